@@ -1,0 +1,1 @@
+"""Worlds, demos, the step rule and the numeric kernels."""

@@ -1,0 +1,116 @@
+"""Edits of a world. Each gives a new one; `with_world` then puts it under a scenario's demos."""
+
+from collections.abc import Iterable
+
+from .demos import Demo, why_impossible
+from .errors import LabError
+from .scenario import Reward, Scenario, Truth
+from .world import FLOOR, MAX_AGENTS, WALL, Agent, Barrier, Cell, World, check_size
+
+
+def with_world(scenario: Scenario, world: World, without_agent: int | None = None) -> Scenario:
+    """Demos that the new world cannot produce are set aside, and those that it can again return."""
+    demos = tuple(checked(world, demo) for demo in scenario.demos)
+    truth = scenario.truth and _fitted(scenario.truth, world, without_agent)
+    return scenario.replace(world=world, demos=demos, truth=truth)
+
+
+def checked(world: World, demo: Demo) -> Demo:
+    """The demo, set aside if and only if the world cannot produce it. One that the user left out stays so."""
+    if demo.left_out and not demo.set_aside:
+        return demo
+    broken = why_impossible(world, demo) is not None
+    return demo if broken == demo.set_aside else demo.replace(left_out=broken, set_aside=broken)
+
+
+def paint(world: World, cells: Iterable[Cell], wall: bool) -> World:
+    """Make cells wall or floor. Starts and goals stay floor."""
+    rows = [list(row) for row in world.map]
+    for row, col in set(cells) - {*world.starts, *world.goals}:
+        rows[row][col] = WALL if wall else FLOOR
+    return world.replace(map=tuple("".join(row) for row in rows))
+
+
+def with_barriers(world: World, blocks: dict[tuple[Cell, Cell], float]) -> World:
+    """Set the chance of each directed edge; 0 removes its barrier."""
+    merged = {**world.blocks, **blocks}
+    return world.replace(barriers=tuple(Barrier(*edge, block) for edge, block in merged.items() if block > 0))
+
+
+def with_agent(world: World, index: int, **changes: Cell | None) -> World:
+    agents = list(world.agents)
+    agents[index] = agents[index].replace(**changes)
+    return world.replace(agents=tuple(agents))
+
+
+def add_agent(world: World) -> World:
+    """One more agent, as far from the others as it can be, with a goal far from its start."""
+    if len(world.agents) == MAX_AGENTS:
+        raise LabError(f"a world takes at most {MAX_AGENTS} agents")
+    taken = [cell for cell in (*world.starts, *world.goals) if cell]
+    free = [cell for cell in world.floor if cell not in world.starts]
+    if not free:
+        raise LabError("there is no free cell for another agent; make the world larger")
+    start = max(free, key=lambda cell: (min(_steps(cell, other) for other in taken), cell[0]))
+    reachable = [cell for cell in world.distances_to(start) if cell != start]
+    goal = next(
+        (cell for cell in reversed(reachable) if cell not in taken), reachable[-1] if reachable else None
+    )
+    return world.replace(agents=(*world.agents, Agent(start, goal)))
+
+
+def remove_agent(world: World, index: int) -> World:
+    if len(world.agents) == 1:
+        raise LabError("a world needs at least one agent")
+    return world.replace(agents=world.agents[:index] + world.agents[index + 1 :])
+
+
+def resize(world: World, rows: int, cols: int) -> World:
+    """Grow or crop at the bottom and the right. Starts and goals that fall off move to the nearest free floor."""
+    check_size(rows, cols)
+    lines = tuple((world.map[r] if r < len(world.map) else "").ljust(cols, FLOOR)[:cols] for r in range(rows))
+    floor = [(r, c) for r, line in enumerate(lines) for c, mark in enumerate(line) if mark == FLOOR]
+    if len(floor) < len(world.agents):
+        raise LabError(f"{rows} × {cols} leaves too little floor for {len(world.agents)} agents")
+
+    def inside(cell: Cell) -> bool:
+        return cell[0] < rows and cell[1] < cols
+
+    def nearest(cell: Cell, avoided: Iterable[Cell | None]) -> Cell:
+        shunned = set(avoided)
+        return min(floor, key=lambda other: (other in starts, other in shunned, _steps(cell, other)))
+
+    starts = list(world.starts)
+    for n, start in enumerate(starts):
+        if not inside(start):
+            starts[n] = nearest(start, world.goals)
+    goals = [goal if goal is None or inside(goal) else nearest(goal, ()) for goal in world.goals]
+    barriers = tuple(barrier for barrier in world.barriers if inside(barrier.source) and inside(barrier.to))
+    return world.replace(map=lines, agents=tuple(map(Agent, starts, goals)), barriers=barriers)
+
+
+def stranded_agents(world: World) -> list[int]:
+    """The agents that cannot reach their goals."""
+    return [
+        n
+        for n, agent in enumerate(world.agents)
+        if agent.goal and agent.start not in world.distances_to(agent.goal)
+    ]
+
+
+def _steps(one: Cell, other: Cell) -> int:
+    return abs(one[0] - other[0]) + abs(one[1] - other[1])
+
+
+def _fitted(truth: Truth, world: World, without_agent: int | None) -> Truth:
+    rows, cols = world.shape
+    rewards = [reward for n, reward in enumerate(truth.rewards) if n != without_agent]
+    rewards += rewards[-1:] * (len(world.agents) - len(rewards))
+
+    def resized(reward: Reward) -> Reward:
+        if not reward.cells or (len(reward.cells), len(reward.cells[0])) == world.shape:
+            return reward
+        padded = (*reward.cells, *[()] * rows)[:rows]
+        return reward.replace(cells=tuple((*row, *[0.0] * cols)[:cols] for row in padded))
+
+    return Truth(tuple(map(resized, rewards)), tuple(cell for cell in truth.forbidden if cell in world.floor))

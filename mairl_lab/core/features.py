@@ -1,0 +1,170 @@
+"""The feature families. A reward is `r = F θ`, where F holds each state and action's expected features.
+
+An agent's weights are one vector: the family's `table`, then its named weights (`step`, `bump`, `near`
+and any of the user's own).
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .arrays import Floats, Ints
+from .game import Game
+from .interrupt import checkpoint
+from .jit import kernel
+from .soft import Mdp
+from .tables import BUMP, NEAR
+from .world import Cells
+
+NAMED = ("step", "bump", "near")
+
+FeatureFunction = Callable[[Cells, int, str], float]
+"""A feature of the user's own: (every agent's cell, this agent's index, its action) -> a number."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """F with fixed-width rows: pair (s, a) has `amounts[s, a, i]` of feature `columns[s, a, i]`."""
+
+    columns: Ints
+    amounts: Floats
+    size: int
+
+    @cached_property
+    def _matrix(self) -> csr_array:
+        row_starts = np.arange(0, self.amounts.size + 1, self.amounts.shape[2], dtype=np.int32)
+        parts = (self.amounts.reshape(-1), self.columns.reshape(-1), row_starts)
+        return csr_array(parts, shape=(len(row_starts) - 1, self.size))
+
+    @cached_property
+    def _transposed(self) -> csr_array:
+        return self._matrix.T
+
+    def reward(self, weights: Floats) -> Floats:
+        """F θ, as (S, A)."""
+        return (self._matrix @ weights).reshape(self.amounts.shape[:2])
+
+    def totals(self, visits: Floats) -> Floats:
+        """Fᵀ x, for x over states and actions."""
+        return self._transposed @ visits.reshape(-1)
+
+
+class Family:
+    """One agent's features in one game."""
+
+    def __init__(
+        self, game: Game, agent: int, name: str, extra: Mapping[str, FeatureFunction] | None = None
+    ) -> None:
+        self.game, self.agent, self.name = game, agent, name
+        self.states = game.states[agent]
+        self.extra = dict(extra or {})
+        self.by_state = name.startswith("state")
+        self.names = (*(() if self.by_state else NAMED), *self.extra)
+        floor, actions = len(game.world.floor), len(game.world.actions)
+        self.shape: tuple[int, ...] = {
+            "cell": (floor,),
+            "cell-action": (floor, actions),
+            "state-action": (len(self.states), actions),
+            "state-joint-action": (len(self.states), actions, actions ** len(game.others_of(agent))),
+        }[name]
+        self.table_size = math.prod(self.shape)
+        self.size = self.table_size + len(self.names)
+
+    def table(self, weights: Floats) -> Floats:
+        return weights[: self.table_size].reshape(self.shape)
+
+    def named(self, weights: Floats) -> dict[str, float]:
+        return dict(zip(self.names, weights[self.table_size :].tolist(), strict=True))
+
+    def carried_over(self, old: "Family", weights: Floats) -> Floats:
+        """The weights of the same family in another world, laid out for this one. What is new gets 0."""
+        old_floor = old.game.world.floor
+        cells = np.array([old_floor.get(cell, -1) for cell in self.game.world.floor])
+        rows = cells
+        if self.by_state:
+            placements = cells[self.states.cells]
+            rows = np.where(
+                (placements >= 0).all(axis=1), old.states.rows[tuple(placements.T)].astype(int), -1
+            )
+        padded = np.concatenate([old.table(weights), np.zeros((1, *old.shape[1:]))])
+        return np.concatenate([padded[rows].reshape(-1), weights[old.table_size :]])
+
+    def features(self, mdp: Mdp, policies: Sequence[Floats]) -> Features:
+        """F while the others follow `policies`, which `mdp` was made from."""
+        amounts = self._fixed_amounts()
+        if self.name == "state-joint-action":
+            amounts[:, :, : self.shape[2]] = self.game.joint_chances(self.agent, policies)[:, None]
+        elif not self.by_state:
+            events = self.states.transitions[1]
+            _expect_events(
+                mdp.place, mdp.slots, mdp.chances, events, mdp.others, self.name == "cell", amounts
+            )
+        return Features(self._columns, amounts, self.size)
+
+    @cached_property
+    def _columns(self) -> Ints:
+        states, moves = self.states, self.states.moves
+        pairs = (len(states), len(self.game.world.actions))
+        if self.name == "cell":
+            # Each cell that the action may enter, then the agent's own, where a bump leaves it.
+            entered = moves.targets[np.arange(len(moves.targets))[:, None, None], moves.slots]
+            own = np.broadcast_to(np.arange(len(entered))[:, None, None], (*entered.shape[:2], 1))
+            table = np.concatenate([entered, own], axis=2, dtype=np.int32)[states.place]
+        else:
+            numbers = np.arange(self.table_size, dtype=np.int32).reshape(
+                *self.shape[:2], math.prod(self.shape[2:])
+            )
+            table = numbers if self.by_state else numbers[states.place]
+        named = np.arange(self.table_size, self.size, dtype=np.int32)
+        return np.concatenate([table, np.broadcast_to(named, (*pairs, len(named)))], axis=2)
+
+    def _fixed_amounts(self) -> Floats:
+        amounts = np.ones(self._columns.shape)
+        if self.extra:
+            amounts[:, :, -len(self.extra) :] = self._extra_amounts
+        return amounts
+
+    @cached_property
+    def _extra_amounts(self) -> Floats:
+        amounts = np.empty((*self._columns.shape[:2], len(self.extra)))
+        for row in range(len(self.states)):
+            checkpoint()
+            cells = tuple(cell for _, cell in sorted(self.states.placement(row).items()))
+            for a, action in enumerate(self.game.world.actions):
+                amounts[row, a] = [feature(cells, self.agent, action) for feature in self.extra.values()]
+        return amounts
+
+
+@kernel
+def _expect_events(
+    place: Ints, slots: Ints, chances: Floats, events: Ints, others: Floats, by_cell: bool, amounts: Floats
+) -> None:
+    """Fill in the chances of a bump, of ending near another agent and, `by_cell`, of each cell entered."""
+    states, moves, width = events.shape
+    options = slots.shape[2]
+    step = options + 1 if by_cell else 1
+    bump, near = np.empty(moves), np.empty(moves)
+    for s in range(states):
+        for k in range(moves):
+            bumps = nears = 0.0
+            for w in range(width):
+                if events[s, k, w]:
+                    bumps += others[s, w] * (events[s, k, w] & BUMP != 0)
+                    nears += others[s, w] * (events[s, k, w] & NEAR != 0)
+            bump[k], near[k] = bumps, nears
+        p = place[s]
+        for a in range(slots.shape[1]):
+            bumps = nears = 0.0
+            for j in range(options):
+                k, chance = slots[p, a, j], chances[p, a, j]
+                bumps += chance * bump[k]
+                nears += chance * near[k]
+                if by_cell:
+                    amounts[s, a, j] = chance * (1 - bump[k])
+            if by_cell:
+                amounts[s, a, options] = bumps
+            amounts[s, a, step + 1], amounts[s, a, step + 2] = bumps, nears

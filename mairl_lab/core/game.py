@@ -1,0 +1,64 @@
+"""A world as each of its agents sees it, once the others' policies are fixed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from . import sweeps
+from .arrays import Floats, Ints
+from .jit import kernel
+from .soft import Mdp
+from .tables import States
+from .world import World
+
+
+class Game:
+    """With `joint` false, every agent's states are its own cells, as if the others were not there."""
+
+    def __init__(self, world: World, joint: bool, gamma: float) -> None:
+        self.world, self.joint, self.gamma = world, joint, gamma
+        self.agents = range(len(world.agents))
+        self.states = [States(world, (n, *self.others_of(n))) for n in self.agents]
+
+    def others_of(self, agent: int) -> list[int]:
+        return [n for n in self.agents if n != agent and self.joint]
+
+    def uniform_policy(self, agent: int) -> Floats:
+        actions = len(self.world.actions)
+        return np.full((len(self.states[agent]), actions), 1 / actions)
+
+    def mdp(self, agent: int, policies: Sequence[Floats]) -> Mdp:
+        """The agent's ordinary MDP while the others follow `policies`."""
+        by_move = {}
+        for n in self.others_of(agent):
+            moves = self.states[n].moves
+            count = moves.targets.shape[1]
+            by_move[n] = sweeps.mix_moves(
+                self.states[n].place, moves.slots, moves.chances, policies[n], count
+            )
+        return self.states[agent].mdp(self.joint_chances(agent, by_move), self.gamma)
+
+    def joint_chances(self, agent: int, chances: Sequence[Floats] | dict[int, Floats]) -> Floats:
+        """The product of the others' chances, in each of this agent's states."""
+        product = np.ones((len(self.states[agent]), 1))
+        for n, rows in self._rows_of_others[agent].items():
+            product = _extend(product, chances[n], rows)
+        return product
+
+    @cached_property
+    def _rows_of_others(self) -> list[dict[int, Ints]]:
+        return [{n: self.states[a].rows_in(self.states[n]) for n in self.others_of(a)} for a in self.agents]
+
+
+@kernel
+def _extend(product: Floats, chances: Floats, rows: Ints) -> Floats:
+    """Multiply in one more agent. One that has arrived has no row, and all its choices are alike."""
+    width = chances.shape[1]
+    extended = np.empty((len(product), product.shape[1] * width))
+    for s in range(len(product)):
+        for k in range(width):
+            chance = chances[rows[s], k] if rows[s] < len(chances) else 1 / width
+            for w in range(product.shape[1]):
+                extended[s, w * width + k] = product[s, w] * chance
+    return extended

@@ -1,0 +1,191 @@
+"""The settings, declared once. Checks, flags, widgets and the docs' table follow from here."""
+
+import difflib
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+
+import msgspec
+from msgspec import Meta
+
+from .errors import LabError
+from .values import Value
+
+Link = tuple[int, int]
+
+
+class About(NamedTuple):
+    """What a person is told about a setting."""
+
+    label: str
+    help: str
+    values: str = ""
+    default: str = ""
+    method: str | None = None
+
+
+class Settings(Value, kw_only=True):
+    """None means the default of the method in use; `resolved` fills those in."""
+
+    method: Annotated[
+        Literal["m-mdce", "d-icrl"],
+        About("Method", "M-MDCE learns rewards. D-ICRL learns which cells are forbidden."),
+    ] = "m-mdce"
+    solver: Annotated[
+        Literal["likelihood", "matching", "sampled"],
+        About(
+            "Solver",
+            "Likelihood makes the demos as likely as it can. Matching is the paper's update, computed "
+            "exactly. Sampled is the paper's update from simulated episodes.",
+            method="m-mdce",
+        ),
+    ] = "likelihood"
+    features: Annotated[
+        Literal["cell", "cell-action", "state-action", "state-joint-action"],
+        About(
+            "Features",
+            "What a reward may depend on: the cell entered, the cell and the action, or also where the "
+            "others are and what they do.",
+            method="m-mdce",
+        ),
+    ] = "cell"
+    schedule: Annotated[
+        Literal["cyclic", "parallel"],
+        About(
+            "Schedule", "Cyclic fits one agent in each iteration. Parallel fits all at once.", method="m-mdce"
+        ),
+    ] = "cyclic"
+    complement: Annotated[
+        bool,
+        About(
+            "Complement",
+            "While one agent is fitted, the others copy the demos wherever the demos show them.",
+            "true or false",
+            method="m-mdce",
+        ),
+    ] = True
+    coupling: Annotated[
+        Literal["joint", "independent"] | None,
+        About(
+            "Coupling",
+            "Joint agents plan around each other. Independent ones plan as if alone, which is far cheaper.",
+            default="joint; independent for d-icrl",
+        ),
+    ] = None
+    gamma: Annotated[
+        Annotated[float, Meta(gt=0, lt=1)] | None,
+        About(
+            "Discount γ",
+            "How much a reward counts for each step that it lies ahead.",
+            "a number above 0 and below 1",
+            "0.95; 0.99 for d-icrl",
+        ),
+    ] = None
+    l2: Annotated[
+        Annotated[float, Meta(ge=0, le=1e6)] | Literal["auto"],
+        About(
+            "L2 penalty",
+            "Pulls weights towards 0. Auto is 0.1 divided by the number of demos.",
+            "auto, or a number from 0 to 1e6",
+            method="m-mdce",
+        ),
+    ] = "auto"
+    iterations: Annotated[
+        Annotated[int, Meta(ge=1, le=100_000)] | None,
+        About(
+            "Iterations",
+            "The most iterations to run.",
+            "a whole number from 1 to 100000",
+            "100 passes for likelihood; 20 for matching and sampled; 100 for d-icrl",
+        ),
+    ] = None
+    updates: Annotated[
+        Annotated[int, Meta(ge=1, le=1_000_000)],
+        About(
+            "Updates",
+            "Weight updates in each fit, for the matching and sampled solvers.",
+            "a whole number from 1 to 1000000",
+            method="m-mdce",
+        ),
+    ] = 100
+    step_size: Annotated[
+        Annotated[float, Meta(gt=0, le=1e6)],
+        About(
+            "Step size",
+            "The size of each update, for the matching and sampled solvers.",
+            "a number above 0, up to 1e6",
+            method="m-mdce",
+        ),
+    ] = 0.1
+    seed: Annotated[
+        Annotated[int, Meta(ge=0)],
+        About("Seed", "The same seed gives the same random draws.", "a whole number from 0"),
+    ] = 0
+
+    def resolved(self, demo_count: int, agent_count: int) -> "Resolved":
+        constraints = self.method == "d-icrl"
+        if constraints:
+            iterations = 100
+        elif self.solver == "likelihood":
+            iterations = 100 * (agent_count if self.schedule == "cyclic" else 1)
+        else:
+            iterations = 20
+        return Resolved(
+            joint=(self.coupling or ("independent" if constraints else "joint")) == "joint",
+            gamma=self.gamma or (0.99 if constraints else 0.95),
+            l2=0.1 / max(demo_count, 1) if self.l2 == "auto" else float(self.l2),
+            iterations=self.iterations or iterations,
+        )
+
+    def replace(self, **changes: Any) -> "Settings":
+        return super().replace(**{name: checked(name, value) for name, value in changes.items()})
+
+    def _check(self) -> None:
+        for name in ABOUT:
+            msgspec.structs.force_setattr(self, name, checked(name, getattr(self, name)))
+
+
+class Resolved(NamedTuple):
+    """The settings whose defaults depend on the method, the demos or the world."""
+
+    joint: bool
+    gamma: float
+    l2: float
+    iterations: int
+
+
+_TYPES = Settings.__annotations__
+ABOUT: dict[str, About] = {name: get_args(hint)[-1] for name, hint in _TYPES.items()}
+
+
+def choices(name: str) -> tuple[str, ...]:
+    """The words that a setting takes, if it takes words."""
+    bare = get_args(_TYPES[name])[0]
+    kinds = (bare, *get_args(bare))
+    return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ())
+
+
+def allowed_values(name: str) -> str:
+    return ABOUT[name].values or " or ".join(", ".join(choices(name)).rsplit(", ", 1))
+
+
+def checked(name: str, value: Any) -> Any:
+    """The value in its setting's type, or an error that says what the setting takes."""
+    if name not in ABOUT:
+        close = difflib.get_close_matches(name.lower(), ABOUT, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(ABOUT)}"
+        raise LabError(f"there is no setting {name[:40]!r}; {hint}")
+    try:
+        return msgspec.convert(value.tolist() if hasattr(value, "tolist") else value, _TYPES[name])
+    except msgspec.ValidationError:
+        raise LabError(f"{name} must be {allowed_values(name)}, not {value!r:.60}") from None
+
+
+def typed(name: str, text: str) -> Any:
+    """A setting's value from what a person typed."""
+    text = text.strip().lower()
+    for read in (float, msgspec.json.decode):
+        try:
+            value = read(text)
+        except (ValueError, msgspec.DecodeError):
+            continue
+        return checked(name, int(text) if text.isdecimal() else value)
+    return checked(name, text)

@@ -1,0 +1,139 @@
+"""One agent's soft-optimal behaviour in a sparse Markov decision process.
+
+    Q(s,a) = r(s,a) + γ Σ T(s'|s,a) V(s')
+    V(s)   = log mean_a exp Q(s,a)                  V = 0 once the agent has arrived or the episode is over
+    π(a|s) ∝ exp Q(s,a)
+    visits = d(s) π(a|s),  where  d = b + γ Pπᵀ d
+
+`log mean` is the paper's `log Σ` with an end state that loops for ever. With `log Σ` and V = 0 at the
+end, entropy would pay an agent for never arriving.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from . import sweeps
+from .arrays import Floats, Ints
+from .interrupt import checkpoint
+
+# Table entries that one call of a kernel may sweep before the next chance to stop.
+_ENTRIES_PER_CALL = 20_000_000
+# Extrapolation can stall. Plain sweeps cannot, so after this many cycles the two take turns.
+_TRUSTED_CYCLES = 50
+
+
+@dataclass(frozen=True)
+class Mdp:
+    """T in two stages, so that slip and barriers do not multiply the size of the table.
+
+    Action a in state s becomes own move `slots[place[s], a, j]` with chance `chances[place[s], a, j]`.
+    The other agents make their joint move w with chance `others[s, w]`. Own move k and their move w
+    lead to state `successors[s, k, w]`, where the number S, one past the last state, means "over".
+    States are numbered outwards from the goal, the order in which values settle.
+    """
+
+    place: Ints
+    slots: Ints
+    chances: Floats
+    successors: Ints
+    others: Floats
+    gamma: float
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """States and actions."""
+        return len(self.place), self.slots.shape[1]
+
+    def by_move(self, by_action: Floats) -> Floats:
+        return sweeps.mix_moves(self.place, self.slots, self.chances, by_action, self.successors.shape[1])
+
+    def inflow(self, by_action: Floats) -> Floats:
+        """Tᵀ x, for x over states and actions."""
+        return sweeps.inflow(self.successors, self.others, self.by_move(by_action))
+
+    def action_values(self, reward: Floats, value: Floats) -> Floats:
+        """Q, from V with its closing 0 for "over"."""
+        q = np.empty(self.shape)
+        sweeps.action_values(
+            self.place, self.slots, self.chances, self.successors, self.others, self.gamma, reward, value, q
+        )
+        return q
+
+
+class Solution(NamedTuple):
+    """`value` has S + 1 entries, the last being the 0 of "over". `q` and `policy` are (S, A)."""
+
+    value: Floats
+    q: Floats
+    policy: Floats
+
+    def log_policy(self, states: Ints) -> Floats:
+        return self.q[states] - self.value[states, None] - np.log(self.q.shape[1])
+
+
+def backup(mdp: Mdp, reward: Floats, value: Floats) -> Solution:
+    """One soft Bellman backup."""
+    q = mdp.action_values(reward, value)
+    solution = Solution(np.zeros(len(value)), q, np.empty_like(q))
+    sweeps.soften(q, solution.policy, solution.value)
+    return solution
+
+
+def solve(mdp: Mdp, reward: Floats, value: Floats | None = None, tolerance: float = 1e-9) -> Solution:
+    """Soft policy iteration from `value`, until a backup moves no state by more than `tolerance`.
+
+    It is Newton's method on the Bellman equation: each backup's change is carried through the current
+    policy by linear sweeps, which need no exp, and only as exactly as the next backup can use.
+    """
+    if value is None:
+        value = _first_guess(mdp, reward)
+    while True:
+        solution = backup(mdp, reward, value)
+        change = solution.value - value
+        size = sweeps.largest(change)
+        if not size > max(tolerance, _rounding(value)):
+            return solution
+        needed = max(0.3 * tolerance, size * min(0.03, 0.1 * size), 0.1 * _rounding(value))
+        value = value + _relax(mdp, mdp.by_move(solution.policy), False, change, change.copy(), needed)
+
+
+def evaluate(mdp: Mdp, policy: Floats, pay: Floats, tolerance: float = 1e-10) -> Floats:
+    """The discounted sum of `pay` (S,) under a policy, from each state and from "over"."""
+    source = np.append(pay, 0.0)
+    tolerance = max(tolerance, _rounding(source) / (1 - mdp.gamma))
+    return _relax(mdp, mdp.by_move(policy), False, source, source.copy(), tolerance)
+
+
+def visits(mdp: Mdp, policy: Floats, source: Floats, tolerance: float = 1e-10) -> Floats:
+    """Discounted visits (S, A) from the amounts `source` (S,), which may have both signs."""
+    waiting = np.append(source, 0.0)
+    held = _relax(mdp, mdp.by_move(policy), True, waiting, np.zeros(len(waiting)), tolerance)
+    return (held + waiting)[:-1, None] * policy
+
+
+def _first_guess(mdp: Mdp, reward: Floats) -> Floats:
+    if not len(reward):
+        return np.zeros(1)
+    return sweeps.first_guess(
+        mdp.place, mdp.slots, mdp.chances, mdp.successors, mdp.others, mdp.gamma, reward
+    )
+
+
+def _rounding(value: Floats) -> float:
+    """The change that rounding alone can cause in numbers of this size."""
+    return 1e-14 * sweeps.largest(value)
+
+
+def _relax(mdp: Mdp, mix: Floats, forwards: bool, source: Floats, x: Floats, tolerance: float) -> Floats:
+    cycles = min(_TRUSTED_CYCLES, 1 + _ENTRIES_PER_CALL // (sweeps.CYCLE * mdp.successors.size + 1))
+    done = 0
+    while True:
+        checkpoint()
+        accelerate = done // _TRUSTED_CYCLES % 2 == 0
+        if sweeps.relax(
+            mdp.successors, mdp.others, mix, mdp.gamma, forwards, source, x, tolerance, cycles, accelerate
+        ):
+            return x
+        done += cycles

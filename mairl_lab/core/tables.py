@@ -1,0 +1,172 @@
+"""The step rule as tables: every state in which an agent acts, and where each joint move leads."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from . import rules
+from .arrays import Floats, Ints
+from .budget import move_count
+from .interrupt import checkpoint
+from .jit import inlined, kernel
+from .soft import Mdp
+from .world import ACTIONS, Cell, Cells, World
+
+BUMP, NEAR = 1, 2
+NO_GOAL = -1
+_ENTRIES_PER_CALL = 2_000_000
+
+settle_clashes = inlined(rules.settle_clashes)
+
+
+@dataclass(frozen=True)
+class Moves:
+    """A lone agent's moves, by floor cell.
+
+    Own move k from cell c ends on `targets[c, k]`. Action a becomes move `slots[c, a, j]` with chance
+    `chances[c, a, j]`. `positions[c]` is the cell's row and column.
+    """
+
+    positions: Ints
+    targets: Ints
+    slots: Ints
+    chances: Floats
+
+
+@lru_cache(maxsize=4)
+def lone_moves(world: World) -> Moves:
+    directions = ACTIONS[: move_count(world)]
+    reach = [[world.neighbour(cell, direction) for direction in directions] for cell in world.floor]
+    options = [[rules.moves(world, cell, action) for action in world.actions] for cell in world.floor]
+    shape = (len(world.floor), len(world.actions), max(len(option) for row in options for option in row))
+    slots, chances = np.zeros(shape, np.uint32), np.zeros(shape)
+    for c, row in enumerate(options):
+        for a, option in enumerate(row):
+            for j, (target, chance) in enumerate(option.items()):
+                slots[c, a, j], chances[c, a, j] = reach[c].index(target), chance
+    targets = np.array([[world.floor[cell] for cell in row] for row in reach], np.int32)
+    return Moves(np.array(list(world.floor), np.int32), targets, slots, chances)
+
+
+class States:
+    """The placements of a `team` of agents in which its first still acts, outwards from the goals.
+
+    `cells[s]` holds the team's floor cells in state s. `rows`, indexed by those cells, gives s back,
+    or S where the agent no longer acts. With `until_over`, the states go on until the episode is over.
+    """
+
+    def __init__(self, world: World, team: tuple[int, ...], until_over: bool = False) -> None:
+        self.world, self.team = world, team
+        self.moves = lone_moves(world)
+        self.goals = np.array([world.floor.get(world.goals[n] or (-1, -1), NO_GOAL) for n in team], np.int32)
+        grids = np.meshgrid(*(_nearest_first(world, world.goals[n]) for n in team), indexing="ij")
+        cells = np.stack(grids, axis=-1).reshape(-1, len(team))
+        arrived = cells == self.goals
+        if world.ends == "any":
+            live = ~arrived.any(axis=1)
+        else:
+            live = ~arrived.all(axis=1) if until_over else ~arrived[:, 0]
+        for i in range(len(team)):
+            for j in range(i):
+                live &= (cells[:, i] != cells[:, j]) | arrived[:, i] | arrived[:, j]
+        self.cells = cells[live]
+        self.place = self.cells[:, 0].astype(np.uint32)
+        self.rows = np.full(grids[0].shape, len(self.cells), np.uint32)
+        self.rows[tuple(self.cells.T)] = np.arange(len(self.cells))
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def row_of(self, cells: Cells) -> int:
+        """The state in which all the world's agents stand on `cells`."""
+        return int(self.rows[tuple(self.world.floor[cells[n]] for n in self.team)])
+
+    def placement(self, row: int) -> dict[int, Cell]:
+        """Each team member's cell in a state."""
+        positions = self.moves.positions[self.cells[row]].tolist()
+        return {n: (r, c) for n, (r, c) in zip(self.team, positions, strict=True)}
+
+    def rows_in(self, other: "States") -> Ints:
+        """Each of these states, as `other` numbers it."""
+        return other.rows[tuple(self.cells[:, self.team.index(n)] for n in other.team)]
+
+    def by_cell(self, amounts: Floats) -> Floats:
+        """Amounts by state (S, ...), summed by the agent's own cell into (rows, columns, ...)."""
+        columns = amounts.reshape(len(self), int(np.prod(amounts.shape[1:]))).T
+        sums = np.stack(
+            [np.bincount(self.place, column, len(self.world.floor)) for column in columns], axis=-1
+        )
+        return self.on_grid(sums.reshape(-1, *amounts.shape[1:]))
+
+    def on_grid(self, by_floor_cell: Floats) -> Floats:
+        """(floor cells, ...) as (rows, columns, ...), with 0 on walls."""
+        grid = np.zeros(self.world.shape + by_floor_cell.shape[1:])
+        grid[tuple(self.moves.positions.T)] = by_floor_cell
+        return grid
+
+    @cached_property
+    def transitions(self) -> tuple[Ints, Ints]:
+        """The next state, and the first agent's BUMP and NEAR flags, by (state, own move, others' move)."""
+        count = self.moves.targets.shape[1]
+        shape = (len(self), count, count ** (len(self.team) - 1))
+        successors, events = np.empty(shape, np.uint32), np.empty(shape, np.uint8)
+        batch = 1 + _ENTRIES_PER_CALL // (shape[1] * shape[2])
+        for first in range(0, len(self), batch):
+            checkpoint()
+            part = slice(first, first + batch)
+            _tabulate(
+                self.cells[part], self.goals, self.world.swaps, self.moves.targets, self.moves.positions,
+                self.rows.reshape(-1), successors[part].reshape(-1), events[part].reshape(-1),
+            )  # fmt: skip
+        return successors, events
+
+    def mdp(self, others: Floats, gamma: float) -> Mdp:
+        """The first agent's problem, given the chances (S, W) of the others' joint moves."""
+        return Mdp(self.place, self.moves.slots, self.moves.chances, self.transitions[0], others, gamma)
+
+
+def _nearest_first(world: World, goal: Cell | None) -> Ints:
+    reaching = world.distances_to(goal) if goal else {}
+    return np.array([world.floor[cell] for cell in {**reaching, **world.floor}], np.int32)
+
+
+@inlined
+def is_near(cells: Ints, goals: Ints, positions: Ints, agent: int) -> bool:
+    """`rules.is_near`, on cell numbers."""
+    near = False
+    for n in range(len(cells)):
+        rows = abs(positions[cells[n], 0] - positions[cells[agent], 0])
+        cols = abs(positions[cells[n], 1] - positions[cells[agent], 1])
+        near |= rows + cols == 1 and cells[n] != goals[n]
+    return near and cells[agent] != goals[agent]
+
+
+@kernel
+def _tabulate(
+    cells: Ints, goals: Ints, swaps: bool, targets: Ints, positions: Ints,
+    rows: Ints, successors: Ints, events: Ints,
+) -> None:  # fmt: skip
+    agents, (floor, count) = len(goals), targets.shape
+    here, there = np.empty(agents, np.int32), np.empty(agents, np.int32)
+    move, bumped = np.zeros(agents, np.int32), np.empty(agents, np.bool_)
+    entry = 0
+    for s in range(len(cells)):
+        for n in range(agents):
+            here[n] = cells[s, n]
+        for _ in range(count**agents):
+            for n in range(agents):
+                there[n] = here[n] if here[n] == goals[n] else targets[here[n], move[n]]
+                bumped[n] = False
+            settle_clashes(here, there, goals, swaps, bumped)
+            code = 0
+            for n in range(agents):
+                code = code * floor + there[n]
+            successors[entry] = rows[code]
+            events[entry] = BUMP * bumped[0] + NEAR * is_near(there, goals, positions, 0)
+            entry += 1
+            for n in range(agents - 1, -1, -1):  # count on to the next joint move
+                move[n] += 1
+                if move[n] < count:
+                    break
+                move[n] = 0

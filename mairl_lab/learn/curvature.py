@@ -1,0 +1,100 @@
+"""An approximate Hessian of the likelihood, cheap enough to use at nearly every step.
+
+The Hessian is Σ_s d(s) Cov_{a~π}[∇Q(s,a)] + l2 I, and ∇Q would take one solve for each weight. But ∇Q
+depends mostly on the agent's own cell. So the joint states are lumped by that cell, weighted by their
+visits, and ∇Q is solved for on the small chain that results. An error here costs steps, not accuracy.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from ..core.arrays import Floats, Ints
+from ..core.jit import kernel
+from .problem import Task
+
+# Dense algebra stays cheaper than the sweeps up to about these sizes. The most visited are kept.
+MAX_CELLS = 600
+MAX_WEIGHTS = 1200
+
+
+def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Floats], Floats] | None:
+    """A function that divides a vector by the Hessian, or None for features that do not lump by cell."""
+    mdp, features, family, _, l2 = task
+    if family.by_state and family.game.others_of(family.agent):
+        return None
+    weight = np.abs(visits @ np.ones(visits.shape[1]))
+    ridge = l2 + 1e-7
+    cells, cell_numbers = _heaviest(np.bincount(mdp.place, weight, len(mdp.slots)), MAX_CELLS, 1e-4 * ridge)
+    use = np.abs(features.totals(np.abs(visits)))
+    use[family.table_size :] = np.inf
+    kept, column_numbers = _heaviest(use, MAX_WEIGHTS, 1e-4 * ridge)
+    lumps = np.append(cell_numbers[mdp.place], len(cells))
+    mass, lumped_policy, covariance, transitions, amounts, spread = _lump(
+        mdp.place, mdp.slots, mdp.chances, mdp.successors, mdp.others, features.columns, features.amounts,
+        policy, weight, 1e-5 * ridge, lumps, len(cells), column_numbers, len(kept), len(family.names),
+    )  # fmt: skip
+    mass = np.maximum(mass, 1e-300)[:, None, None]
+    transitions, amounts = mdp.gamma * transitions[:, :, :-1] / mass, amounts[:, :, :-1] / mass
+    lumped_policy = lumped_policy[:, None] / mass
+    chain = np.eye(len(cells)) - (lumped_policy @ transitions)[:, 0]
+    value_gradient = np.linalg.solve(chain, (lumped_policy @ amounts)[:, 0])
+    pairs = len(cells) * policy.shape[1]
+    q_gradient = amounts.reshape(pairs, len(kept)) + transitions.reshape(pairs, len(cells)) @ value_gradient
+    hessian = q_gradient.T @ (covariance @ q_gradient.reshape(amounts.shape)).reshape(pairs, len(kept))
+    hessian[np.diag_indices(len(kept))] += ridge + 1e-12 * hessian.trace() + spread[:-1]
+    factor = cho_factor(hessian, check_finite=False)
+
+    def divide(vector: Floats) -> Floats:
+        result = vector / (ridge + use)
+        result[kept] = cho_solve(factor, vector[kept], check_finite=False)
+        return result
+
+    return divide
+
+
+def _heaviest(weight: Floats, most: int, least: float) -> tuple[Ints, Ints]:
+    """The entries to keep, and each entry's number among them; the rest share the number after the last."""
+    kept = np.argsort(-weight, kind="stable")[: min(most, np.count_nonzero(weight > least))]
+    numbers = np.full(len(weight), len(kept))
+    numbers[kept] = np.arange(len(kept))
+    return kept, numbers
+
+
+@kernel
+def _lump(
+    place: Ints, slots: Ints, chances: Floats, successors: Ints, others: Floats, columns: Ints, amounts: Floats,
+    policy: Floats, weight: Floats, least: float, lumps: Ints, cells: int, column_numbers: Ints, kept: int, named: int,
+) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats]:  # fmt: skip
+    """Weighted sums by own cell, and the variance of each named feature, which lumping would average away."""
+    actions, width = amounts.shape[1:]
+    mass = np.zeros(cells)
+    lumped_policy = np.zeros((cells, actions))
+    covariance = np.zeros((cells, actions, actions))
+    transitions = np.zeros((cells, actions, cells + 1))
+    lumped_amounts = np.zeros((cells, actions, kept + 1))
+    spread = np.zeros(kept + 1)
+    for s in range(len(place)):
+        c, p, share = lumps[s], place[s], weight[s]
+        if c == cells or share < least:
+            continue
+        mass[c] += share
+        for a in range(actions):
+            lumped_policy[c, a] += share * policy[s, a]
+            covariance[c, a, a] += share * policy[s, a]
+            for b in range(actions):
+                covariance[c, a, b] -= share * policy[s, a] * policy[s, b]
+            for j in range(slots.shape[2]):
+                for w in range(others.shape[1]):
+                    after = lumps[successors[s, slots[p, a, j], w]]
+                    transitions[c, a, after] += share * chances[p, a, j] * others[s, w]
+            for i in range(width):
+                lumped_amounts[c, a, column_numbers[columns[s, a, i]]] += share * amounts[s, a, i]
+        for i in range(width - named, width):
+            mean = square = 0.0
+            for a in range(actions):
+                mean += policy[s, a] * amounts[s, a, i]
+                square += policy[s, a] * amounts[s, a, i] ** 2
+            spread[column_numbers[columns[s, 0, i]]] += share * max(square - mean**2, 0.0)
+    return mass, lumped_policy, covariance, transitions, lumped_amounts, spread

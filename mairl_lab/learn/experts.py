@@ -1,0 +1,102 @@
+"""Soft experts: how agents with known rewards behave, and demos of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core import rules, soft
+from ..core.arrays import Floats
+from ..core.demos import Demo
+from ..core.features import Family
+from ..core.game import Game
+from ..core.interrupt import checkpoint
+from ..core.scenario import Reward
+from ..core.world import Cells, World
+from .problem import Estimate
+
+MAX_PASSES = 300
+SETTLED = 1e-7
+
+Chooser = Callable[[Cells, np.random.Generator], rules.Actions]
+"""Picks every agent's action, given where they stand."""
+
+
+@dataclass(frozen=True)
+class Equilibrium:
+    """Policies of which each is a soft best response to the others, if `settled`."""
+
+    game: Game
+    estimates: tuple[Estimate, ...]
+    settled: bool
+
+    @property
+    def policies(self) -> list[Floats]:
+        return [estimate.policy for estimate in self.estimates]
+
+
+def soft_equilibrium(families: Sequence[Family], weights: Sequence[Floats]) -> Equilibrium:
+    """Each agent in turn moves halfway to its soft best response, until nothing changes."""
+    game = families[0].game
+    policies = [game.uniform_policy(n) for n in game.agents]
+    values: list[Floats | None] = [None] * len(policies)
+    for _ in range(MAX_PASSES):
+        estimates, change = [], 0.0
+        for n, family in enumerate(families):
+            mdp = game.mdp(n, policies)
+            best = soft.solve(mdp, family.features(mdp, policies).reward(weights[n]), values[n], SETTLED / 10)
+            change = max(change, np.abs(best.policy - policies[n]).max(initial=0.0))
+            policies[n], values[n] = (policies[n] + best.policy) / 2, best.value
+            estimates.append(Estimate(weights[n], best.value, best.policy))
+        if change < SETTLED or not game.others_of(0):
+            return Equilibrium(game, tuple(estimates), True)
+    return Equilibrium(game, tuple(estimates), False)
+
+
+def reward_weights(world: World, reward: Reward) -> Floats:
+    """A true reward as weights of the `cell` family."""
+    cells = [reward.cells[r][c] if reward.cells else 0.0 for r, c in world.floor]
+    return np.array([*cells, reward.step, reward.bump, reward.near], float)
+
+
+def soft_experts(game: Game, rewards: Sequence[Reward]) -> Equilibrium:
+    families = [Family(game, n, "cell") for n in game.agents]
+    return soft_equilibrium(families, [reward_weights(game.world, reward) for reward in rewards])
+
+
+def following(game: Game, policies: Sequence[Floats]) -> Chooser:
+    """Agents that each draw from their own policy."""
+    names = game.world.actions
+
+    def choose(cells: Cells, rng: np.random.Generator) -> rules.Actions:
+        rows = [states.row_of(cells) for states in game.states]
+        return tuple(
+            names[draw(policy[row], rng)] if row < len(policy) else None
+            for policy, row in zip(policies, rows, strict=True)
+        )
+
+    return choose
+
+
+def draw(chances: Floats, rng: np.random.Generator) -> int:
+    return min(int(chances.cumsum().searchsorted(rng.random(), side="right")), len(chances) - 1)
+
+
+def episode_limit(world: World) -> int:
+    """Episodes may never end, so they are cut here: long enough to cross the world several times."""
+    paths = (world.distances_to(agent.goal).get(agent.start, 0) for agent in world.agents if agent.goal)
+    return max(50, 5 * max(paths, default=0))
+
+
+def play(world: World, choose: Chooser, count: int, seed: int, start: Cells | None = None) -> list[Demo]:
+    """Episodes under the world's rules."""
+    rng, limit = np.random.default_rng(seed), episode_limit(world)
+    demos = []
+    for _ in range(count):
+        checkpoint()
+        cells, actions = [start or world.starts], list[rules.Actions]()
+        while len(actions) < limit and not world.is_over(cells[-1]):
+            actions.append(choose(cells[-1], rng))
+            cells.append(rules.sample(world, cells[-1], actions[-1], rng).cells)
+        demos.append(Demo(tuple(cells), tuple(actions)))
+    return demos

@@ -1,0 +1,78 @@
+"""M-MDCE IRL: Algorithm 1 of Namikoshi and Arai, to be read beside the paper.
+
+Each agent's reward is fitted as if it were alone in an ordinary MDP, in which the other agents follow
+stand-in policies. The stand-ins then become the policies just learned, and so on.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.features import FeatureFunction
+from ..core.scenario import Scenario
+from . import likelihood, matching
+from .problem import Estimate, Problem
+from .rewards import RewardFit
+
+SETTLED = 0.01
+
+
+def learn(scenario: Scenario, extra: Mapping[str, FeatureFunction] | None = None) -> Iterator[RewardFit]:
+    """Yield a snapshot at every phase. The last one's status is no longer "running"."""
+    problem, settings = Problem(scenario, extra), scenario.settings
+    estimates = [problem.first_estimate(n) for n in problem.agents]
+    stand_ins = [_stand_in(problem, n, estimates[n].policy) for n in problem.agents]
+    now = RewardFit(problem, tuple(estimates)).measured()
+    yield now
+
+    cyclic, to_convergence = settings.schedule == "cyclic", settings.solver == "likelihood"
+    pass_length = len(estimates) if cyclic else 1
+    before_pass = now.estimates
+    for iteration in range(1, problem.resolved.iterations + 1):
+        chosen = ((iteration - 1) % len(estimates),) if cyclic else tuple(problem.agents)  # line 2
+        yield (now := replace(now, iteration=iteration, phase="choose", turn=chosen))
+
+        for n in chosen:  # lines 3 and 4; every solver ends with the policy of its last weights
+            for estimates[n] in _fit(problem, n, estimates[n], stand_ins):
+                now = replace(now, estimates=tuple(estimates), phase="fit")
+                if matching.has_diverged(estimates[n].weights):
+                    yield replace(now.measured(), status="diverged")
+                    return
+                yield now
+        yield (now := replace(now, phase="solve"))
+
+        for n in chosen:  # line 5
+            new = _stand_in(problem, n, estimates[n].policy)
+            # Undamped, stand-ins can swing between two answers for ever.
+            stand_ins[n] = (stand_ins[n] + new) / 2 if to_convergence and iteration > pass_length else new
+        now = replace(now, phase="complement").measured()
+
+        if to_convergence and iteration % pass_length == 0:
+            if _largest_move(before_pass, estimates) <= SETTLED:
+                now = replace(now, status="converged")
+            before_pass = now.estimates
+        if now.status == "running" and iteration == problem.resolved.iterations:
+            now = replace(now, status="not settled" if to_convergence else "finished")
+        yield now
+        if now.status != "running":
+            return
+
+
+def _fit(problem: Problem, agent: int, start: Estimate, stand_ins: Sequence[Floats]) -> Iterator[Estimate]:
+    settings = problem.scenario.settings
+    if settings.solver == "likelihood":
+        return likelihood.fit(problem.task(agent, stand_ins), start)
+    return matching.fit(problem.task(agent, stand_ins), start, settings.updates, settings.step_size)
+
+
+def _stand_in(problem: Problem, agent: int, policy: Floats) -> Floats:
+    return problem.evidence[agent].complemented(policy) if problem.scenario.settings.complement else policy
+
+
+def _largest_move(before: Sequence[Estimate], after: Sequence[Estimate]) -> float:
+    moves = (
+        np.abs(new.weights - old.weights).max(initial=0.0) for old, new in zip(before, after, strict=True)
+    )
+    return float(max(moves))

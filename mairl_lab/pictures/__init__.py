@@ -1,0 +1,1 @@
+"""Pictures as SVG text, shared by the app, notebooks and downloads. A cell is 100 units wide."""

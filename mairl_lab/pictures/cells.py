@@ -1,0 +1,117 @@
+"""Marks on a heatmap's cells."""
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats
+from ..core.world import ACTIONS, OFFSETS, World
+from . import board, markers, svg
+from .palette import INK, PAPER, Scale, number
+from .svg import UNIT
+
+# Boards up to this side have room for a number in each cell; past this many cells, only for one arrow.
+NUMBERED_SIDE = 7
+CROWDED = 900
+_SHADES = 31
+_CORNERS = {
+    "up": "h100l-50 50z",
+    "down": "m0 100h100l-50-50z",
+    "right": "m100 0v100l-50-50z",
+    "left": "v100l50-50z",
+}
+_CORNERS["stay"] = "m34 34h32v32h-32z"
+
+
+def hatch(where: Flags) -> str:
+    """No evidence."""
+    strokes = "m0 50l50-50m50 0l-100 100m50 0l50-50" if where.size <= CROWDED else "m0 100l100-100"
+    lines = (f"M{c * UNIT} {r * UNIT}{strokes}" for r, c in np.argwhere(where).tolist())
+    width = 4 if where.size <= CROWDED else 12
+    return svg.stroke(lines, "#9aa3ad", width, stroke_linecap="butt", class_="ml-unknown")
+
+
+def dots(where: Flags) -> str:
+    """A dot in the corner: complement applies here."""
+    spots = (f"M{c * UNIT + 84} {r * UNIT + 84}h0" for r, c in np.argwhere(where).tolist())
+    return svg.stroke(spots, INK, 16, class_="ml-complemented")
+
+
+def numbers(values: Floats, where: Flags, scale: Scale, decimals: int = 1) -> str:
+    if max(values.shape) > NUMBERED_SIDE:
+        return ""
+    return "".join(
+        svg.text(
+            number(values[r, c], decimals),
+            *svg.centre((r, c)),
+            29,
+            fill=PAPER if scale.is_dark(values[r, c]) else INK,
+        )
+        for r, c in np.argwhere(where).tolist()
+    )
+
+
+def triangles(values: Floats, where: Flags, scale: Scale) -> str:
+    """One triangle for each direction, and a square in the middle for `stay`."""
+    shades = np.rint(np.clip((values - scale.low) / (scale.high - scale.low), 0, 1) * (_SHADES - 1))
+    colours = np.linspace(scale.low, scale.high, _SHADES)
+    parts = []
+    for actions in (slice(0, 4), slice(4, 5)):
+        layer, names = shades[:, :, actions], ACTIONS[actions]
+        for shade in np.unique(layer[where]).astype(int):
+            places = np.argwhere((layer == shade) & where[:, :, None]).tolist()
+            pieces = (f"M{c * UNIT} {r * UNIT}{_CORNERS[names[a]]}" for r, c, a in places)
+            parts.append(
+                svg.path(pieces, fill=scale.colour(colours[shade]), stroke=PAPER, class_="ml-triangles")
+            )
+    return "".join(parts)
+
+
+def arrows(policy: Floats, where: Flags, dark: Flags) -> str:
+    """An arrow for each likely action, the longer the likelier; a ring for `stay`."""
+    shown = (policy > 0.08) & where[:, :, None]
+    if where.size > CROWDED:
+        shown &= policy >= np.maximum(policy.max(axis=2, keepdims=True), 0.4)
+    pieces: dict[str, list[str]] = {INK: [], PAPER: []}
+    for r, c, a in np.argwhere(shown).tolist():
+        (x, y), (dy, dx), chance = svg.centre((r, c)), OFFSETS[ACTIONS[a]], policy[r, c, a]
+        length, radius = 12 + 32 * chance, round(5 + 14 * chance)
+        ring = f"M{x - radius:.0f} {y:.0f}a{radius} {radius} 0 1 0 0-.1"
+        piece = svg.arrow((x, y), (x + dx * length, y + dy * length), 4 + 12 * chance) if dx or dy else ring
+        pieces[PAPER if dark[r, c] else INK].append(piece)
+    return "".join(svg.stroke(drawn, ink, 5, class_="ml-policy") for ink, drawn in pieces.items())
+
+
+def landmarks(world: World, agents: list[int], goal_note: str = "") -> str:
+    """The world, with small markers in the corners of the agents' starts and goals."""
+    parts, size = [board.ground(world, labelled=False)], board.marker_scale(world)
+    shift = -30 if max(world.shape) <= 12 else 0
+    small = size * (0.5 if shift else 1)
+    for n in agents:
+        parts.append(svg.placed(markers.token(n), svg.centre(world.starts[n], shift), small))
+        if goal := world.goals[n]:
+            parts.append(svg.placed(markers.flag(n), svg.centre(goal, shift), small))
+            if goal_note:
+                parts.append(_goal_badge(world, goal, goal_note))
+    return "".join(parts)
+
+
+def _goal_badge(world: World, goal: tuple[int, int], words: str) -> str:
+    size = max(26.0, 4.6 * max(world.shape))
+    half = size * (0.28 * len(words) + 0.45)
+    x, y = svg.centre(goal)
+    below = 12 if max(world.shape) <= NUMBERED_SIDE else size
+    y += below if y + below + size * 0.7 <= world.shape[0] * UNIT else -below
+    badge = markers.label(
+        words,
+        (min(max(x, half), world.shape[1] * UNIT - half), y),
+        size,
+        "#762a83" if "−" in words else "#1b7837",
+    )
+    return svg.element("g", badge, class_="ml-goal-worth")
+
+
+def floor_mask(world: World) -> Flags:
+    return np.array([list(row) for row in world.map]) == "."
+
+
+NO_EVIDENCE_KEY = (hatch(np.ones((1, 1), bool)), "no evidence")
+COMPLEMENT_KEY = (svg.stroke(["M50 50h0"], INK, 36), "complemented")

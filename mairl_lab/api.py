@@ -1,29 +1,59 @@
-"""Fitting, for scripts and notebooks."""
+"""Fitting and generating, for scripts and notebooks."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from .core.budget import check_affordable
-from .core.scenario import Scenario
+from .core.errors import LabError
+from .core.scenario import AnyScenario
+from .kinds import GRID, Extra, kind_of
 
 if TYPE_CHECKING:
-    from .core.features import FeatureFunction
+    from .learn.nash import NashEquilibrium
+
+MAX_GENERATED = 10_000
 
 
-def steps(
-    scenario: Scenario, *, extra_features: "Mapping[str, FeatureFunction] | None" = None, **settings: Any
-) -> Iterator[Any]:
+def steps(scenario: AnyScenario, *, extra_features: Extra | None = None, **settings: Any) -> Iterator[Any]:
     """Learn one snapshot at a time. Keywords override the scenario's settings."""
     scenario = scenario.with_settings(**settings)
-    check_affordable(scenario)
-    scenario.check_has_demos()
-    # Imported here so that a page can draw, and a bad file be refused, before numba loads.
-    from .learn import mdce
-
-    return mdce.learn(scenario, extra_features)
+    kind_of(scenario).check(scenario, extra_features or {})
+    return kind_of(scenario).learn(scenario, extra_features or {})
 
 
-def fit(scenario: Scenario, **options: Any) -> Any:
+def fit(scenario: AnyScenario, **options: Any) -> Any:
     """Learn to the end, and return the last snapshot of `steps`."""
     return deque(steps(scenario, **options), maxlen=1)[0]
+
+
+def demonstrate(
+    scenario: AnyScenario, count: int = 100, seed: int = 0, experts: str = "soft", equilibrium: int = 1
+) -> AnyScenario:
+    """The scenario with generated demos in place of its own.
+
+    Soft experts follow its truth. Nash experts play the `equilibrium`-th of `nash_equilibria`, from 1.
+    """
+    if not 1 <= count <= MAX_GENERATED or seed < 0:
+        raise LabError(f"the count must be from 1 to {MAX_GENERATED:,}, and the seed a whole number from 0")
+    if experts == "nash":
+        found = nash_equilibria(scenario)
+        if not 1 <= equilibrium <= len(found):
+            raise LabError(f"the start has {len(found)} equilibria, so choose from 1 to {len(found)}")
+        return scenario.with_demos(found[equilibrium - 1].play(count, seed))
+    if experts != "soft":
+        raise LabError(f"experts must be soft or nash, not {experts!r}")
+    kind, plain = kind_of(scenario), scenario.with_demos(()).with_settings(features="cell")
+    check_affordable(
+        kind.cost(plain.with_settings(coupling="independent") if plain.settings.method == "d-icrl" else plain)
+    )
+    return scenario.with_demos(kind.module("experts").soft_demos(scenario, count, seed))
+
+
+def nash_equilibria(scenario: AnyScenario) -> list["NashEquilibrium"]:
+    """Two agents' equilibria at the start: for the true rewards, or without them for Hu and Wellman's pay."""
+    if kind_of(scenario) is not GRID:
+        raise LabError("Nash experts need a grid: on a floor, agents do not meet. Use soft experts")
+    from .learn import nash
+
+    return nash.equilibria(scenario)

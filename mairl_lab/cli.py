@@ -4,14 +4,15 @@ import argparse
 import dataclasses
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import api
 from .core import settings
 from .core.errors import LabError
-from .core.scenario import Scenario
-from .files import scenarios
+from .core.scenario import AnyScenario
+from .files import grid_table, maps, merging, scenarios, spreadsheets, teaching
 
 if TYPE_CHECKING:
     from .learn.snapshot import Snapshot
@@ -28,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
         return int(options.run(options) or 0)
-    except LabError as error:
+    except (LabError, OSError) as error:
         print(f"mairl-lab: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
@@ -36,25 +37,58 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
-        prog="mairl-lab",
-        description="Multi-agent inverse RL that you can watch. With no command, serve the app.",
-    )
+    about = "Multi-agent inverse RL that you can watch. With no command, serve the app on this machine."
+    parser = _Parser(prog="mairl-lab", description=about)
     parser.add_argument("--port", type=int, help="the port to serve on (default: 8866, or the next free one)")
     parser.add_argument("--no-browser", action="store_true", help="only print the URL")
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    table = (f"  {name:12}{settings.allowed_values(name)}" for name in settings.ABOUT)
-    fit = commands.add_parser(
-        "fit",
-        help="learn from a scenario's demos",
-        epilog="settings:\n" + "\n".join(table),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+    def command(name: str, run: Callable[[argparse.Namespace], Any], does: str, **more: Any) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=does, description=does, **more)
+        added.set_defaults(run=run)
+        return added
+
+    table = "settings:\n" + "\n".join(f"  {name:12}{settings.allowed_values(name)}" for name in settings.ABOUT)
+    fit = command(
+        "fit", _fit, "learn from a scenario's demos", epilog=table, formatter_class=argparse.RawTextHelpFormatter
     )
     _add_scenario(fit)
+    fit.add_argument("--demos", metavar="FILE.csv", help="learn from these demos instead of the scenario's")
     fit.add_argument("--json", action="store_true", help="print one JSON object instead of a summary")
-    fit.set_defaults(run=_fit)
+
+    demonstrate = command("demonstrate", _demonstrate, "print a scenario with generated demos in place of its own")
+    _add_scenario(demonstrate)
+    demonstrate.add_argument("--experts", choices=("soft", "nash"), default="soft", help="(default: soft)")
+    demonstrate.add_argument("--count", type=int, default=100, help="how many demos (default: 100)")
+    demonstrate.add_argument("--seed", type=int, default=0, help="(default: 0)")
+    demonstrate.add_argument(
+        "--equilibrium", type=int, default=1, help="which of the start's Nash equilibria (default: 1)"
+    )
+
+    imported = command("import", _import, "print a scenario made from a MovingAI map or a typed picture")
+    imported.add_argument("map")
+    imported.add_argument("--scen", metavar="FILE", help="a MovingAI .scen file, for starts and goals")
+    imported.add_argument("--agents", type=int, metavar="N", help=f"how many agents (default: {maps.DEFAULT_AGENTS})")
+
+    _add_scenario(command("demos", _demos, "print a scenario's demos as CSV"))
+
+    merge = command("merge", _merge, "print one scenario with the demos of several files for one world")
+    merge.add_argument("files", nargs="+", metavar="FILE")
+    merge.add_argument("--learners", action="store_true", help="make each file a D-ICRL learner")
+
+    paper = command("paper", _paper, "rerun the M-MDCE paper's experiment, and draw its Figures 3 to 6")
+    paper.add_argument("--out", default="paper-figures", metavar="FOLDER", help="(default: paper-figures)")
+    paper.add_argument("--trials", type=int, default=10, help="(default: 10)")
+
+    notebooks = command("notebooks", _notebooks, "copy the notebooks and the lessons into a folder")
+    notebooks.add_argument("folder", nargs="?", default="mairl-notebooks", help="(default: mairl-notebooks)")
+
+    room = command("room", _room, "serve the app to other machines, for a class")
+    room.add_argument("--port", type=int, default=argparse.SUPPRESS, help="(default: 8866, or the next free one)")
+    room.add_argument("--host", default="0.0.0.0", help="the address to listen on (default: all of this machine's)")
+    room.add_argument("--seats", type=int, default=35, help="the most pages open at once (default: 35)")
+    room.add_argument("--idle-minutes", type=float, default=45, help="close pages left this long (default: 45)")
     return parser
 
 
@@ -63,7 +97,7 @@ def _add_scenario(command: argparse.ArgumentParser) -> None:
     command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting")
 
 
-def _scenario(options: argparse.Namespace) -> Scenario:
+def _scenario(options: argparse.Namespace) -> AnyScenario:
     changes: dict[str, Any] = {}
     for assignment in options.set:
         name, equals, text = assignment.partition("=")
@@ -79,27 +113,87 @@ def _serve(options: argparse.Namespace) -> None:
     serve(options.port, open_browser=not options.no_browser)
 
 
-def _fit(options: argparse.Namespace) -> int:
-    result = _fit_with_progress(_scenario(options))
-    from .summary import summary
+def _room(options: argparse.Namespace) -> None:
+    from .server.launcher import Room, serve
 
-    print(json.dumps(result.report(), allow_nan=False) if options.json else summary(result))
+    serve(options.port, open_browser=False, room=Room(options.host, options.seats, options.idle_minutes))
+
+
+def _fit(options: argparse.Namespace) -> int:
+    scenario = _scenario(options)
+    if options.demos:
+        scenario = spreadsheets.load_demos(scenario, options.demos)
+    result = _fit_with_progress(scenario)
+    if unknown := grid_table.unknown_actions(scenario.used_demos):
+        print(f'{unknown} actions could not be told from the moves, and count as "?".', file=sys.stderr)
+    scores = {} if result.status == "stopped" else result.scores()
+    if options.json:
+        print(json.dumps(result.report() | ({"scores": scores} if scores else {}), allow_nan=False))
+    else:
+        from .summary import summary
+
+        print(summary(result, scores))
     return INTERRUPTED if result.status == "stopped" else 0
 
 
-def _fit_with_progress(scenario: Scenario) -> "Snapshot":
+def _fit_with_progress(scenario: AnyScenario) -> "Snapshot":
     """Ctrl-C keeps what has been learned."""
     from tqdm import tqdm
 
     snapshots = api.steps(scenario)
-    with tqdm(total=scenario.resolved.iterations, desc="Learning", unit="iteration", leave=False) as bar:
-        snapshot: Snapshot = next(snapshots)
+    snapshot: Snapshot = next(snapshots)
+    with tqdm(total=scenario.resolved.iterations, desc="Learning", unit=snapshot.unit, leave=False) as bar:
         try:
             for snapshot in snapshots:
                 bar.update(snapshot.iteration - bar.n)
         except KeyboardInterrupt:
             return dataclasses.replace(snapshot, status="stopped")
     return snapshot
+
+
+def _demonstrate(options: argparse.Namespace) -> None:
+    scenario = _scenario(options)
+    generated = api.demonstrate(scenario, options.count, options.seed, options.experts, options.equilibrium)
+    if options.experts == "nash":
+        for number, found in enumerate(api.nash_equilibria(scenario), 1):
+            print(f"{'*' if number == options.equilibrium else ' '} --equilibrium {number}: {found}", file=sys.stderr)
+    print(scenarios.dumps(generated), end="")
+
+
+def _import(options: argparse.Namespace) -> None:
+    print(scenarios.dumps(maps.load_map(options.map, options.scen, options.agents)), end="")
+
+
+def _demos(options: argparse.Namespace) -> None:
+    print(*spreadsheets.demos_csv(_scenario(options)).splitlines(), sep="\n")
+
+
+def _merge(options: argparse.Namespace) -> None:
+    loaded = [scenarios.load(name) for name in options.files]
+    print(scenarios.dumps(merging.merge(loaded, options.learners, options.files)), end="")
+
+
+def _paper(options: argparse.Namespace) -> int:
+    if options.trials < 1:
+        raise LabError("--trials must be at least 1")
+    from .study import paper
+
+    folder = Path(options.out)
+    folder.mkdir(parents=True, exist_ok=True)
+    experiment = paper.rerun(options.trials)
+    (folder / "runs.csv").write_text(experiment.runs.to_csv(), encoding="utf-8", newline="")
+    if experiment.runs.cancelled:
+        return INTERRUPTED
+    for number in range(3, 7):
+        (folder / f"figure-{number}.svg").write_text(experiment.figure(number), encoding="utf-8")
+    print(*(f"{claim}\n    {measured}" for claim, measured in experiment.claims().items()), sep="\n")
+    print(f"Figures 3 to 6 and runs.csv are in {folder}")
+    return 0
+
+
+def _notebooks(options: argparse.Namespace) -> None:
+    for path, copied in teaching.copy_out(Path(options.folder)).items():
+        print(f"{'wrote' if copied else 'kept your'} {path}")
 
 
 if __name__ == "__main__":

@@ -1,38 +1,40 @@
-"""Generate the demos of the `door` and `puddles` presets from their true rewards."""
+"""Generate the demos of the presets that are made here, from their truths."""
 
 from pathlib import Path
 
 import mairl_lab as ml
-from mairl_lab.core.game import Game
-from mairl_lab.learn import experts
+from mairl_lab.files.scenarios import PRESETS
+from mairl_lab.learn.network import dealt_in_shares
 
 FOLDER = Path(ml.__file__).parent / "files" / "presets"
+CONSTRAINTS = ml.Settings(method="d-icrl")
 
 
-def costs(world: ml.World, cells: list[tuple[int, int]], cost: float) -> tuple[tuple[float, ...], ...]:
-    rows, cols = world.shape
-    return tuple(tuple(cost if (r, c) in cells else 0.0 for c in range(cols)) for r in range(rows))
+def write(key, scenario):
+    ml.save(scenario.replace(name=PRESETS[key]), FOLDER / f"{key}.json")
 
 
-def write(key: str, name: str, world: ml.World, rewards: tuple[ml.Reward, ...], count: int) -> None:
-    found = experts.soft_experts(Game(world, True, 0.95), rewards)
-    assert found.settled
-    demos = experts.play(world, experts.following(found.game, found.policies), count, seed=0)
-    ml.save(ml.Scenario(world, tuple(demos), truth=ml.Truth(rewards), name=name), FOLDER / f"{key}.json")
+def open_grid(rows, cols, *trips):
+    return ml.World(("." * cols,) * rows, tuple(ml.Agent(*trip) for trip in trips))
 
 
-door = ml.World(
-    ("...#...", "...#...", ".......", "...#...", "...#..."),
-    (ml.Agent((2, 0), (2, 6)), ml.Agent((2, 6), (2, 0))),
-)
-write(
-    "door",
-    "Narrow door",
-    door,
-    (ml.Reward(step=-2.5, bump=-0.5), ml.Reward(step=-1.5, bump=-5.0, near=-1.0)),
-    100,
-)
+door = open_grid(5, 7, [(2, 0), (2, 6)], [(2, 6), (2, 0)])
+door = door.replace(map=("...#...", "...#...", ".......", "...#...", "...#..."))
+bold, shy = ml.Reward(step=-2.5, bump=-0.5), ml.Reward(step=-1.5, bump=-5.0, near=-1.0)
+write("door", ml.demonstrate(ml.Scenario(door, truth=ml.Truth((bold, shy)))))
 
-puddles = ml.World(("......", "......", "......", "......", "......"), (ml.Agent((2, 0), (2, 5)),))
 wet = [(1, 2), (2, 2), (2, 3), (3, 4)]
-write("puddles", "Puddles (one agent)", puddles, (ml.Reward(costs(puddles, wet, -4.0), step=-1.5),), 100)
+costs = [[-4.0 * ((r, c) in wet) + 0.0 for c in range(6)] for r in range(5)]
+puddles = ml.Scenario(open_grid(5, 6, [(2, 0), (2, 5)]), truth=ml.Truth((ml.Reward(costs, step=-1.5),)))
+write("puddles", ml.demonstrate(puddles))
+
+write("hidden-shares", dealt_in_shares(ml.demonstrate(ml.load("hidden-cells"), 10), [1, 2, 3, 4]))
+
+three = open_grid(9, 9, [(8, 0), (0, 8)], [(8, 8), (0, 0)], [(0, 4), (8, 4)])
+forbidden = [(2, 2), (2, 3), (2, 5), (2, 6), (4, 4), (4, 1), (4, 7), (6, 2), (6, 3), (6, 5), (6, 6)]
+write("three-experts", ml.demonstrate(ml.Scenario(three, settings=CONSTRAINTS, truth=ml.Truth((), forbidden))))
+
+walkers = (ml.Walker((1.0, 9.0), (9.0, 1.0), 0.6), ml.Walker((9.0, 9.0), (1.0, 1.0), 0.6))
+hidden = (ml.Obstacle((3.5, 6.5), 1.0), ml.Obstacle((6.8, 6.3), 1.2), ml.Obstacle((4.6, 2.8), 1.0))
+floor = ml.FloorScenario(ml.Floor("floor", (10.0, 10.0), walkers), (), CONSTRAINTS, ml.FloorTruth(hidden))
+write("floor", ml.demonstrate(floor))

@@ -5,17 +5,20 @@ import os
 from typing import NamedTuple
 
 from .errors import LabError
-from .scenario import Scenario
+from .scenario import AnyScenario
 from .world import World
 
 LIMIT_VARIABLE = "MAIRL_LAB_MEMORY_GB"
-# Python, numba and the widgets, the run's history and the demos, before any table.
+# Python, numba and the widgets, the run's history and some demos, before any table.
 BASE_BYTES = 400e6
 
 
 class Cost(NamedTuple):
+    """The states in each planner's table, an upper estimate of the whole process's memory, and how to cut it."""
+
     states: int
     bytes: float
+    cure: str
 
 
 def move_count(world: World) -> int:
@@ -23,26 +26,21 @@ def move_count(world: World) -> int:
     return 5 if world.stay or any(0 < block < 1 for block in world.blocks.values()) else 4
 
 
-def estimate(scenario: Scenario) -> Cost:
-    """The states in each agent's table, and an upper estimate of the whole process's memory."""
-    world, settings = scenario.world, scenario.settings
-    agents, floor, actions, moves = len(world.agents), len(world.floor), len(world.actions), move_count(world)
-    team = agents if scenario.resolved.joint else 1
-    placements = floor**team
+def learner_count(scenario: AnyScenario) -> int:
+    """At most this many."""
+    named = {demo.learner for demo in scenario.used_demos}
+    return len(named - {None}) + (None in named) * (scenario.settings.learners or 4)
+
+
+def estimate(scenario: AnyScenario) -> Cost:
+    """For a scenario on a grid."""
+    world, joint = scenario.world, scenario.resolved.joint
+    agents, floor = len(world.agents), len(world.floor)
+    team = agents if joint else 1
     states = _placements_without_clash(floor, team)
-    options = 1 + (2 if world.slip else 0) + (moves == 5)
-    by_state = settings.features.startswith("state")
-    width = {"cell": options + 4, "cell-action": 4, "state-action": 1}.get(
-        settings.features, actions ** (team - 1)
-    )
-    weights = actions * width if by_state else 0
-    # Kept for every agent: its table, its feature columns, its policies and its weights.
-    kept = 5 * moves**team + 4 * actions * width + 8 * (5 * actions + 4 + 4 * weights)
-    # Held for one agent at a time: two MDPs and their features, the solver's arrays, the optimiser's memory.
-    working = 24 * moves ** (team - 1) + 16 * actions * width + 8 * (10 * actions + 16 + 32 * weights)
-    return Cost(
-        states, BASE_BYTES + states * (agents * kept + working) + placements * (4 * agents + 12 * team)
-    )
+    per_state = (_constraint_bytes if scenario.settings.method == "d-icrl" else _reward_bytes)(scenario, team)
+    size = BASE_BYTES + states * per_state + floor**team * (4 * agents + 12 * team)
+    return Cost(states, size, f"{'coupling: independent, ' * joint}a smaller world or fewer agents")
 
 
 def limit_bytes() -> float:
@@ -53,18 +51,42 @@ def limit_bytes() -> float:
         raise LabError(f"{LIMIT_VARIABLE} must be a number of gigabytes, not {text!r}") from None
 
 
-def check_affordable(scenario: Scenario) -> None:
-    cost, limit = estimate(scenario), limit_bytes()
-    if cost.bytes > limit:
-        cure = "coupling: independent, " if scenario.resolved.joint else ""
+def check_affordable(cost: Cost) -> None:
+    if cost.bytes > (limit := limit_bytes()):
         raise LabError(
             f"this world has {cost.states:,} states and needs about {size_text(cost.bytes)}; the limit is "
-            f"{size_text(limit)}. Use {cure}a smaller world or fewer agents, or raise {LIMIT_VARIABLE}"
+            f"{size_text(limit)}. Use {cost.cure}, or raise {LIMIT_VARIABLE}"
         )
 
 
 def size_text(size: float) -> str:
-    return f"{size / 1e6:.0f} MB" if size < 1e9 else f"{size / 1e9:,.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size < 1e9 else f"{size / 1e9:,.2f} GB"
+
+
+def _ways(world: World) -> int:
+    """The most ways in which one action can turn out."""
+    return 1 + (2 if world.slip else 0) + any(0 < block < 1 for block in world.blocks.values())
+
+
+def _reward_bytes(scenario: AnyScenario, team: int) -> int:
+    world, features = scenario.world, scenario.settings.features
+    actions, moves = len(world.actions), move_count(world)
+    width = {"cell": _ways(world) + 4, "cell-action": 4, "state-action": 1}.get(features, actions ** (team - 1))
+    weights = actions * width if features.startswith("state") else 0
+    # Kept for every agent: its table, its feature columns, its policies and its weights.
+    kept = 5 * moves**team + 4 * actions * width + 8 * (5 * actions + 4 + 4 * weights)
+    # Held for one agent at a time: two MDPs and their features, the solver's arrays, the optimiser's memory.
+    working = 24 * moves ** (team - 1) + 16 * actions * width + 8 * (10 * actions + 16 + 32 * weights)
+    return len(world.agents) * kept + working
+
+
+def _constraint_bytes(scenario: AnyScenario, team: int) -> int:
+    world, learners = scenario.world, learner_count(scenario)
+    actions, moves, ways = len(world.actions) ** team, move_count(world) ** team, _ways(world) ** team
+    tables = 13 * moves + 12 * actions * ways + 12 * actions * team * (ways + 1)
+    if team > 1:  # learners share the team's tables
+        return 2 * tables + 64 * actions + 48 * learners
+    return len(world.agents) * ((learners + 2) * (tables + 48) + 64 * actions)
 
 
 def _placements_without_clash(floor: int, team: int) -> int:

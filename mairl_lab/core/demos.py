@@ -9,19 +9,37 @@ from .values import Value
 from .world import Cells, World
 
 
-class Demo(Value):
-    """T + 1 joint positions and the T joint actions between them.
+class AnyDemo(Value, kw_only=True):
+    """What demos share, whatever their kind of world.
 
-    An action is None once its agent has arrived, and "?" where it was not seen. A demo that is
-    `left_out` is kept but not learned from. If it is also `set_aside`, an edit of the world broke
-    it, and it returns when it is possible again.
+    A demo that is `left_out` is kept but not learned from. If it is also `set_aside`, an edit of the
+    world broke it, and it returns when it is possible again. `generated` marks one that no person made.
+    """
+
+    learner: int | None = None
+    left_out: bool = False
+    set_aside: bool = False
+    generated: bool = False
+
+    def _check(self) -> None:
+        if self.learner is not None and self.learner < 0:
+            raise LabError(f"learners are numbered from 0, so {self.learner} is not one")
+        if self.set_aside and not self.left_out:
+            raise LabError("a demo that is set_aside must also be left_out")
+
+
+class Demo(AnyDemo):
+    """T + 1 joint positions on a grid, and the T joint actions between them.
+
+    An action is None once its agent has arrived, and "?" where it was not seen.
     """
 
     cells: tuple[Cells, ...]
     actions: tuple[Actions, ...]
-    learner: int | None = None
-    left_out: bool = False
-    set_aside: bool = False
+
+    @property
+    def length(self) -> int:
+        return len(self.actions)
 
     def steps(self) -> Iterator[tuple[Cells, Actions, Cells]]:
         return zip(self.cells, self.actions, self.cells[1:], strict=False)
@@ -34,12 +52,10 @@ class Demo(Value):
             )
         if len({len(entry) for entry in (*self.cells, *self.actions)}) != 1:
             raise LabError("every entry of a demo's cells and actions must list the same number of agents")
-        if self.learner is not None and self.learner < 0:
-            raise LabError(f"learners are numbered from 0, so {self.learner} is not one")
-        if self.set_aside and not self.left_out:
-            raise LabError("a demo that is set_aside must also be left_out")
+        super()._check()
 
 
+@lru_cache(maxsize=2**12)
 def why_impossible(world: World, demo: Demo) -> str | None:
     """The first reason why the world cannot produce this demo. Steps count from 0, agents from 1."""
     if len(demo.cells[0]) != len(world.agents):
@@ -104,9 +120,7 @@ def explanations(world: World, cells: Cells, after: Cells, agent: int, action: s
 
 
 @lru_cache(maxsize=2**14)
-def action_chances(
-    world: World, cells: Cells, actions: Actions, after: Cells, agent: int
-) -> tuple[float, ...]:
+def action_chances(world: World, cells: Cells, actions: Actions, after: Cells, agent: int) -> tuple[float, ...]:
     """For each action that the agent may have taken, the chance of the step seen; the largest is 1."""
     if actions[agent] != UNKNOWN:
         return tuple(float(name == actions[agent]) for name in world.actions)

@@ -1,26 +1,9 @@
-"""Edits of a world. Each gives a new one; `with_world` then puts it under a scenario's demos."""
+"""Edits of a grid. Each gives a new one; `Scenario.with_world` then puts it under the demos."""
 
 from collections.abc import Iterable
 
-from .demos import Demo, why_impossible
 from .errors import LabError
-from .scenario import Reward, Scenario, Truth
 from .world import FLOOR, MAX_AGENTS, WALL, Agent, Barrier, Cell, World, check_size
-
-
-def with_world(scenario: Scenario, world: World, without_agent: int | None = None) -> Scenario:
-    """Demos that the new world cannot produce are set aside, and those that it can again return."""
-    demos = tuple(checked(world, demo) for demo in scenario.demos)
-    truth = scenario.truth and _fitted(scenario.truth, world, without_agent)
-    return scenario.replace(world=world, demos=demos, truth=truth)
-
-
-def checked(world: World, demo: Demo) -> Demo:
-    """The demo, set aside if and only if the world cannot produce it. One that the user left out stays so."""
-    if demo.left_out and not demo.set_aside:
-        return demo
-    broken = why_impossible(world, demo) is not None
-    return demo if broken == demo.set_aside else demo.replace(left_out=broken, set_aside=broken)
 
 
 def paint(world: World, cells: Iterable[Cell], wall: bool) -> World:
@@ -53,16 +36,8 @@ def add_agent(world: World) -> World:
         raise LabError("there is no free cell for another agent; make the world larger")
     start = max(free, key=lambda cell: (min(_steps(cell, other) for other in taken), cell[0]))
     reachable = [cell for cell in world.distances_to(start) if cell != start]
-    goal = next(
-        (cell for cell in reversed(reachable) if cell not in taken), reachable[-1] if reachable else None
-    )
+    goal = next((cell for cell in reversed(reachable) if cell not in taken), reachable[-1] if reachable else None)
     return world.replace(agents=(*world.agents, Agent(start, goal)))
-
-
-def remove_agent(world: World, index: int) -> World:
-    if len(world.agents) == 1:
-        raise LabError("a world needs at least one agent")
-    return world.replace(agents=world.agents[:index] + world.agents[index + 1 :])
 
 
 def resize(world: World, rows: int, cols: int) -> World:
@@ -92,25 +67,9 @@ def resize(world: World, rows: int, cols: int) -> World:
 def stranded_agents(world: World) -> list[int]:
     """The agents that cannot reach their goals."""
     return [
-        n
-        for n, agent in enumerate(world.agents)
-        if agent.goal and agent.start not in world.distances_to(agent.goal)
+        n for n, agent in enumerate(world.agents) if agent.goal and agent.start not in world.distances_to(agent.goal)
     ]
 
 
 def _steps(one: Cell, other: Cell) -> int:
     return abs(one[0] - other[0]) + abs(one[1] - other[1])
-
-
-def _fitted(truth: Truth, world: World, without_agent: int | None) -> Truth:
-    rows, cols = world.shape
-    rewards = [reward for n, reward in enumerate(truth.rewards) if n != without_agent]
-    rewards += rewards[-1:] * (len(world.agents) - len(rewards))
-
-    def resized(reward: Reward) -> Reward:
-        if not reward.cells or (len(reward.cells), len(reward.cells[0])) == world.shape:
-            return reward
-        padded = (*reward.cells, *[()] * rows)[:rows]
-        return reward.replace(cells=tuple((*row, *[0.0] * cols)[:cols] for row in padded))
-
-    return Truth(tuple(map(resized, rewards)), tuple(cell for cell in truth.forbidden if cell in world.floor))

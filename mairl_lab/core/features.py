@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from . import rules
 from .arrays import Floats, Ints
+from .errors import LabError
 from .game import Game
 from .interrupt import checkpoint
 from .jit import kernel
@@ -23,7 +24,9 @@ from .world import Cells
 NAMED = ("step", "bump", "near")
 
 FeatureFunction = Callable[[Cells, int, str], float]
-"""A feature of the user's own: (every agent's cell, this agent's index, its action) -> a number."""
+"""A feature of the user's own: (every agent's cell, this agent's index, its action) -> a number.
+
+With independent coupling, the cells are the agent's own alone."""
 
 
 @dataclass(frozen=True)
@@ -34,31 +37,19 @@ class Features:
     amounts: Floats
     size: int
 
-    @cached_property
-    def _matrix(self) -> csr_array:
-        row_starts = np.arange(0, self.amounts.size + 1, self.amounts.shape[2], dtype=np.int32)
-        parts = (self.amounts.reshape(-1), self.columns.reshape(-1), row_starts)
-        return csr_array(parts, shape=(len(row_starts) - 1, self.size))
-
-    @cached_property
-    def _transposed(self) -> csr_array:
-        return self._matrix.T
-
     def reward(self, weights: Floats) -> Floats:
         """F θ, as (S, A)."""
-        return (self._matrix @ weights).reshape(self.amounts.shape[:2])
+        return _weigh(self.columns, self.amounts, weights)
 
     def totals(self, visits: Floats) -> Floats:
         """Fᵀ x, for x over states and actions."""
-        return self._transposed @ visits.reshape(-1)
+        return _total(self.columns, self.amounts, visits, self.size)
 
 
 class Family:
     """One agent's features in one game."""
 
-    def __init__(
-        self, game: Game, agent: int, name: str, extra: Mapping[str, FeatureFunction] | None = None
-    ) -> None:
+    def __init__(self, game: Game, agent: int, name: str, extra: Mapping[str, FeatureFunction] | None = None) -> None:
         self.game, self.agent, self.name = game, agent, name
         self.states = game.states[agent]
         self.extra = dict(extra or {})
@@ -87,11 +78,24 @@ class Family:
         rows = cells
         if self.by_state:
             placements = cells[self.states.cells]
-            rows = np.where(
-                (placements >= 0).all(axis=1), old.states.rows[tuple(placements.T)].astype(int), -1
-            )
+            rows = np.where((placements >= 0).all(axis=1), old.states.rows[tuple(placements.T)].astype(int), -1)
         padded = np.concatenate([old.table(weights), np.zeros((1, *old.shape[1:]))])
         return np.concatenate([padded[rows].reshape(-1), weights[old.table_size :]])
+
+    def pay(self, weights: Floats, cells: Cells, actions: rules.Actions, outcome: rules.Outcome) -> float:
+        """θ·f for one step that really happened."""
+        world, agent, table = self.game.world, self.agent, self.table(weights)
+        taken = [actions[n] for n in self.states.team]
+        own, *others = (world.actions.index(action) if action else slice(None) for action in taken)
+        if self.name == "cell":
+            entry = table[world.floor[outcome.cells[agent]]]
+        else:
+            entry = table[self.states.row_of(cells) if self.by_state else world.floor[cells[agent]], own]
+        if self.name == "state-joint-action":
+            entry = entry.reshape([len(world.actions)] * len(others))[tuple(others)].mean()
+        amounts = {"step": 1.0, "bump": outcome.bumped[agent], "near": rules.is_near(world, outcome.cells, agent)}
+        amounts |= {name: feature(cells, agent, taken[0] or "") for name, feature in self.extra.items()}
+        return float(entry + sum(weight * amounts[name] for name, weight in self.named(weights).items()))
 
     def features(self, mdp: Mdp, policies: Sequence[Floats]) -> Features:
         """F while the others follow `policies`, which `mdp` was made from."""
@@ -100,9 +104,7 @@ class Family:
             amounts[:, :, : self.shape[2]] = self.game.joint_chances(self.agent, policies)[:, None]
         elif not self.by_state:
             events = self.states.transitions[1]
-            _expect_events(
-                mdp.place, mdp.slots, mdp.chances, events, mdp.others, self.name == "cell", amounts
-            )
+            _expect_events(mdp.place, mdp.slots, mdp.chances, events, mdp.others, self.name == "cell", amounts)
         return Features(self._columns, amounts, self.size)
 
     @cached_property
@@ -113,30 +115,55 @@ class Family:
             # Each cell that the action may enter, then the agent's own, where a bump leaves it.
             entered = moves.targets[np.arange(len(moves.targets))[:, None, None], moves.slots]
             own = np.broadcast_to(np.arange(len(entered))[:, None, None], (*entered.shape[:2], 1))
-            table = np.concatenate([entered, own], axis=2, dtype=np.int32)[states.place]
+            table = np.concatenate([entered, own], axis=2, dtype=np.uint32, casting="unsafe")[states.place]
         else:
-            numbers = np.arange(self.table_size, dtype=np.int32).reshape(
-                *self.shape[:2], math.prod(self.shape[2:])
-            )
+            numbers = np.arange(self.table_size, dtype=np.uint32).reshape(*self.shape[:2], math.prod(self.shape[2:]))
             table = numbers if self.by_state else numbers[states.place]
-        named = np.arange(self.table_size, self.size, dtype=np.int32)
+        named = np.arange(self.table_size, self.size, dtype=np.uint32)
         return np.concatenate([table, np.broadcast_to(named, (*pairs, len(named)))], axis=2)
 
     def _fixed_amounts(self) -> Floats:
         amounts = np.ones(self._columns.shape)
         if self.extra:
-            amounts[:, :, -len(self.extra) :] = self._extra_amounts
+            amounts[:, :, -len(self.extra) :] = self.extra_amounts
         return amounts
 
     @cached_property
-    def _extra_amounts(self) -> Floats:
+    def extra_amounts(self) -> Floats:
         amounts = np.empty((*self._columns.shape[:2], len(self.extra)))
         for row in range(len(self.states)):
             checkpoint()
             cells = tuple(cell for _, cell in sorted(self.states.placement(row).items()))
             for a, action in enumerate(self.game.world.actions):
                 amounts[row, a] = [feature(cells, self.agent, action) for feature in self.extra.values()]
+        if not np.isfinite(amounts).all():
+            raise LabError("a feature of your own gave a value that is not a finite number")
         return amounts
+
+
+@kernel
+def _weigh(columns: Ints, amounts: Floats, weights: Floats) -> Floats:
+    states, actions, width = columns.shape
+    reward = np.empty((states, actions))
+    for s in range(states):
+        for a in range(actions):
+            total = 0.0
+            for i in range(width):
+                total += amounts[s, a, i] * weights[columns[s, a, i]]
+            reward[s, a] = total
+    return reward
+
+
+@kernel
+def _total(columns: Ints, amounts: Floats, visits: Floats, size: int) -> Floats:
+    states, actions, width = columns.shape
+    totals = np.zeros(size)
+    for s in range(states):
+        for a in range(actions):
+            if visits[s, a] != 0.0:
+                for i in range(width):
+                    totals[columns[s, a, i]] += amounts[s, a, i] * visits[s, a]
+    return totals
 
 
 @kernel

@@ -34,9 +34,7 @@ class Game:
         for n in self.others_of(agent):
             moves = self.states[n].moves
             count = moves.targets.shape[1]
-            by_move[n] = sweeps.mix_moves(
-                self.states[n].place, moves.slots, moves.chances, policies[n], count
-            )
+            by_move[n] = sweeps.mix_moves(self.states[n].place, moves.slots, moves.chances, policies[n], count)
         return self.states[agent].mdp(self.joint_chances(agent, by_move), self.gamma)
 
     def joint_chances(self, agent: int, chances: Sequence[Floats] | dict[int, Floats]) -> Floats:

@@ -1,5 +1,6 @@
 """Demos from drawn routes: every agent follows its own, under the world's rules."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,9 +14,7 @@ from .world import ACTIONS, Cell, Cells, World, direction_between
 PATIENCE = 500
 
 
-def follow_routes(
-    world: World, routes: Sequence[Sequence[Cell]], seed: int | np.random.Generator = 0
-) -> Demo:
+def follow_routes(world: World, routes: Sequence[Sequence[Cell]], seed: int | np.random.Generator = 0) -> Demo:
     """Run one route for each agent, each a list of neighbouring cells that begins where the agent does.
 
     An agent that is held up tries again, and one that slips walks back to its route. A cell given
@@ -35,9 +34,7 @@ def follow_routes(
         if spent == acting or (spent and not world.stay):
             break
         aims = [path[min(at + 1, len(path) - 1)] for path, at in zip(paths, reached, strict=True)]
-        actions.append(
-            tuple(_towards(world, cell, aims[n]) if n in acting else None for n, cell in enumerate(cells))
-        )
+        actions.append(tuple(_towards(world, cell, aims[n]) if n in acting else None for n, cell in enumerate(cells)))
         trail.append(sample(world, cells, actions[-1], rng).cells)
         advanced = [n for n in acting if n not in spent and trail[-1][n] == aims[n]]
         for n in advanced:
@@ -45,9 +42,7 @@ def follow_routes(
         held = 0 if advanced else held + 1
         if held > PATIENCE:
             stuck = " and ".join(f"agent {n + 1} at {list(cells[n])}" for n in acting if n not in spent)
-            raise LabError(
-                f"the routes deadlock, with {stuck} held up for good; draw one of them another way"
-            )
+            raise LabError(f"the routes deadlock, with {stuck} held up for good; draw one of them another way")
     return Demo(tuple(trail), tuple(actions))
 
 
@@ -72,9 +67,7 @@ def _check_routes(world: World, paths: list[list[Cell]]) -> None:
     if fault := placement_fault(world, tuple(path[0] for path in paths)):
         raise LabError(f"the routes cannot begin there: {fault}")
     for number, path in enumerate(paths, 1):
-        for cell, aim in zip(path, path[1:], strict=False):
+        for cell, aim in itertools.pairwise(path):
             action = waiting_action(world, cell) if cell == aim else direction_between(cell, aim)
             if action is None or world.neighbour(cell, action) != aim:
-                raise LabError(
-                    f"agent {number}'s route cannot go from {list(cell)} to {list(aim)} in one move"
-                )
+                raise LabError(f"agent {number}'s route cannot go from {list(cell)} to {list(aim)} in one move")

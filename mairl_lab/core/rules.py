@@ -16,12 +16,7 @@ from .world import Cell, Cells, World, adjacent
 
 UNKNOWN = "?"
 Actions = tuple[str | None, ...]
-SIDEWAYS = {
-    "up": ("right", "left"),
-    "down": ("right", "left"),
-    "right": ("up", "down"),
-    "left": ("up", "down"),
-}
+SIDEWAYS = {"up": ("right", "left"), "down": ("right", "left"), "right": ("up", "down"), "left": ("up", "down")}
 
 
 class Outcome(NamedTuple):
@@ -34,10 +29,7 @@ def moves(world: World, cell: Cell, action: str) -> dict[Cell, float]:
     if action == "stay":
         return {cell: 1.0}
     chances: dict[Cell, float] = defaultdict(float)
-    for direction, chance in (
-        (action, 1 - world.slip),
-        *((side, world.slip / 2) for side in SIDEWAYS[action]),
-    ):
+    for direction, chance in ((action, 1 - world.slip), *((side, world.slip / 2) for side in SIDEWAYS[action])):
         target = world.neighbour(cell, direction)
         block = world.blocks.get((cell, target), 0.0)
         chances[target] += chance * (1 - block)
@@ -89,10 +81,7 @@ def ways_to(world: World, cells: Cells, actions: Actions, after: Cells) -> Itera
         if after[agent] == cells[agent]:
             # It was stopped, or it aimed at a cell where another could have sent it back.
             rivals = [n for n in range(len(cells)) if n != agent]
-            kept = [
-                cells[agent],
-                *(aim for aim in own if any(aim in (cells[n], *options[n]) for n in rivals)),
-            ]
+            kept = [cells[agent], *(aim for aim in own if any(aim in (cells[n], *options[n]) for n in rivals))]
         else:
             kept = [after[agent]]
         narrowed.append({aim: own[aim] for aim in kept if aim in own})
@@ -109,9 +98,7 @@ def _own_moves(world: World, cells: Cells, actions: Actions) -> list[dict[Cell, 
     options = []
     for cell, goal, action in zip(cells, world.goals, actions, strict=True):
         chances: dict[Cell, float] = defaultdict(float)
-        meant = (
-            ("stay",) if cell == goal or action is None else world.actions if action == UNKNOWN else (action,)
-        )
+        meant = ("stay",) if cell == goal or action is None else world.actions if action == UNKNOWN else (action,)
         for name in meant:
             for target, chance in moves(world, cell, name).items():
                 chances[target] += chance / len(meant)
@@ -121,10 +108,7 @@ def _own_moves(world: World, cells: Cells, actions: Actions) -> list[dict[Cell, 
 
 def _combine(world: World, cells: Cells, options: list[dict[Cell, float]]) -> Iterator[tuple[Outcome, float]]:
     for aims in itertools.product(*options):
-        yield (
-            _settled(world, cells, aims),
-            math.prod(own[aim] for own, aim in zip(options, aims, strict=True)),
-        )
+        yield (_settled(world, cells, aims), math.prod(own[aim] for own, aim in zip(options, aims, strict=True)))
 
 
 def _settled(world: World, cells: Cells, aims: Sequence[Cell]) -> Outcome:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 from .demos import Demo, why_impossible
 from .errors import LabError
@@ -12,6 +13,8 @@ from .world import Cells, World
 
 MAX_DEMO_STEPS = 1_000_000
 MAX_REWARD = 1e6
+# What experts pay for entering what is forbidden, and for a step where the truth gives no reward.
+FORBIDDEN_COST, CONSTRAINED_STEP = -30.0, -0.6
 
 
 class Reward(Value):
@@ -35,34 +38,54 @@ class Truth(Value):
     forbidden: Cells = ()
 
 
-class Scenario(Value):
-    world: World
-    demos: tuple[Demo, ...] = ()
+class AnyScenario(Value, dict=True):
+    """What scenarios share, whatever their kind of world. Each kind narrows the types of the fields."""
+
+    world: Any
+    demos: tuple[Any, ...] = ()
     settings: Settings = Settings()
-    truth: Truth | None = None
+    truth: Any = None
     name: str = "Untitled"
 
-    @property
-    def used_demos(self) -> tuple[Demo, ...]:
+    @cached_property
+    def used_demos(self) -> tuple[Any, ...]:
         return tuple(demo for demo in self.demos if not demo.left_out)
 
     @property
     def resolved(self) -> Resolved:
         return self.settings.resolved(len(self.used_demos), len(self.world.agents))
 
-    def with_settings(self, **changes: Any) -> "Scenario":
+    @staticmethod
+    def why_impossible(world: Any, demo: Any, /) -> str | None:
+        """The first reason why a world of this kind cannot produce the demo."""
+        raise NotImplementedError
+
+    def with_settings(self, **changes: Any) -> Self:
         return self.replace(settings=self.settings.replace(**changes)) if changes else self
 
-    def with_demos(self, demos: Iterable[Demo]) -> "Scenario":
+    def with_demos(self, demos: Iterable[Any]) -> Self:
         return self.replace(demos=tuple(demos))
+
+    def with_world(self, world: Any) -> Self:
+        """Demos that the new world cannot produce are set aside, and those that it can again return."""
+        demos = tuple(self.sorted_out(world, demo) for demo in self.demos)
+        return self.replace(world=world, demos=demos, truth=self.truth and self._truth_in(world))
+
+    def sorted_out(self, world: Any, demo: Any) -> Any:
+        """The demo, set aside if and only if the world cannot produce it. One left out by choice stays so."""
+        if demo.left_out and not demo.set_aside:
+            return demo
+        broken = self.why_impossible(world, demo) is not None
+        return demo if broken == demo.set_aside else demo.replace(left_out=broken, set_aside=broken)
 
     def check_has_demos(self) -> None:
         if not self.demos:
             raise LabError("there are no demos to learn from; record or generate at least one")
-        if not any(demo.actions for demo in self.used_demos):
-            raise LabError(
-                "there are no demos to learn from: each is left out, set aside or has no steps; add one"
-            )
+        if not any(demo.length for demo in self.used_demos):
+            raise LabError("there are no demos to learn from: each is left out, set aside or empty; add one")
+
+    def _truth_in(self, world: Any) -> Any:
+        return self.truth
 
     def _repr_svg_(self) -> str:
         from ..pictures.sheets import scenario_picture
@@ -70,27 +93,47 @@ class Scenario(Value):
         return scenario_picture(self)
 
     def __repr__(self) -> str:
-        rows, cols = self.world.shape
-        return f"<Scenario {self.name!r}: {rows} × {cols}, {len(self.world.agents)} agents, {len(self.demos)} demos>"
+        size = " × ".join(f"{side:g}" for side in self.world.shape)
+        counts = f"{len(self.world.agents)} agents, {len(self.demos)} demos"
+        return f"<{type(self).__name__} {self.name!r}: {size}, {counts}>"
 
     def _check(self) -> None:
-        if (steps := sum(len(demo.cells) for demo in self.demos)) > MAX_DEMO_STEPS:
+        if (steps := sum(demo.length + 1 for demo in self.demos)) > MAX_DEMO_STEPS:
             raise LabError(f"the demos have {steps:,} steps, and the limit is {MAX_DEMO_STEPS:,}; use fewer")
         for number, demo in enumerate(self.demos, 1):
-            if not demo.left_out and (fault := why_impossible(self.world, demo)):
+            if not demo.left_out and (fault := self.why_impossible(self.world, demo)):
                 raise LabError(f"demo {number}, {fault}. Correct it, or mark the demo left_out")
-        if self.truth:
-            self._check_truth(self.truth)
 
-    def _check_truth(self, truth: Truth) -> None:
-        rows, cols = self.world.shape
+
+class Scenario(AnyScenario):
+    """An experiment on a grid."""
+
+    world: World
+    demos: tuple[Demo, ...] = ()
+    truth: Truth | None = None
+
+    why_impossible = staticmethod(why_impossible)
+
+    def _truth_in(self, world: World) -> Truth:
+        truth, (rows, cols) = self.truth or Truth(), world.shape
+        rewards = (truth.rewards + truth.rewards[-1:] * len(world.agents))[: len(world.agents)]
+
+        def resized(reward: Reward) -> Reward:
+            if not reward.cells or (len(reward.cells), len(reward.cells[0])) == world.shape:
+                return reward
+            padded = (*reward.cells, *[()] * rows)[:rows]
+            return reward.replace(cells=tuple((*row, *[0.0] * cols)[:cols] for row in padded))
+
+        return Truth(tuple(map(resized, rewards)), tuple(c for c in truth.forbidden if c in world.floor))
+
+    def _check(self) -> None:
+        super()._check()
+        truth, (rows, cols) = self.truth or Truth(), self.world.shape
         if truth.rewards and len(truth.rewards) != len(self.world.agents):
             raise LabError(f"truth has {len(truth.rewards)} rewards for {len(self.world.agents)} agents")
         for number, reward in enumerate(truth.rewards, 1):
             if reward.cells and [len(row) for row in reward.cells] != [cols] * rows:
-                raise LabError(
-                    f"agent {number}'s true cells must be {rows} rows of {cols} numbers, like the map"
-                )
+                raise LabError(f"agent {number}'s true cells must be {rows} rows of {cols} numbers, like the map")
         for cell in truth.forbidden:
             if cell not in self.world.floor:
                 raise LabError(f"the forbidden cell {self.world.why_not_floor(cell)}")

@@ -9,7 +9,16 @@ from msgspec import Meta
 from .errors import LabError
 from .values import Value
 
-Link = tuple[int, int]
+MAX_LEARNERS = 64
+Link = tuple[Annotated[int, Meta(ge=0)], Annotated[int, Meta(ge=0)]]
+
+
+class Change(Value):
+    """From this round of D-ICRL on, the links in `cut` carry nothing, and tracking is as given."""
+
+    round: Annotated[int, Meta(ge=1)]
+    cut: tuple[Link, ...] = ()
+    tracking: bool = True
 
 
 class About(NamedTuple):
@@ -26,8 +35,7 @@ class Settings(Value, kw_only=True):
     """None means the default of the method in use; `resolved` fills those in."""
 
     method: Annotated[
-        Literal["m-mdce", "d-icrl"],
-        About("Method", "M-MDCE learns rewards. D-ICRL learns which cells are forbidden."),
+        Literal["m-mdce", "d-icrl"], About("Method", "M-MDCE learns rewards. D-ICRL learns which cells are forbidden.")
     ] = "m-mdce"
     solver: Annotated[
         Literal["likelihood", "matching", "sampled"],
@@ -49,9 +57,7 @@ class Settings(Value, kw_only=True):
     ] = "cell"
     schedule: Annotated[
         Literal["cyclic", "parallel"],
-        About(
-            "Schedule", "Cyclic fits one agent in each iteration. Parallel fits all at once.", method="m-mdce"
-        ),
+        About("Schedule", "Cyclic fits one agent in each iteration. Parallel fits all at once.", method="m-mdce"),
     ] = "cyclic"
     complement: Annotated[
         bool,
@@ -116,9 +122,54 @@ class Settings(Value, kw_only=True):
         ),
     ] = 0.1
     seed: Annotated[
-        Annotated[int, Meta(ge=0)],
-        About("Seed", "The same seed gives the same random draws.", "a whole number from 0"),
+        Annotated[int, Meta(ge=0)], About("Seed", "The same seed gives the same random draws.", "a whole number from 0")
     ] = 0
+    network: Annotated[
+        Literal["pairs", "ring", "complete", "random", "none"] | tuple[Link, ...],
+        About(
+            "Network",
+            "Who talks to whom. Pairs take turns with two partners. Random drops half of all links at each step.",
+            "pairs, ring, complete, random, none, or a list of links such as [[0,1],[1,2]]",
+            method="d-icrl",
+        ),
+    ] = "pairs"
+    learners: Annotated[
+        Annotated[int, Meta(ge=1, le=MAX_LEARNERS)] | None,
+        About(
+            "Learners",
+            "Demos that name no learner are dealt in turn to this many.",
+            f"a whole number from 1 to {MAX_LEARNERS}",
+            "4, or fewer if demos are fewer",
+            "d-icrl",
+        ),
+    ] = None
+    tracking: Annotated[
+        bool,
+        About(
+            "Tracking",
+            "Each learner follows a running estimate of everyone's gradient, not only its own.",
+            "true or false",
+            method="d-icrl",
+        ),
+    ] = True
+    changes: Annotated[
+        tuple[Change, ...],
+        About(
+            "Changes",
+            "Links cut and tracking switched in mid-run. Each entry holds from its round on.",
+            'a list such as [{"round":20,"cut":[[0,1]],"tracking":true}]',
+            "none",
+            "d-icrl",
+        ),
+    ] = ()
+    lattice: Annotated[
+        Annotated[float, Meta(ge=1, le=8)],
+        About(
+            "Lattice",
+            "On a continuous floor: how many lattice spacings make one stride. Finer is slower.",
+            "a number from 1 to 8",
+        ),
+    ] = 1.5
 
     def resolved(self, demo_count: int, agent_count: int) -> "Resolved":
         constraints = self.method == "d-icrl"
@@ -134,6 +185,11 @@ class Settings(Value, kw_only=True):
             l2=0.1 / max(demo_count, 1) if self.l2 == "auto" else float(self.l2),
             iterations=self.iterations or iterations,
         )
+
+    def in_round(self, number: int) -> Change:
+        """The cuts and the tracking that hold in a round of D-ICRL."""
+        begun = (change for change in reversed(self.changes) if change.round <= number)
+        return max(begun, key=lambda change: change.round, default=Change(1, (), self.tracking))
 
     def replace(self, **changes: Any) -> "Settings":
         return super().replace(**{name: checked(name, value) for name, value in changes.items()})
@@ -182,6 +238,8 @@ def checked(name: str, value: Any) -> Any:
 def typed(name: str, text: str) -> Any:
     """A setting's value from what a person typed."""
     text = text.strip().lower()
+    if name in ABOUT and text in ("", "default"):
+        return getattr(Settings(), name)
     for read in (float, msgspec.json.decode):
         try:
             value = read(text)
@@ -189,3 +247,8 @@ def typed(name: str, text: str) -> Any:
             continue
         return checked(name, int(text) if text.isdecimal() else value)
     return checked(name, text)
+
+
+def written(value: Any) -> str:
+    """A setting's value as a person would type it."""
+    return "default" if value is None else value if isinstance(value, str) else msgspec.json.encode(value).decode()

@@ -106,6 +106,19 @@ def evaluate(mdp: Mdp, policy: Floats, pay: Floats, tolerance: float = 1e-10) ->
     return _relax(mdp, mdp.by_move(policy), False, source, source.copy(), tolerance)
 
 
+def best_response(mdp: Mdp, reward: Floats, value: Floats) -> tuple[Floats, Floats]:
+    """V and Q of an agent that maximises its plain return, by policy iteration from the values `value`."""
+    states = np.arange(len(reward))
+    choice = mdp.action_values(reward, value).argmax(axis=1)
+    while True:
+        value = evaluate(mdp, np.eye(reward.shape[1])[choice], reward[states, choice])
+        q = mdp.action_values(reward, value)
+        better = q.max(axis=1) > q[states, choice] + 1e-7 * (1 + np.abs(value[:-1]))
+        if not better.any():
+            return value, q
+        choice = np.where(better, q.argmax(axis=1), choice)
+
+
 def visits(mdp: Mdp, policy: Floats, source: Floats, tolerance: float = 1e-10) -> Floats:
     """Discounted visits (S, A) from the amounts `source` (S,), which may have both signs."""
     waiting = np.append(source, 0.0)
@@ -116,9 +129,7 @@ def visits(mdp: Mdp, policy: Floats, source: Floats, tolerance: float = 1e-10) -
 def _first_guess(mdp: Mdp, reward: Floats) -> Floats:
     if not len(reward):
         return np.zeros(1)
-    return sweeps.first_guess(
-        mdp.place, mdp.slots, mdp.chances, mdp.successors, mdp.others, mdp.gamma, reward
-    )
+    return sweeps.first_guess(mdp.place, mdp.slots, mdp.chances, mdp.successors, mdp.others, mdp.gamma, reward)
 
 
 def _rounding(value: Floats) -> float:
@@ -132,8 +143,6 @@ def _relax(mdp: Mdp, mix: Floats, forwards: bool, source: Floats, x: Floats, tol
     while True:
         checkpoint()
         accelerate = done // _TRUSTED_CYCLES % 2 == 0
-        if sweeps.relax(
-            mdp.successors, mdp.others, mix, mdp.gamma, forwards, source, x, tolerance, cycles, accelerate
-        ):
+        if sweeps.relax(mdp.successors, mdp.others, mix, mdp.gamma, forwards, source, x, tolerance, cycles, accelerate):
             return x
         done += cycles

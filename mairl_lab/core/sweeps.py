@@ -51,6 +51,9 @@ def action_values(
         if width == 4:
             for k in range(moves):
                 ahead[k] = _ahead(successors, others, value, s, k, 4)
+        elif width == 1:
+            for k in range(moves):
+                ahead[k] = _ahead(successors, others, value, s, k, 1)
         else:
             for k in range(moves):
                 ahead[k] = _ahead(successors, others, value, s, k, width)
@@ -158,6 +161,8 @@ def pull(
         _pull(successors, others, mix, gamma, source, x, change, 4, 4)
     elif moves == 4 and width == 1:
         _pull(successors, others, mix, gamma, source, x, change, 4, 1)
+    elif width == 1:
+        _pull(successors, others, mix, gamma, source, x, change, moves, 1)
     else:
         _pull(successors, others, mix, gamma, source, x, change, moves, width)
 
@@ -173,9 +178,7 @@ def _spread(
 
 
 @kernel
-def push(
-    successors: Ints, others: Floats, mix: Floats, gamma: float, least: float, x: Floats, waiting: Floats
-) -> None:
+def push(successors: Ints, others: Floats, mix: Floats, gamma: float, least: float, x: Floats, waiting: Floats) -> None:
     """One sweep of x = source + γ Pᵀ x, towards the goal, with `waiting` the part of it still to pass on.
 
     Most joint states are hardly ever visited, so skipping amounts under `least` saves most of the work.
@@ -188,6 +191,8 @@ def push(
             x[s] += amount
             if moves == 4 and width == 4:
                 _spread(successors, others, mix, s, gamma * amount, waiting, 4, 4)
+            elif width == 1:
+                _spread(successors, others, mix, s, gamma * amount, waiting, moves, 1)
             else:
                 _spread(successors, others, mix, s, gamma * amount, waiting, moves, width)
     waiting[states] = 0.0

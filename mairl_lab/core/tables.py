@@ -63,10 +63,7 @@ class States:
         grids = np.meshgrid(*(_nearest_first(world, world.goals[n]) for n in team), indexing="ij")
         cells = np.stack(grids, axis=-1).reshape(-1, len(team))
         arrived = cells == self.goals
-        if world.ends == "any":
-            live = ~arrived.any(axis=1)
-        else:
-            live = ~arrived.all(axis=1) if until_over else ~arrived[:, 0]
+        live = ~arrived.any(axis=1) if world.ends == "any" else ~arrived.all(axis=1) if until_over else ~arrived[:, 0]
         for i in range(len(team)):
             for j in range(i):
                 live &= (cells[:, i] != cells[:, j]) | arrived[:, i] | arrived[:, j]
@@ -94,10 +91,8 @@ class States:
     def by_cell(self, amounts: Floats) -> Floats:
         """Amounts by state (S, ...), summed by the agent's own cell into (rows, columns, ...)."""
         columns = amounts.reshape(len(self), int(np.prod(amounts.shape[1:]))).T
-        sums = np.stack(
-            [np.bincount(self.place, column, len(self.world.floor)) for column in columns], axis=-1
-        )
-        return self.on_grid(sums.reshape(-1, *amounts.shape[1:]))
+        sums = np.stack([np.bincount(self.place, column, len(self.world.floor)) for column in columns], axis=-1)
+        return self.on_grid(sums.astype(float).reshape(-1, *amounts.shape[1:]))
 
     def on_grid(self, by_floor_cell: Floats) -> Floats:
         """(floor cells, ...) as (rows, columns, ...), with 0 on walls."""
@@ -108,6 +103,10 @@ class States:
     @cached_property
     def transitions(self) -> tuple[Ints, Ints]:
         """The next state, and the first agent's BUMP and NEAR flags, by (state, own move, others' move)."""
+        return self.tabulated(self.rows)
+
+    def tabulated(self, labels: Ints) -> tuple[Ints, Ints]:
+        """`transitions`, with each placement reached named by its entry in `labels`, which is like `rows`."""
         count = self.moves.targets.shape[1]
         shape = (len(self), count, count ** (len(self.team) - 1))
         successors, events = np.empty(shape, np.uint32), np.empty(shape, np.uint8)
@@ -117,7 +116,7 @@ class States:
             part = slice(first, first + batch)
             _tabulate(
                 self.cells[part], self.goals, self.world.swaps, self.moves.targets, self.moves.positions,
-                self.rows.reshape(-1), successors[part].reshape(-1), events[part].reshape(-1),
+                labels.reshape(-1), successors[part].reshape(-1), events[part].reshape(-1),
             )  # fmt: skip
         return successors, events
 

@@ -1,10 +1,11 @@
 """The base of worlds, demos and settings: frozen values that an edit copies."""
 
-from typing import Any, Self
+from typing import Any, Self, dataclass_transform
 
 import msgspec
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(msgspec.field,))
 class Value(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, cache_hash=True):
     """Hashable and comparable. Lists given for its fields become tuples."""
 

@@ -10,8 +10,9 @@ from typing import Any
 import msgspec
 
 from ..core.errors import LabError
-from ..core.scenario import Scenario
+from ..core.scenario import AnyScenario, Scenario
 from ..core.settings import Settings
+from ..floor.world import FloorScenario
 
 FORMAT = 1
 MAX_FILE_BYTES = 50_000_000
@@ -21,10 +22,15 @@ PRESETS = {
     "puddles": "Puddles (one agent)",
     "gw1": "GW1",
     "gw2": "GW2",
+    "guard": "Runner and guard",
+    "hidden-cells": "Hidden cells",
+    "hidden-shares": "Hidden cells, 1 to 4 demos each",
+    "three-experts": "Three experts",
+    "floor": "Continuous floor",
 }
 
 
-def load(source: str | PathLike[str]) -> Scenario:
+def load(source: str | PathLike[str]) -> AnyScenario:
     """Read a scenario file, or a preset by its name."""
     path = Path(source)
     if str(source).lower() in PRESETS and not path.is_file():
@@ -34,11 +40,11 @@ def load(source: str | PathLike[str]) -> Scenario:
     return loads(read_bytes(path), path.name)
 
 
-def preset(name: str) -> Scenario:
+def preset(name: str) -> AnyScenario:
     return loads((resources.files(__package__) / "presets" / f"{name}.json").read_bytes())
 
 
-def save(scenario: Scenario, path: str | PathLike[str]) -> None:
+def save(scenario: AnyScenario, path: str | PathLike[str]) -> None:
     """Write a scenario file."""
     Path(path).write_text(dumps(scenario), encoding="utf-8")
 
@@ -55,7 +61,7 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def loads(data: str | bytes, file_name: str = "Untitled") -> Scenario:
+def loads(data: str | bytes, file_name: str = "Untitled") -> AnyScenario:
     try:
         content = json.loads(data, object_pairs_hook=_without_repeats)
         return from_dict(content, Path(file_name).stem)
@@ -70,7 +76,7 @@ def loads(data: str | bytes, file_name: str = "Untitled") -> Scenario:
     raise LabError(f"{file_name}: {problem}")
 
 
-def from_dict(content: Any, name: str = "Untitled") -> Scenario:
+def from_dict(content: Any, name: str = "Untitled") -> AnyScenario:
     if not isinstance(content, dict) or "format" not in content:
         raise LabError(f'a scenario is a JSON object with "format": {FORMAT} and a "world"')
     if content["format"] != FORMAT or content["format"] is True:
@@ -79,23 +85,22 @@ def from_dict(content: Any, name: str = "Untitled") -> Scenario:
     if isinstance(fields.get("settings"), dict):
         Settings().replace(**fields["settings"])  # its errors say what each setting takes
     try:
-        return msgspec.convert(fields, Scenario)
+        on_a_floor = isinstance(fields.get("world"), dict) and "kind" in fields["world"]
+        return msgspec.convert(fields, FloorScenario if on_a_floor else Scenario)
     except msgspec.ValidationError as error:
         raise LabError(_plain(str(error))) from None
 
 
-def to_dict(scenario: Scenario) -> dict[str, Any]:
+def to_dict(scenario: AnyScenario) -> dict[str, Any]:
     return {"format": FORMAT, "name": scenario.name, **msgspec.to_builtins(scenario)}
 
 
-def dumps(scenario: Scenario) -> str:
+def dumps(scenario: AnyScenario) -> str:
     """JSON with one line for each part and each demo, which reads and diffs well."""
     parts = []
     for key, value in to_dict(scenario).items():
         if key == "demos":
-            text = (
-                "[\n" + ",\n".join(f"  {json.dumps(demo, separators=(',', ':'))}" for demo in value) + "\n ]"
-            )
+            text = "[\n" + ",\n".join(f"  {json.dumps(demo, separators=(',', ':'))}" for demo in value) + "\n ]"
         else:
             text = json.dumps(value)
         parts.append(f' "{key}": {text}')
@@ -115,7 +120,5 @@ def _plain(message: str) -> str:
     """msgspec's message, with demos counted from 1 as they are everywhere else."""
     message = message.replace("Object contains unknown field", "unknown key")
     message = message.replace("Object missing required field", "missing key")
-    message = re.sub(
-        r" - at `\$\.demos\[(\d+)\]\.?(.*)`", lambda at: f", in demo {int(at[1]) + 1} {at[2]}", message
-    )
+    message = re.sub(r" - at `\$\.demos\[(\d+)\]\.?(.*)`", lambda at: f", in demo {int(at[1]) + 1} {at[2]}", message)
     return re.sub(r" - at `\$\.(.*)`", r", in \1", message).strip()[:400]

@@ -21,19 +21,19 @@ MAX_WEIGHTS = 1200
 
 def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Floats], Floats] | None:
     """A function that divides a vector by the Hessian, or None for features that do not lump by cell."""
-    mdp, features, family, _, l2 = task
-    if family.by_state and family.game.others_of(family.agent):
+    mdp, features, _, l2, named = task
+    if named is None:
         return None
     weight = np.abs(visits @ np.ones(visits.shape[1]))
     ridge = l2 + 1e-7
     cells, cell_numbers = _heaviest(np.bincount(mdp.place, weight, len(mdp.slots)), MAX_CELLS, 1e-4 * ridge)
     use = np.abs(features.totals(np.abs(visits)))
-    use[family.table_size :] = np.inf
+    use[len(use) - named :] = np.inf
     kept, column_numbers = _heaviest(use, MAX_WEIGHTS, 1e-4 * ridge)
     lumps = np.append(cell_numbers[mdp.place], len(cells))
     mass, lumped_policy, covariance, transitions, amounts, spread = _lump(
         mdp.place, mdp.slots, mdp.chances, mdp.successors, mdp.others, features.columns, features.amounts,
-        policy, weight, 1e-5 * ridge, lumps, len(cells), column_numbers, len(kept), len(family.names),
+        policy, weight, 1e-5 * ridge, lumps, len(cells), column_numbers, len(kept), named,
     )  # fmt: skip
     mass = np.maximum(mass, 1e-300)[:, None, None]
     transitions, amounts = mdp.gamma * transitions[:, :, :-1] / mass, amounts[:, :, :-1] / mass
@@ -54,7 +54,7 @@ def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Flo
     return divide
 
 
-def _heaviest(weight: Floats, most: int, least: float) -> tuple[Ints, Ints]:
+def _heaviest(weight: np.ndarray, most: int, least: float) -> tuple[Ints, Ints]:
     """The entries to keep, and each entry's number among them; the rest share the number after the last."""
     kept = np.argsort(-weight, kind="stable")[: min(most, np.count_nonzero(weight > least))]
     numbers = np.full(len(weight), len(kept))

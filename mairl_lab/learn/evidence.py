@@ -1,13 +1,17 @@
 """What the demos say about one agent, in terms of its states and actions."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.demos import Demo, action_chances
-from ..core.rules import UNKNOWN, Actions
+from ..core.interrupt import checkpoint
+from ..core.rules import Actions
 from ..core.soft import Mdp
 from ..core.tables import States
 from ..core.world import Cells
@@ -23,6 +27,7 @@ class Tally:
         self.first_cells = [demo.cells[0] for demo in demos]
         self.steps: dict[Step, list[float]] = defaultdict(lambda: [0.0, 0.0])
         for demo in demos:
+            checkpoint()
             discount = 1.0
             for step in demo.steps():
                 totals = self.steps[step]
@@ -31,35 +36,29 @@ class Tally:
                 discount *= gamma
 
 
+@dataclass(frozen=True)
 class Evidence:
-    """One row for each distinct thing that the agent was seen to do.
+    """One row for each distinct thing that a planner was seen to do.
 
     Row i is state `rows[i]`, seen `counts[i]` times, with the share `weights[i]` of μ. `chances[i, a]`
     is the chance of what was seen if the action was a: 1 for a recorded action and 0 for the rest.
+    `starts[s]` is the share of demos that begin in state s.
     """
 
-    def __init__(self, states: States, tally: Tally) -> None:
-        world, agent = states.world, states.team[0]
-        self.shape = (len(states), len(world.actions))
-        self.demo_count = tally.demo_count
-        known = {name: tuple(float(name == other) for other in world.actions) for name in world.actions}
-        seen: dict[tuple[int, tuple[float, ...]], list[float]] = defaultdict(lambda: [0.0, 0.0])
-        for (cells, actions, after), (count, weight) in tally.steps.items():
-            if action := actions[agent]:
-                chances = (
-                    action_chances(world, cells, actions, after, agent)
-                    if action == UNKNOWN
-                    else known[action]
-                )
-                totals = seen[states.row_of(cells), chances]
-                totals[0] += count
-                totals[1] += weight / tally.demo_count
-        self.rows = np.array([row for row, _ in seen], np.intp)
-        self.chances = np.array([chances for _, chances in seen]).reshape(-1, self.shape[1])
-        self.counts, self.weights = np.array(list(seen.values())).reshape(-1, 2).T
-        self.ambiguous = bool(np.count_nonzero(self.chances) > len(self.chances))
-        first_rows = [states.row_of(cells) for cells in tally.first_cells]
-        self.starts = np.bincount(first_rows, minlength=len(states) + 1)[:-1] / tally.demo_count
+    rows: Ints
+    chances: Floats
+    counts: Floats
+    weights: Floats
+    starts: Floats
+    demo_count: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.starts), self.chances.shape[1]
+
+    @cached_property
+    def ambiguous(self) -> bool:
+        return bool(np.count_nonzero(self.chances) > len(self.chances))
 
     def visits(self, policy: Floats) -> Floats:
         """μ. The policy matters only for steps whose action was not seen, which it shares out."""
@@ -78,10 +77,13 @@ class Evidence:
 
     def agreement(self, policy: Floats) -> float | None:
         """The geometric mean of the chance that the policy gives to what was seen, if anything was."""
-        if not len(self.rows):
-            return None
+        total, steps = self.judged(policy)
+        return math.exp(total / steps) if steps else None
+
+    def judged(self, policy: Floats) -> tuple[float, float]:
+        """The undiscounted log-likelihood of what was seen, and the number of steps."""
         chances = np.maximum((policy[self.rows] * self.chances).sum(axis=1), 1e-300)
-        return float(np.exp(self.counts @ np.log(chances) / self.counts.sum()))
+        return float(self.counts @ np.log(chances)), float(self.counts.sum())
 
     def complemented(self, policy: Floats) -> Floats:
         """Algorithm 3: the policy, but with the demos' share of each action wherever the agent was seen."""
@@ -98,3 +100,29 @@ class Evidence:
         spread = np.zeros(self.shape)
         np.add.at(spread, self.rows, amounts[:, None] * shares)
         return spread
+
+
+def grid_evidence(states: States, tally: Tally, actors: Sequence[int]) -> Evidence:
+    """Of one agent or, with several `actors`, of a planner that picks their joint action."""
+    world = states.world
+    known: dict[str | None, tuple[float, ...]] = {
+        name: tuple(float(name == other) for other in world.actions) for name in world.actions
+    }
+    known[None] = (1.0,) * len(world.actions)  # once an agent has arrived, all its actions are alike
+    seen: dict[tuple[int, tuple[tuple[float, ...], ...]], list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for (cells, actions, after), (count, weight) in tally.steps.items():
+        if any(actions[n] for n in actors):
+            own = tuple(known.get(actions[n]) or action_chances(world, cells, actions, after, n) for n in actors)
+            totals = seen[states.row_of(cells), own]
+            totals[0] += count
+            totals[1] += weight / tally.demo_count
+    own_chances = np.array([own for _, own in seen]).reshape(-1, len(actors), len(world.actions))
+    chances = own_chances[:, 0]
+    for n in range(1, len(actors)):
+        joint = chances[:, :, None] * own_chances[:, None, n]
+        chances = joint.reshape(len(seen), len(world.actions) ** (n + 1))
+    counts, weights = np.array(list(seen.values())).reshape(-1, 2).T
+    first_rows = np.array([states.row_of(cells) for cells in tally.first_cells], np.intp)
+    starts = np.bincount(first_rows, minlength=len(states) + 1)[:-1] / max(tally.demo_count, 1)
+    rows = np.array([row for row, _ in seen], np.intp)
+    return Evidence(rows, chances, counts.copy(), weights.copy(), starts, tally.demo_count)

@@ -8,10 +8,12 @@ import numpy as np
 from ..core import rules, soft
 from ..core.arrays import Floats
 from ..core.demos import Demo
+from ..core.errors import LabError
 from ..core.features import Family
 from ..core.game import Game
 from ..core.interrupt import checkpoint
-from ..core.scenario import Reward
+from ..core.scenario import CONSTRAINED_STEP, FORBIDDEN_COST, AnyScenario, Reward, Truth
+from ..core.team import Team
 from ..core.world import Cells, World
 from .problem import Estimate
 
@@ -53,6 +55,19 @@ def soft_equilibrium(families: Sequence[Family], weights: Sequence[Floats]) -> E
     return Equilibrium(game, tuple(estimates), False)
 
 
+def true_rewards(scenario: AnyScenario) -> tuple[Reward, ...]:
+    """The truth as one reward for each agent, with forbidden cells as costs. Empty if there is no truth."""
+    world, truth = scenario.world, scenario.truth or Truth()
+    if not truth.forbidden:
+        return truth.rewards
+    rewards = []
+    for reward in truth.rewards or [Reward(step=CONSTRAINED_STEP)] * len(world.agents):
+        cells = np.array(reward.cells or np.zeros(world.shape), float)
+        cells[tuple(np.transpose(truth.forbidden))] = FORBIDDEN_COST
+        rewards.append(reward.replace(cells=cells))
+    return tuple(rewards)
+
+
 def reward_weights(world: World, reward: Reward) -> Floats:
     """A true reward as weights of the `cell` family."""
     cells = [reward.cells[r][c] if reward.cells else 0.0 for r, c in world.floor]
@@ -62,6 +77,17 @@ def reward_weights(world: World, reward: Reward) -> Floats:
 def soft_experts(game: Game, rewards: Sequence[Reward]) -> Equilibrium:
     families = [Family(game, n, "cell") for n in game.agents]
     return soft_equilibrium(families, [reward_weights(game.world, reward) for reward in rewards])
+
+
+def soft_demos(scenario: AnyScenario, count: int, seed: int) -> list[Demo]:
+    """Demos of soft experts for the scenario's truth. With independent coupling, each plans alone."""
+    if not (rewards := true_rewards(scenario)):
+        raise LabError("soft experts need a truth: paint a reward or forbidden cells, or add truth to the file")
+    joint = scenario.resolved.joint and scenario.settings.method == "m-mdce"
+    found = soft_experts(Game(scenario.world, joint, scenario.resolved.gamma), rewards)
+    if not found.settled:
+        raise LabError("soft experts do not settle for this reward; try smaller weights or coupling: independent")
+    return play(scenario.world, following(found.game, found.policies), count, seed)
 
 
 def following(game: Game, policies: Sequence[Floats]) -> Chooser:
@@ -74,6 +100,18 @@ def following(game: Game, policies: Sequence[Floats]) -> Chooser:
             names[draw(policy[row], rng)] if row < len(policy) else None
             for policy, row in zip(policies, rows, strict=True)
         )
+
+    return choose
+
+
+def as_a_team(team: Team, policy: Floats) -> Chooser:
+    """Agents that draw one joint action."""
+    world = team.world
+
+    def choose(cells: Cells, rng: np.random.Generator) -> rules.Actions:
+        joint = draw(policy[team.states.row_of(cells)], rng)
+        actions = np.unravel_index(joint, [len(world.actions)] * len(cells))
+        return tuple(None if cells[n] == world.goals[n] else world.actions[a] for n, a in enumerate(actions))
 
     return choose
 
@@ -98,5 +136,5 @@ def play(world: World, choose: Chooser, count: int, seed: int, start: Cells | No
         while len(actions) < limit and not world.is_over(cells[-1]):
             actions.append(choose(cells[-1], rng))
             cells.append(rules.sample(world, cells[-1], actions[-1], rng).cells)
-        demos.append(Demo(tuple(cells), tuple(actions)))
+        demos.append(Demo(tuple(cells), tuple(actions), generated=True))
     return demos

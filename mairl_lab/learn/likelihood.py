@@ -44,7 +44,7 @@ class Loss:
         self._expert: tuple[Floats, Floats] | None = None
 
     def at(self, weights: Floats, value: Floats | None = None, tolerance: float = 1e-11) -> Point:
-        mdp, features, _, evidence, l2 = self.task
+        mdp, features, evidence, l2, _ = self.task
         solution = soft.solve(mdp, features.reward(weights), value, tolerance)
         if self._expert is None or evidence.ambiguous:
             expert_visits = evidence.visits(solution.policy)
@@ -72,10 +72,7 @@ def fit(task: Task, start: Estimate) -> Iterator[Estimate]:
         if slope < max(finest * 0.1, 1e-7):
             break
         if travelled > STALE_AFTER:
-            inverse_hessian, travelled = (
-                curvature.inverse_hessian(task, point.estimate.policy, point.visits),
-                0.0,
-            )
+            inverse_hessian, travelled = (curvature.inverse_hessian(task, point.estimate.policy, point.visits), 0.0)
             if inverse_hessian:
                 memory = deque(list(memory)[-2:], maxlen=MEMORY)
         step = _direction(point.gradient, memory, inverse_hessian)

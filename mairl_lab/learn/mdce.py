@@ -4,27 +4,26 @@ Each agent's reward is fitted as if it were alone in an ordinary MDP, in which t
 stand-in policies. The stand-ins then become the policies just learned, and so on.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.features import FeatureFunction
-from ..core.scenario import Scenario
-from . import likelihood, matching
+from . import likelihood, matching, sampled
 from .problem import Estimate, Problem
 from .rewards import RewardFit
 
 SETTLED = 0.01
 
 
-def learn(scenario: Scenario, extra: Mapping[str, FeatureFunction] | None = None) -> Iterator[RewardFit]:
+def learn(start: RewardFit) -> Iterator[RewardFit]:
     """Yield a snapshot at every phase. The last one's status is no longer "running"."""
-    problem, settings = Problem(scenario, extra), scenario.settings
-    estimates = [problem.first_estimate(n) for n in problem.agents]
+    problem, settings = start.problem, start.scenario.settings
+    estimates = list(start.estimates)
     stand_ins = [_stand_in(problem, n, estimates[n].policy) for n in problem.agents]
-    now = RewardFit(problem, tuple(estimates)).measured()
+    rng = np.random.default_rng(settings.seed)
+    now = start.measured()
     yield now
 
     cyclic, to_convergence = settings.schedule == "cyclic", settings.solver == "likelihood"
@@ -35,9 +34,10 @@ def learn(scenario: Scenario, extra: Mapping[str, FeatureFunction] | None = None
         yield (now := replace(now, iteration=iteration, phase="choose", turn=chosen))
 
         for n in chosen:  # lines 3 and 4; every solver ends with the policy of its last weights
-            for estimates[n] in _fit(problem, n, estimates[n], stand_ins):
+            for estimate in _fit(problem, n, estimates[n], stand_ins, rng):
+                estimates[n] = estimate
                 now = replace(now, estimates=tuple(estimates), phase="fit")
-                if matching.has_diverged(estimates[n].weights):
+                if matching.has_diverged(estimate.weights):
                     yield replace(now.measured(), status="diverged")
                     return
                 yield now
@@ -60,10 +60,14 @@ def learn(scenario: Scenario, extra: Mapping[str, FeatureFunction] | None = None
             return
 
 
-def _fit(problem: Problem, agent: int, start: Estimate, stand_ins: Sequence[Floats]) -> Iterator[Estimate]:
+def _fit(
+    problem: Problem, agent: int, start: Estimate, stand_ins: Sequence[Floats], rng: np.random.Generator
+) -> Iterator[Estimate]:
     settings = problem.scenario.settings
     if settings.solver == "likelihood":
         return likelihood.fit(problem.task(agent, stand_ins), start)
+    if settings.solver == "sampled":
+        return sampled.fit(problem, agent, start, stand_ins, rng)
     return matching.fit(problem.task(agent, stand_ins), start, settings.updates, settings.step_size)
 
 
@@ -72,7 +76,5 @@ def _stand_in(problem: Problem, agent: int, policy: Floats) -> Floats:
 
 
 def _largest_move(before: Sequence[Estimate], after: Sequence[Estimate]) -> float:
-    moves = (
-        np.abs(new.weights - old.weights).max(initial=0.0) for old, new in zip(before, after, strict=True)
-    )
+    moves = (np.abs(new.weights - old.weights).max(initial=0.0) for old, new in zip(before, after, strict=True))
     return float(max(moves))

@@ -1,5 +1,6 @@
 """A scenario made ready for M-MDCE: tables, features and evidence for each agent."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ from ..core.arrays import Floats
 from ..core.errors import LabError
 from ..core.features import NAMED, Family, FeatureFunction, Features
 from ..core.game import Game
-from ..core.scenario import Scenario
-from .evidence import Evidence, Tally
+from ..core.scenario import AnyScenario
+from .evidence import Evidence, Tally, grid_evidence
 
 
 class Estimate(NamedTuple):
@@ -23,44 +24,68 @@ class Estimate(NamedTuple):
 
 
 class Task(NamedTuple):
-    """One agent's ordinary inverse problem, with the others fixed."""
+    """One planner's ordinary inverse problem, with any other agents fixed.
+
+    `named` counts the weights after the table, for features that `curvature.py` can lump by cell.
+    """
 
     mdp: soft.Mdp
     features: Features
-    family: Family
     evidence: Evidence
-    l2: float
+    l2: float = 0.0
+    named: int | None = None
 
 
-class Problem:
-    def __init__(self, scenario: Scenario, extra: Mapping[str, FeatureFunction] | None = None) -> None:
-        self.scenario, self.extra = scenario, dict(extra or {})
-        self.resolved = scenario.resolved
+class Problem(ABC):
+    """What Algorithm 1 needs of a scenario, whatever its kind of world."""
+
+    evidence: list[Evidence]
+
+    def __init__(self, scenario: AnyScenario) -> None:
+        self.scenario, self.resolved = scenario, scenario.resolved
+        self.agents = range(len(scenario.world.agents))
+
+    @abstractmethod
+    def weight_count(self, agent: int) -> int: ...
+
+    @abstractmethod
+    def task(self, agent: int, policies: Sequence[Floats]) -> Task:
+        """The agent's problem while the others follow `policies`."""
+
+    def first_estimate(self, agent: int) -> Estimate:
+        """θ = 0, which gives V = 0 and the uniform policy."""
+        states, actions = self.evidence[agent].shape
+        uniform = np.full((states, actions), 1 / actions)
+        return Estimate(np.zeros(self.weight_count(agent)), np.zeros(states + 1), uniform)
+
+    def estimation_error(self, estimates: Sequence[Estimate]) -> float:
+        """The paper's measure, Σₙ ‖Fᵀμ − Fᵀvisits‖, with every agent on its learned policy."""
+        policies = [estimate.policy for estimate in estimates]
+        return sum(_feature_gap(self.task(n, policies), policies[n]) for n in self.agents)
+
+
+class GridProblem(Problem):
+    def __init__(self, scenario: AnyScenario, extra: Mapping[str, FeatureFunction] | None = None) -> None:
+        super().__init__(scenario)
+        self.extra = dict(extra or {})
         if self.extra and not self.resolved.joint:
             raise LabError("features of your own see every agent's cell, so they need coupling: joint")
         if taken := set(self.extra) & {*NAMED, "cells", "agreement"}:
             raise LabError(f"the name {min(taken)!r} is taken; call your feature something else")
         self.game = Game(scenario.world, self.resolved.joint, self.resolved.gamma)
-        self.agents = self.game.agents
-        self.tally = Tally(scenario.used_demos, self.resolved.gamma)
+        tally = Tally(scenario.used_demos, self.resolved.gamma)
         self.families = [Family(self.game, n, scenario.settings.features, extra) for n in self.agents]
-        self.evidence = [Evidence(states, self.tally) for states in self.game.states]
+        self.evidence = [grid_evidence(self.game.states[n], tally, [n]) for n in self.agents]
 
-    def first_estimate(self, agent: int) -> Estimate:
-        """θ = 0, which gives V = 0 and the uniform policy."""
-        value = np.zeros(len(self.game.states[agent]) + 1)
-        return Estimate(np.zeros(self.families[agent].size), value, self.game.uniform_policy(agent))
+    def weight_count(self, agent: int) -> int:
+        return self.families[agent].size
 
     def task(self, agent: int, policies: Sequence[Floats]) -> Task:
         mdp, family = self.game.mdp(agent, policies), self.families[agent]
-        return Task(mdp, family.features(mdp, policies), family, self.evidence[agent], self.resolved.l2)
+        named = None if family.by_state and self.game.others_of(agent) else len(family.names)
+        return Task(mdp, family.features(mdp, policies), self.evidence[agent], self.resolved.l2, named)
 
-    def estimation_error(self, estimates: Sequence[Estimate]) -> float:
-        """The paper's measure, Σₙ ‖Fᵀμ − Fᵀvisits‖, with every agent on its learned policy."""
-        policies = [estimate.policy for estimate in estimates]
-        error = 0.0
-        for n in self.agents:
-            mdp, features, _, evidence, _ = self.task(n, policies)
-            gap = evidence.visits(policies[n]) - soft.visits(mdp, policies[n], evidence.starts, 1e-9)
-            error += float(np.linalg.norm(features.totals(gap)))
-        return error
+
+def _feature_gap(task: Task, policy: Floats) -> float:
+    gap = task.evidence.visits(policy) - soft.visits(task.mdp, policy, task.evidence.starts, 1e-9)
+    return float(np.linalg.norm(task.features.totals(gap)))

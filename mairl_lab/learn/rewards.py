@@ -1,24 +1,15 @@
-"""What M-MDCE has learned so far. The last snapshot of a run is its result."""
+"""What M-MDCE has learned so far, whatever the kind of world. The last snapshot of a run is its result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from typing import Self
 
 import numpy as np
 
-from ..core import soft
-from ..core.arrays import Flags, Floats
-from ..core.demos import Demo
-from ..core.errors import LabError
-from ..core.scenario import Scenario
-from ..core.world import Cells, World
-from . import experts
+from ..core.arrays import Floats
+from ..core.scenario import AnyScenario
 from .problem import Estimate, Problem
-from .snapshot import Snapshot, Status, moved_to
-
-# Under this weight, and this many expected visits in all the demos together, nothing is known of a cell.
-FAINT_WEIGHT = 0.05
-FAINT_VISITS = 0.1
+from .snapshot import Snapshot
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,13 +25,13 @@ class RewardFit(Snapshot):
     error: tuple[float, ...] = ()
     agreement: tuple[tuple[float | None, ...], ...] = ()
 
-    @property
-    def scenario(self) -> Scenario:
-        return self.problem.scenario
+    @classmethod
+    def before_learning(cls, problem: Problem) -> Self:
+        return cls(problem, tuple(problem.first_estimate(n) for n in problem.agents))
 
     @property
-    def agents(self) -> list["AgentFit"]:
-        return [AgentFit(self, n) for n in self.problem.agents]
+    def scenario(self) -> AnyScenario:
+        return self.problem.scenario
 
     @property
     def policies(self) -> list[Floats]:
@@ -50,169 +41,13 @@ class RewardFit(Snapshot):
     def arrays(self) -> list[Floats]:
         return [array for estimate in self.estimates for array in estimate]
 
-    def measured(self) -> "RewardFit":
+    @property
+    def curves(self) -> dict[str, Sequence[float]]:
+        known = ([value for value in values if value is not None] for values in self.agreement)
+        return {"error": self.error, "agreement": [float(np.mean(values or np.nan)) for values in known]}
+
+    def measured(self) -> Self:
         """This snapshot, with the present error and agreements added to its curves."""
         error = self.problem.estimation_error(self.estimates)
-        agreement = tuple(agent.agreement for agent in self.agents)
+        agreement = tuple(self.problem.evidence[n].agreement(self.policies[n]) for n in self.problem.agents)
         return replace(self, error=(*self.error, error), agreement=(*self.agreement, agreement))
-
-    def report(self) -> dict[str, Any]:
-        return {"status": self.status, "error": list(self.error), "agents": [a.report() for a in self.agents]}
-
-    def play(self, count: int = 1, seed: int = 0, start: Cells | None = None) -> list[Demo]:
-        game = self.problem.game
-        return experts.play(game.world, experts.following(game, self.policies), count, seed, start)
-
-    def what_if(self, world: World) -> "RewardFit":
-        scenario = moved_to(self.scenario, world)
-        problem = Problem(scenario, self.problem.extra)
-        weights = [
-            new.carried_over(old, estimate.weights)
-            for new, old, estimate in zip(
-                problem.families, self.problem.families, self.estimates, strict=True
-            )
-        ]
-        found = experts.soft_equilibrium(problem.families, weights)
-        status: Status = "converged" if found.settled else "not settled"
-        return replace(self, problem=problem, estimates=found.estimates, turn=(), status=status)
-
-
-class AgentFit:
-    """One agent's part of a fit. Arrays by cell have the map's shape, with 0 on walls."""
-
-    def __init__(self, fit: RewardFit, index: int) -> None:
-        self._fit, self.index = fit, index
-        self.family, self.evidence = fit.problem.families[index], fit.problem.evidence[index]
-        self.states = self.family.states
-        self.weights, self._value, self._policy = fit.estimates[index]
-
-    @property
-    def named(self) -> dict[str, float]:
-        """The weights of `step`, `bump`, `near` and any features of your own."""
-        return self.family.named(self.weights)
-
-    @property
-    def step(self) -> float:
-        return self.named.get("step", 0.0)
-
-    @property
-    def bump(self) -> float:
-        return self.named.get("bump", 0.0)
-
-    @property
-    def near(self) -> float:
-        return self.named.get("near", 0.0)
-
-    @property
-    def cells(self) -> Floats:
-        """The raw weights by cell: (rows, columns), or (rows, columns, actions) for `cell-action`."""
-        if self.family.by_state:
-            raise LabError(f"{self.family.name} features have no weight for each cell; read `reward` instead")
-        return self.states.on_grid(self.family.table(self.weights))
-
-    @property
-    def agreement(self) -> float | None:
-        """The geometric mean of the chance given to the demos' actions; None if the agent never acted."""
-        return self.evidence.agreement(self._policy)
-
-    @property
-    def goal_worth(self) -> float | None:
-        """What arriving is worth: the goal cell, plus every step that need not be taken afterwards."""
-        goal, gamma = self.states.world.goals[self.index], self.family.game.gamma
-        if goal is None or self.family.by_state:
-            return None
-        return (float(self.cells[goal]) if self.family.name == "cell" else 0.0) - gamma * self.step / (
-            1 - gamma
-        )
-
-    @property
-    def reward(self) -> Floats:
-        """`cells`, or for features that see the others, the mean by cell and action over `visits`."""
-        return self._overview(self.pair_weights) if self.family.by_state else self.cells
-
-    @property
-    def policy(self) -> Floats:
-        """(rows, columns, actions), averaged over where the others are when the agent is there."""
-        return self._overview(self._policy)
-
-    @property
-    def value(self) -> Floats:
-        """Soft values by cell, averaged like `policy`."""
-        return self._overview(self._value[:-1])
-
-    @property
-    def visits(self) -> Floats:
-        """Discounted visits by cell in one episode, with every agent on its learned policy."""
-        return self.states.by_cell(self._state_visits)
-
-    @property
-    def expert_visits(self) -> Floats:
-        return self.states.by_cell(self.evidence.visits(self._policy).sum(axis=1))
-
-    @property
-    def seen(self) -> Flags:
-        """The cells on which the agent acted in a demo: there, complement overrides its policy."""
-        return (
-            self.states.by_cell(np.bincount(self.evidence.rows, minlength=len(self.states)).astype(float)) > 0
-        )
-
-    @property
-    def no_evidence(self) -> Flags:
-        """Floor cells that neither the demos nor the learned policy come near: unknown, not neutral."""
-        world = self.states.world
-        faint = np.abs(self.reward).reshape(*world.shape, -1).max(axis=2) < FAINT_WEIGHT
-        unvisited = self.visits * self.evidence.demo_count < FAINT_VISITS
-        acts = self.states.by_cell(np.ones(len(self.states))) > 0
-        return faint & unvisited & acts & ~self.seen
-
-    @cached_property
-    def pair_weights(self) -> Floats:
-        """For the state families, the weight of each state and own action, given the others' policies."""
-        table = self.family.table(self.weights)
-        if table.ndim == 2:
-            return table
-        return np.einsum("saw,sw->sa", table, self.family.game.joint_chances(self.index, self._fit.policies))
-
-    def at(self, cells: Cells) -> tuple[Floats, Floats, Floats]:
-        """The exact `reward`, `policy` and `value` by own cell, while the others stand on `cells`."""
-        world = self.states.world
-        rows = self.states.rows[(slice(None), *(world.floor[cells[n]] for n in self.states.team[1:]))]
-
-        def sliced(by_state: Floats) -> Floats:
-            return self.states.on_grid(np.concatenate([by_state, np.zeros((1, *by_state.shape[1:]))])[rows])
-
-        reward = sliced(self.pair_weights) if self.family.by_state else self.cells
-        return reward, sliced(self._policy), sliced(self._value[:-1])
-
-    def top_pairs(self, count: int = 5) -> list[tuple[dict[int, tuple[int, int]], str, float]]:
-        """The pairs with the largest weights, as in the paper's Figure 6: (cells by agent, action, weight)."""
-        if self.family.name == "cell":
-            raise LabError("cell features have no state-action pairs; fit with features='state-action'")
-        world = self.states.world
-        table = self.pair_weights if self.family.by_state else self.family.table(self.weights)
-        best = zip(
-            *np.unravel_index(np.argsort(-table, axis=None, kind="stable")[:count], table.shape), strict=True
-        )
-        floor = list(world.floor)
-        return [
-            (
-                self.states.placement(s) if self.family.by_state else {self.index: floor[s]},
-                world.actions[a],
-                float(table[s, a]),
-            )
-            for s, a in best
-        ]
-
-    def report(self) -> dict[str, Any]:
-        cells = {"cells": self.cells.tolist()} if self.family.name == "cell" else {}
-        return {"agreement": self.agreement, **cells, **self.named}
-
-    @cached_property
-    def _state_visits(self) -> Floats:
-        mdp = self.family.game.mdp(self.index, self._fit.policies)
-        return np.maximum(soft.visits(mdp, self._policy, self.evidence.starts, 1e-9).sum(axis=1), 0.0)
-
-    def _overview(self, by_state: Floats) -> Floats:
-        # The sliver makes it a plain mean in cells that the agent never reaches.
-        weight = (self._state_visits + 1e-12).reshape(-1, *[1] * (by_state.ndim - 1))
-        return self.states.by_cell(weight * by_state) / np.maximum(self.states.by_cell(weight), 1e-300)

@@ -1,16 +1,18 @@
 """What every method's snapshots share, so that the app, the command line and studies can take any."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from ..core.arrays import Floats
-from ..core.budget import check_affordable
+from ..core.budget import check_affordable, estimate
 from ..core.demos import Demo
 from ..core.errors import LabError
-from ..core.scenario import Scenario
+from ..core.scenario import AnyScenario
 from ..core.world import World
 
+WeightRow = tuple[str, str, str, str, float]
 Status = Literal["running", "converged", "not settled", "finished", "diverged", "stopped"]
 
 
@@ -20,9 +22,11 @@ class Snapshot(ABC):
     phase: str = "start"
     status: Status = "running"
 
+    unit: ClassVar[str] = "iteration"
+
     @property
     @abstractmethod
-    def scenario(self) -> Scenario:
+    def scenario(self) -> AnyScenario:
         """What is being learned from."""
 
     @property
@@ -30,13 +34,35 @@ class Snapshot(ABC):
     def arrays(self) -> list[Floats]:
         """The arrays that keeping this snapshot keeps alive."""
 
+    @property
+    @abstractmethod
+    def curves(self) -> dict[str, Sequence[float]]:
+        """Measures by iteration, from before the first."""
+
+    @property
+    @abstractmethod
+    def maps(self) -> dict[str, Floats]:
+        """What was learned, as named maps of the world."""
+
+    @abstractmethod
+    def weight_rows(self) -> Iterator[WeightRow]:
+        """Every weight, as (owner, feature, place, action, value)."""
+
     @abstractmethod
     def report(self) -> dict[str, Any]:
-        """What `mairl-lab fit --json` prints."""
+        """What `mairl-lab fit --json` prints, apart from the scores."""
+
+    @abstractmethod
+    def scores(self) -> dict[str, float]:
+        """How close this is to the scenario's truth. Empty if there is none."""
+
+    @abstractmethod
+    def log_chances(self, demos: Sequence[Any]) -> list[tuple[float, float]]:
+        """For each planner, the log-likelihood of what it did in these demos, and how many steps that was."""
 
     @abstractmethod
     def play(self, count: int = 1, seed: int = 0, start: Any = None) -> list[Any]:
-        """Episodes of the learned agents, as demos, from their starts or from the cells `start`."""
+        """Episodes of the learned agents, as demos, from their starts or from the places `start`."""
 
     @abstractmethod
     def what_if(self, world: Any) -> "Snapshot":
@@ -44,14 +70,15 @@ class Snapshot(ABC):
 
     @property
     def headline(self) -> str:
-        count = f"{self.iteration} iteration{'' if self.iteration == 1 else 's'}"
+        count = f"{self.iteration} {self.unit}{'' if self.iteration == 1 else 's'}"
+        now = f"{self.unit} {self.iteration}"
         return {
-            "running": f"Iteration {self.iteration}",
+            "running": now.capitalize(),
             "converged": f"Converged after {count}.",
             "not settled": f"Not settled after {count}.",
             "finished": f"Finished {count}.",
-            "diverged": f"Diverged in iteration {self.iteration}: a weight passed 1,000. Try a smaller step size.",
-            "stopped": f"Stopped in iteration {self.iteration}.",
+            "diverged": f"Diverged in {now}: a weight passed 1,000. Try a smaller step size.",
+            "stopped": f"Stopped in {now}.",
         }[self.status]
 
     def _repr_svg_(self) -> str:
@@ -63,11 +90,11 @@ class Snapshot(ABC):
         return f"<{type(self).__name__} of {self.scenario.name!r}: {self.headline}>"
 
 
-def moved_to(scenario: Scenario, world: World) -> Scenario:
-    """The scenario in a changed world, with only an empty demo, which says where the agents start."""
+def moved_to(scenario: AnyScenario, world: World) -> AnyScenario:
+    """A grid scenario in a changed world, with only an empty demo, which says where the agents start."""
     old = scenario.world
     if (old.shape, len(old.agents), old.actions) != (world.shape, len(world.agents), world.actions):
         raise LabError("learned rewards carry over only to a world of the same size, agents and actions")
     moved = scenario.replace(world=world, demos=(Demo((world.starts,), ()),), truth=None)
-    check_affordable(moved)
+    check_affordable(estimate(moved))
     return moved

@@ -5,14 +5,25 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+import numpy as np
+
+from ..core.arrays import Floats
 from ..core.demos import Demo
+from ..core.scenario import FORBIDDEN_COST, AnyScenario, Reward, Truth
 from ..core.world import WALL as WALL_MARK
 from ..core.world import Cell, Cells, World
+from . import cells as marks
 from . import markers, svg
-from .palette import AGENT_COLOURS, WALL
+from .palette import AGENT_COLOURS, WALL, Scale
 from .svg import UNIT
+from .views import MapView
 
 BARRIER = "#B3261E"
+
+
+def size(world: World) -> tuple[float, float]:
+    """The board's height and width, in units of 100 in the SVG."""
+    return world.shape
 
 
 @lru_cache(maxsize=8)
@@ -21,9 +32,7 @@ def ground(world: World, labelled: bool = True) -> str:
     rows, cols = world.shape
     lines = [f"M0 {r * UNIT}H{cols * UNIT}" for r in range(rows + 1)]
     lines += [f"M{c * UNIT} 0V{rows * UNIT}" for c in range(cols + 1)]
-    walls = (
-        svg.square(r, c) for r, row in enumerate(world.map) for c, mark in enumerate(row) if mark == WALL_MARK
-    )
+    walls = (svg.square(r, c) for r, row in enumerate(world.map) for c, mark in enumerate(row) if mark == WALL_MARK)
     faintness = 0.22 if max(rows, cols) <= 24 else 0.08
     grid = svg.stroke(lines, "currentColor", 1, opacity=faintness, vector_effect="non-scaling-stroke")
     return grid + svg.path(walls, fill=WALL, class_="ml-walls") + _barriers(world, labelled)
@@ -57,9 +66,7 @@ def marker_scale(world: World) -> float:
 
 
 def flags(world: World) -> str:
-    return _side_by_side(
-        [(goal, markers.flag(n)) for n, goal in enumerate(world.goals) if goal], world, "ml-goal"
-    )
+    return _side_by_side([(goal, markers.flag(n)) for n, goal in enumerate(world.goals) if goal], world, "ml-goal")
 
 
 def tokens(world: World, cells: Cells) -> str:
@@ -72,9 +79,7 @@ def _side_by_side(items: list[tuple[Cell, str]], world: World, kind: str) -> str
     for cell, marker in items:
         x, y = svg.centre(cell)
         x += UNIT * ((drawn[cell] + 0.5) / sharing[cell] - 0.5) * 0.9
-        parts.append(
-            svg.placed(marker, (x, y), marker_scale(world) * min(1, 1.5 / sharing[cell]), class_=kind)
-        )
+        parts.append(svg.placed(marker, (x, y), marker_scale(world) * min(1, 1.5 / sharing[cell]), class_=kind))
         drawn[cell] += 1
     return "".join(parts)
 
@@ -85,7 +90,7 @@ def lane(agent: int, agents: int) -> float:
 
 
 @lru_cache(maxsize=2)
-def traffic(demos: tuple[Demo, ...]) -> str:
+def traffic(world: World, demos: tuple[Demo, ...]) -> str:
     """All the demos at once: each move, the thicker the more often it is made."""
     moves = Counter(
         (n, len(cells), here, there)
@@ -100,8 +105,7 @@ def traffic(demos: tuple[Demo, ...]) -> str:
             width = round(2 + 7 * min(1.0, count / len(demos)))
             by_look.setdefault((n, width), []).append(_move(here, there, lane(n, agents), 7 + width))
     return "".join(
-        svg.stroke(arrows, AGENT_COLOURS[n], width, opacity=0.3 + width / 20)
-        for (n, width), arrows in by_look.items()
+        svg.stroke(arrows, AGENT_COLOURS[n], width, opacity=0.3 + width / 20) for (n, width), arrows in by_look.items()
     )
 
 
@@ -110,19 +114,15 @@ def trails(routes: Sequence[Sequence[Cell]], width: float = 7) -> str:
     parts = []
     for n, route in enumerate(routes):
         shift = lane(n, len(routes))
-        pieces = [
-            _move(a, b, shift, 15) if a != b else _ring(svg.centre(a, shift), 13) for a, b in pairwise(route)
-        ]
+        pieces = [_move(a, b, shift, 15) if a != b else _ring(svg.centre(a, shift), 13) for a, b in pairwise(route)]
         parts.append(svg.stroke(pieces, AGENT_COLOURS[n % len(AGENT_COLOURS)], width, class_="ml-trail"))
     return "".join(parts)
 
 
-def routes_of(demo: Demo, world: World) -> list[list[Cell]]:
-    """Each agent's cells, up to its arrival."""
+def trail(world: World, demo: Demo) -> str:
+    """One demo: each agent's moves, up to its arrival."""
     agents = range(min(len(demo.cells[0]), len(world.agents)))
-    return [
-        [demo.cells[0][n], *(after[n] for _, actions, after in demo.steps() if actions[n])] for n in agents
-    ]
+    return trails([[demo.cells[0][n], *(after[n] for _, actions, after in demo.steps() if actions[n])] for n in agents])
 
 
 def players(world: World, episodes: Sequence[Demo], steps: Sequence[int], hollow: bool = False) -> str:
@@ -130,15 +130,10 @@ def players(world: World, episodes: Sequence[Demo], steps: Sequence[int], hollow
     parts = []
     for n in range(min(len(world.agents), len(episodes[0].cells[0]))):
         tracks = [
-            [
-                svg.centre(demo.cells[min(t, len(demo.actions))][n], -16 if hollow else 0)
-                for t in range(length + 1)
-            ]
+            [svg.centre(demo.cells[min(t, len(demo.actions))][n], -16 if hollow else 0) for t in range(length + 1)]
             for demo, length in zip(episodes, steps, strict=True)
         ]
-        parts.append(
-            markers.moving(markers.token(n, hollow), tracks, marker_scale(world) * (0.75 if hollow else 1))
-        )
+        parts.append(markers.moving(markers.token(n, hollow), tracks, marker_scale(world) * (0.75 if hollow else 1)))
     return "".join(parts)
 
 
@@ -148,12 +143,65 @@ def highlight(cells: Iterable[Cell], colour: str, opacity: float = 0.16) -> str:
 
 def note(world: World, cell: Cell, words: str, colour: str = BARRIER) -> str:
     """A remark at the top of a cell, kept on the board."""
-    size = 3.4 * max(*world.shape, 4)
+    height = 3.4 * max(*world.shape, 4)
     x, y = svg.centre(cell)
-    half = size * (0.28 * len(words) + 0.5)
+    half = height * (0.28 * len(words) + 0.5)
     return markers.label(
-        words, (min(max(x, half), world.shape[1] * UNIT - half), max(y - 38, size * 0.7)), size, colour
+        words, (min(max(x, half), world.shape[1] * UNIT - half), max(y - 38, height * 0.7)), height, colour
     )
+
+
+def landmarks(world: World, agents: Iterable[int], goal_note: str = "") -> str:
+    """The world, with small markers in the corners of the agents' starts and goals."""
+    parts, zoom = [ground(world, labelled=False)], marker_scale(world)
+    shift = -30 if max(world.shape) <= 12 else 0
+    small = zoom * (0.5 if shift else 1)
+    for n in agents:
+        parts.append(svg.placed(markers.token(n), svg.centre(world.starts[n], shift), small))
+        if goal := world.goals[n]:
+            parts.append(svg.placed(markers.flag(n), svg.centre(goal, shift), small))
+            if goal_note:
+                parts.append(_goal_badge(world, goal, goal_note))
+    return "".join(parts)
+
+
+def _goal_badge(world: World, goal: tuple[int, int], words: str) -> str:
+    height = max(26.0, 4.6 * max(world.shape))
+    half = height * (0.28 * len(words) + 0.45)
+    x, y = svg.centre(goal)
+    below = 12 if max(world.shape) <= marks.NUMBERED_SIDE else height
+    y += below if y + below + height * 0.7 <= world.shape[0] * UNIT else -below
+    badge = markers.label(
+        words, (min(max(x, half), world.shape[1] * UNIT - half), y), height, "#762a83" if "−" in words else "#1b7837"
+    )
+    return svg.element("g", badge, class_="ml-goal-worth")
+
+
+def plain_map(
+    world: World, agent: int | None, title: str, values: Floats, scale: Scale, name: str, caption: str = ""
+) -> MapView:
+    """One number for each cell, of one agent or of all."""
+    worth_writing = marks.floor_mask(world) & (np.abs(values) >= 0.05)
+    whose = range(len(world.agents)) if agent is None else [agent]
+    overlay = marks.numbers(values, worth_writing, scale) + landmarks(world, whose)
+    return MapView(title, world.shape, values, overlay, caption, values[:, :, None], (name,), agent)
+
+
+def blank_map(world: World, agent: int | None, title: str, caption: str) -> MapView:
+    overlay = landmarks(world, range(len(world.agents)) if agent is None else [agent])
+    return MapView(title, world.shape, np.zeros((2, 2)), overlay, caption, agent=agent)
+
+
+def true_maps(scenario: AnyScenario) -> list[Floats]:
+    """The truth, laid out like the `maps` of a fit. Empty if there is none for this method."""
+    world, truth = scenario.world, scenario.truth or Truth()
+    forbidden = np.zeros(world.shape)
+    for cell in truth.forbidden:
+        forbidden[cell] = 1.0
+    if scenario.settings.method == "d-icrl":
+        return [forbidden] if truth.forbidden else []
+    rewards = truth.rewards or [Reward()] * len(world.agents) * bool(truth.forbidden)
+    return [np.where(forbidden, FORBIDDEN_COST, reward.cells or 0.0) for reward in rewards]
 
 
 def _move(here: Cell, there: Cell, shift: float, head: float) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.arrays import Flags, Floats
 from ..core.world import ACTIONS, OFFSETS, World
-from . import board, markers, svg
+from . import svg
 from .palette import INK, PAPER, Scale, number
 from .svg import UNIT
 
@@ -12,12 +12,7 @@ from .svg import UNIT
 NUMBERED_SIDE = 7
 CROWDED = 900
 _SHADES = 31
-_CORNERS = {
-    "up": "h100l-50 50z",
-    "down": "m0 100h100l-50-50z",
-    "right": "m100 0v100l-50-50z",
-    "left": "v100l50-50z",
-}
+_CORNERS = {"up": "h100l-50 50z", "down": "m0 100h100l-50-50z", "right": "m100 0v100l-50-50z", "left": "v100l50-50z"}
 _CORNERS["stay"] = "m34 34h32v32h-32z"
 
 
@@ -35,15 +30,23 @@ def dots(where: Flags) -> str:
     return svg.stroke(spots, INK, 16, class_="ml-complemented")
 
 
+def crosses(where: Flags, ink: str = PAPER) -> str:
+    """Forbidden."""
+    pieces = (f"M{c * UNIT + 25} {r * UNIT + 25}l50 50m0-50l-50 50" for r, c in np.argwhere(where).tolist())
+    return svg.stroke(pieces, ink, 12, class_="ml-forbidden")
+
+
+def dashes(where: Flags, ink: str = PAPER) -> str:
+    """Costly: it looks forbidden, but an expert chose to go there."""
+    return svg.stroke((f"M{c * UNIT + 25} {r * UNIT + 50}h50" for r, c in np.argwhere(where).tolist()), ink, 12)
+
+
 def numbers(values: Floats, where: Flags, scale: Scale, decimals: int = 1) -> str:
     if max(values.shape) > NUMBERED_SIDE:
         return ""
     return "".join(
         svg.text(
-            number(values[r, c], decimals),
-            *svg.centre((r, c)),
-            29,
-            fill=PAPER if scale.is_dark(values[r, c]) else INK,
+            number(values[r, c], decimals), *svg.centre((r, c)), 29, fill=PAPER if scale.is_dark(values[r, c]) else INK
         )
         for r, c in np.argwhere(where).tolist()
     )
@@ -60,7 +63,7 @@ def triangles(values: Floats, where: Flags, scale: Scale) -> str:
             places = np.argwhere((layer == shade) & where[:, :, None]).tolist()
             pieces = (f"M{c * UNIT} {r * UNIT}{_CORNERS[names[a]]}" for r, c, a in places)
             parts.append(
-                svg.path(pieces, fill=scale.colour(colours[shade]), stroke=PAPER, class_="ml-triangles")
+                svg.path(pieces, fill=scale.colour(float(colours[shade])), stroke=PAPER, class_="ml-triangles")
             )
     return "".join(parts)
 
@@ -80,38 +83,11 @@ def arrows(policy: Floats, where: Flags, dark: Flags) -> str:
     return "".join(svg.stroke(drawn, ink, 5, class_="ml-policy") for ink, drawn in pieces.items())
 
 
-def landmarks(world: World, agents: list[int], goal_note: str = "") -> str:
-    """The world, with small markers in the corners of the agents' starts and goals."""
-    parts, size = [board.ground(world, labelled=False)], board.marker_scale(world)
-    shift = -30 if max(world.shape) <= 12 else 0
-    small = size * (0.5 if shift else 1)
-    for n in agents:
-        parts.append(svg.placed(markers.token(n), svg.centre(world.starts[n], shift), small))
-        if goal := world.goals[n]:
-            parts.append(svg.placed(markers.flag(n), svg.centre(goal, shift), small))
-            if goal_note:
-                parts.append(_goal_badge(world, goal, goal_note))
-    return "".join(parts)
-
-
-def _goal_badge(world: World, goal: tuple[int, int], words: str) -> str:
-    size = max(26.0, 4.6 * max(world.shape))
-    half = size * (0.28 * len(words) + 0.45)
-    x, y = svg.centre(goal)
-    below = 12 if max(world.shape) <= NUMBERED_SIDE else size
-    y += below if y + below + size * 0.7 <= world.shape[0] * UNIT else -below
-    badge = markers.label(
-        words,
-        (min(max(x, half), world.shape[1] * UNIT - half), y),
-        size,
-        "#762a83" if "−" in words else "#1b7837",
-    )
-    return svg.element("g", badge, class_="ml-goal-worth")
-
-
 def floor_mask(world: World) -> Flags:
     return np.array([list(row) for row in world.map]) == "."
 
 
 NO_EVIDENCE_KEY = (hatch(np.ones((1, 1), bool)), "no evidence")
 COMPLEMENT_KEY = (svg.stroke(["M50 50h0"], INK, 36), "complemented")
+FORBIDDEN_KEY = (crosses(np.ones((1, 1), bool), INK), "forbidden")
+COSTLY_KEY = (dashes(np.ones((1, 1), bool), INK), "costly")

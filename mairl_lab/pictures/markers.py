@@ -6,18 +6,8 @@ from collections.abc import Sequence
 from . import svg
 from .palette import AGENT_COLOURS, PAPER
 
-SECONDS_PER_STEP = 0.4
 # Corners, turn in degrees and radius: circle, square, diamond, triangle, and so on.
-_SHAPES = (
-    (32, 0, 28),
-    (4, 45, 36),
-    (4, 0, 35),
-    (3, -90, 39),
-    (5, -90, 32),
-    (6, 0, 31),
-    (3, 90, 39),
-    (8, 22.5, 30),
-)
+_SHAPES = ((32, 0, 28), (4, 45, 36), (4, 0, 35), (3, -90, 39), (5, -90, 32), (6, 0, 31), (3, 90, 39), (8, 22.5, 30))
 
 
 def outline(agent: int) -> str:
@@ -46,7 +36,7 @@ def icon(agent: int) -> str:
     return svg.element("svg", token(agent), viewBox="-40 -40 80 80", class_="ml-icon", aria_hidden="true")
 
 
-def moving(marker: str, episodes: Sequence[Sequence[svg.Point]], scale: float) -> str:
+def moving(marker: str, episodes: Sequence[Sequence[svg.Point]], scale: float, seconds_per_step: float = 0.4) -> str:
     """A marker that plays episodes over and over, in the browser, resting at both ends of each."""
     points: list[svg.Point] = []
     times: list[float] = []
@@ -60,7 +50,7 @@ def moving(marker: str, episodes: Sequence[Sequence[svg.Point]], scale: float) -
         type="translate",
         values=";".join(f"{x:.0f} {y:.0f}" for x, y in points),
         keyTimes=";".join(f"{time / times[-1]:.6f}" for time in times),
-        dur=f"{times[-1] * SECONDS_PER_STEP:.2f}s",
+        dur=f"{times[-1] * seconds_per_step:.2f}s",
         repeatCount="indefinite",
     )
     return svg.element("g", svg.placed(marker, (0, 0), scale) + motion, class_="ml-moving")

@@ -34,11 +34,13 @@ def round_up(extent: float, least: float = 1.0) -> float:
     """A round limit for a scale."""
     extent = max(extent, least)
     power = 10.0 ** math.floor(math.log10(extent))
-    return next(
-        step * power for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if step * power >= extent * (1 - 1e-9)
-    )
+    return next(step * power for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if step * power >= extent * (1 - 1e-9))
 
 
 def number(value: float, decimals: int = 1) -> str:
     """With a real minus sign, and never "−0.0"."""
     return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def short(value: float) -> str:
+    return number(value, 3).rstrip("0").rstrip(".")

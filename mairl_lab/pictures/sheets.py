@@ -1,14 +1,14 @@
 """Whole pictures: a scenario or a result as one SVG, for a notebook or a download."""
 
 import math
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.scenario import Scenario
-from . import board, rewards, svg
-from .palette import INK, PAPER, Scale, number
+from ..core.scenario import AnyScenario
+from ..kinds import artist, kind_of
+from . import svg
+from .palette import INK, PAPER, Scale, short
 from .svg import UNIT
 from .views import Chart, MapView, Sheet
 
@@ -20,18 +20,14 @@ _DASHES = {"solid": "none", "dashed": "8 5", "dotted": "2 5", "dash_dotted": "8 
 _SHADES = 63
 
 
-def artist(scenario: Scenario) -> ModuleType:
-    """The module that draws this scenario's results. Each has VIEWS, blank_sheet, extent, sheet and charts."""
-    return rewards
-
-
-def scenario_picture(scenario: Scenario) -> str:
-    world = scenario.world
-    zoom = 1.3 * SIDE / UNIT / max(world.shape)
-    layers = board.ground(world) + board.traffic(scenario.used_demos) + board.flags(world)
+def scenario_picture(scenario: AnyScenario) -> str:
+    world, draw = scenario.world, kind_of(scenario).module("board")
+    height = draw.size(world)[0]
+    zoom = 1.3 * SIDE / UNIT / max(draw.size(world))
+    layers = draw.ground(world) + draw.traffic(world, scenario.used_demos) + draw.flags(world)
     title = svg.text(f"{scenario.name[:30]}: {len(scenario.used_demos)} demos", GAP, GAP, 15, "start")
-    picture = title + svg.placed(layers + board.tokens(world, world.starts), (GAP, 2 * GAP), zoom)
-    return svg.document(picture, 1.3 * SIDE + 2 * GAP, world.shape[0] * UNIT * zoom + 3 * GAP, INK, PAPER)
+    picture = title + svg.placed(layers + draw.tokens(world, world.starts), (GAP, 2 * GAP), zoom)
+    return svg.document(picture, 1.3 * SIDE + 2 * GAP, height * UNIT * zoom + 3 * GAP, INK, PAPER)
 
 
 def fit_picture(snapshot: "Snapshot") -> str:
@@ -42,41 +38,36 @@ def fit_picture(snapshot: "Snapshot") -> str:
 
 
 def sheet_picture(sheet: Sheet, title: str) -> str:
-    columns = max(2, min(PER_ROW, len(sheet.maps)))
+    scale, columns = sheet.scale or Scale(-1, 1), max(2, min(PER_ROW, len(sheet.maps)))
     width = GAP + columns * (SIDE + GAP)
     parts, top = [svg.text(title, GAP, GAP, 15, "start")], 2.0 * GAP
     for first in range(0, len(sheet.maps), columns):
         row = sheet.maps[first : first + columns]
-        parts += [
-            svg.placed(_map(view, sheet.scale), (GAP + i * (SIDE + GAP), top)) for i, view in enumerate(row)
-        ]
+        parts += [svg.placed(_map(view, scale), (GAP + i * (SIDE + GAP), top)) for i, view in enumerate(row)]
         top += SIDE * row[0].size[0] / max(row[0].size) + 2.5 * GAP
     if sheet.maps:
-        parts.append(svg.placed(_legend(sheet), (GAP, top)))
+        parts.append(svg.placed(_legend(scale, sheet.keys), (GAP, top)))
         top += 1.5 * GAP
     share = (width - GAP) / 2
     for first in range(0, len(sheet.charts), 2):
         pair = sheet.charts[first : first + 2]
-        parts += [
-            svg.placed(_chart(chart, share - GAP), (GAP + i * share, top)) for i, chart in enumerate(pair)
-        ]
+        parts += [svg.placed(_chart(chart, share - GAP), (GAP + i * share, top)) for i, chart in enumerate(pair)]
         top += CHART_HEIGHT + 2 * GAP + 16 * math.ceil(max(len(chart.series) for chart in pair) / 2)
     return svg.document("".join(parts), width, top, INK, PAPER)
 
 
 def _map(view: MapView, scale: Scale) -> str:
-    shades = np.rint(
-        np.clip((view.values - scale.low) / (scale.high - scale.low), 0, 1) * (_SHADES - 1)
-    ).astype(int)
+    shades = np.rint(np.clip((view.values - scale.low) / (scale.high - scale.low), 0, 1) * (_SHADES - 1)).astype(int)
     levels = np.linspace(scale.low, scale.high, _SHADES)
     squares = "".join(
         svg.path(
             (svg.square(r, c) for r, c in np.argwhere(shades == shade).tolist()),
-            fill=scale.colour(levels[shade]),
+            fill=scale.colour(float(levels[shade])),
         )
         for shade in np.unique(shades)
     )
-    heat = svg.placed(squares, (0, 0), view.size[0] / len(shades), shape_rendering="crispEdges")
+    stretch = f"scale({view.size[1] / shades.shape[1]:.5g} {view.size[0] / shades.shape[0]:.5g})"
+    heat = svg.element("g", squares, transform=stretch, shape_rendering="crispEdges")
     zoom = SIDE / UNIT / max(view.size)
     middle, bottom = view.size[1] * UNIT * zoom / 2, GAP + view.size[0] * UNIT * zoom
     title = svg.text(view.title, max(middle, 40), GAP / 2, 14, font_weight="bold")
@@ -84,13 +75,12 @@ def _map(view: MapView, scale: Scale) -> str:
     return title + svg.placed(heat + view.overlay, (0, GAP), zoom) + caption
 
 
-def _legend(sheet: Sheet) -> str:
-    scale = sheet.scale
+def _legend(scale: Scale, keys: list[tuple[str, str]]) -> str:
     parts = [svg.text(f"{scale.low_label} {short(scale.low)}", 74, 8, 12, "end")]
     for i, level in enumerate(np.linspace(scale.low, scale.high, 30)):
         parts.append(svg.element("rect", x=80 + 4 * i, width=5, height=16, fill=scale.colour(level)))
     parts.append(svg.text(f"{short(scale.high)} {scale.high_label}", 208, 8, 12, "start"))
-    for i, (mark, words) in enumerate(sheet.keys):
+    for i, (mark, words) in enumerate(keys):
         parts += [svg.placed(mark, (290 + 95 * i, 0), 0.16), svg.text(words, 310 + 95 * i, 8, 11, "start")]
     return "".join(parts)
 
@@ -99,7 +89,7 @@ def _chart(chart: Chart, width: float) -> str:
     left, top, bottom = 34, 22, CHART_HEIGHT
 
     def at(x: float, y: float) -> svg.Point:
-        height = (min(y, chart.y_high) - chart.y_low) / (chart.y_high - chart.y_low)
+        height = (min(max(y, chart.y_low), chart.y_high) - chart.y_low) / (chart.y_high - chart.y_low)
         return left + (width - left) * x / chart.x_high, bottom - (bottom - top) * height
 
     parts = [svg.text(chart.title, left, 6, 13, "start", font_weight="bold")]
@@ -109,11 +99,10 @@ def _chart(chart: Chart, width: float) -> str:
     for x, words in ((0, "0"), (chart.x_high / 2, chart.x_label), (chart.x_high, short(chart.x_high))):
         parts.append(svg.text(words, at(x, 0)[0], bottom + 11, 11))
     for i, series in enumerate(chart.series):
-        points = [
-            at(x, y)
-            for x, y in zip(series.x or range(len(series.y)), series.y, strict=True)
-            if math.isfinite(y)
-        ]
+        points = [at(x, y) for x, y in enumerate(series.y) if math.isfinite(y)]
+        if series.spread:
+            band = [at(x, y) for x, y in zip(*series.band, strict=True) if math.isfinite(y)]
+            parts.append(svg.path([svg.line(*band)], fill=series.colour, opacity=0.18))
         pieces = [svg.line(*points)] if points else []
         if len(chart.series) > 1 and series.label:
             x, y = left + (width - left) / 2 * (i % 2), bottom + 28 + 16 * (i // 2)
@@ -121,7 +110,3 @@ def _chart(chart: Chart, width: float) -> str:
             parts.append(svg.text(series.label, x + 23, y, 11, "start"))
         parts.append(svg.stroke(pieces, series.colour, 2, stroke_dasharray=_DASHES[series.dash]))
     return "".join(parts)
-
-
-def short(value: float) -> str:
-    return number(value, 3).rstrip("0").rstrip(".")

@@ -7,12 +7,11 @@ UNIT = 100
 Point = tuple[float, float]
 
 
-def element(tag: str, inside: str = "", **attributes: object) -> str:
+def element(tag: str, inside: str = "", /, **attributes: object) -> str:
     """`inside` is markup. Attribute names take hyphens for underscores, and their values stay text."""
-    written = "".join(
-        f' {name.rstrip("_").replace("_", "-")}="{escape(f"{value:.5g}" if isinstance(value, float) else str(value))}"'
-        for name, value in attributes.items()
-    )
+    values = (f"{value:.5g}" if isinstance(value, float) else str(value) for value in attributes.values())
+    names = (name.rstrip("_").replace("_", "-") for name in attributes)
+    written = "".join(f' {name}="{escape(value)}"' for name, value in zip(names, values, strict=True))
     return f"<{tag}{written}>{inside}</{tag}>"
 
 
@@ -53,9 +52,7 @@ def centre(cell: tuple[float, float], shift: float = 0.0) -> Point:
 
 
 def placed(inside: str, at: Point, scale: float = 1.0, **attributes: object) -> str:
-    return element(
-        "g", inside, transform=f"translate({at[0]:.1f} {at[1]:.1f}) scale({scale:.4g})", **attributes
-    )
+    return element("g", inside, transform=f"translate({at[0]:.1f} {at[1]:.1f}) scale({scale:.4g})", **attributes)
 
 
 def document(inside: str, width: float, height: float, ink: str, paper: str) -> str:

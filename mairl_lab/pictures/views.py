@@ -1,7 +1,8 @@
 """What a result looks like, apart from who draws it: the app, with bqplot, or `sheets.py`, as one SVG."""
 
+import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.arrays import Floats
 from .palette import Scale
@@ -23,14 +24,26 @@ class MapView:
     number_names: tuple[str, ...] = ("",)
     agent: int | None = None
     active: str = ""
+    smooth: bool = False
 
 
 class Series(NamedTuple):
+    """`y` is by iteration, from 0. A band is shaded `spread` to either side of it."""
+
     label: str
     colour: str
     y: tuple[float, ...]
     dash: str = "solid"
-    x: tuple[float, ...] = ()
+    spread: tuple[float, ...] = ()
+
+    @property
+    def band(self) -> tuple[list[float], list[float]]:
+        """The x and y of the band's outline."""
+        edges = [
+            (x, y, spread) for x, (y, spread) in enumerate(zip(self.y, self.spread, strict=False)) if math.isfinite(y)
+        ]
+        outline = [(x, y + spread) for x, y, spread in edges] + [(x, y - spread) for x, y, spread in edges[::-1]]
+        return [x for x, _ in outline], [y for _, y in outline]
 
 
 class Chart(NamedTuple):
@@ -47,7 +60,21 @@ class Sheet:
     """`keys` explain marks on the maps, as (SVG of one cell, words). `aside` is HTML to stand by the charts."""
 
     maps: list[MapView]
-    scale: Scale
+    scale: Scale | None
     charts: list[Chart] = field(default_factory=list)
     keys: list[tuple[str, str]] = field(default_factory=list)
     aside: str = ""
+
+
+class Options(NamedTuple):
+    """With a `placement`, each agent's map is exact for the others standing there. `phases` marks complement."""
+
+    placement: Any = None
+    phases: bool = False
+    what_if: bool = False
+    drawing_links: bool = False
+
+
+def round_of_ten(iterations: int) -> int:
+    """An axis that grows in few jumps."""
+    return max(10, 10 * -(-iterations // 10))

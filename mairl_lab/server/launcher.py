@@ -62,13 +62,7 @@ def serve(port: int | None = None, open_browser: bool = True) -> None:
 def _config(host: str, port: int, token: str) -> Config:
     config = Config()
     config.Voila.update(
-        ip=host,
-        port=port,
-        port_retries=0,
-        token=token,
-        open_browser=False,
-        log_level="WARN",
-        config_file_paths=[],
+        ip=host, port=port, port_retries=0, token=token, open_browser=False, log_level="WARN", config_file_paths=[]
     )
     config.VoilaConfiguration.update(
         template=TEMPLATE,

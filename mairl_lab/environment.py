@@ -1,0 +1,150 @@
+"""Any world as a PettingZoo ParallelEnv. It needs the `pettingzoo` extra."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from .core import rules
+from .core.demos import Demo
+from .core.errors import LabError
+from .core.scenario import CONSTRAINED_STEP, FORBIDDEN_COST, AnyScenario, Reward
+from .floor.world import DIRECTIONS, Path, Track, inside_any
+from .kinds import GRID, kind_of
+from .learn import experts
+
+
+class LabEnv(ParallelEnv, ABC):
+    """Agents are "agent_1" and so on, and each sees where all stand. One that arrives leaves `agents`.
+
+    `demos` holds every episode so far, the one under way included.
+    """
+
+    metadata = {"name": "mairl_lab_v0", "render_modes": []}  # noqa: RUF012
+    render_mode = None
+
+    def __init__(self, scenario: AnyScenario, learned: Any, max_steps: int) -> None:
+        self.scenario, self.world, self.learned, self.max_steps = scenario, scenario.world, learned, max_steps
+        self.possible_agents = [f"agent_{n + 1}" for n in range(len(self.world.agents))]
+        self.agents: list[str] = []
+        self._spaces = {name: self._make_spaces() for name in self.possible_agents}
+        self._rng = np.random.default_rng(scenario.settings.seed)
+        self._episodes: list[tuple[list[Any], list[Any]]] = []
+
+    @property
+    def demos(self) -> list[Any]:
+        return [self._demo(places, actions) for places, actions in self._episodes if actions]
+
+    def observation_space(self, agent: str) -> Any:
+        return self._spaces[agent][0]
+
+    def action_space(self, agent: str) -> Any:
+        return self._spaces[agent][1]
+
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
+        if seed is not None:
+            self._rng = np.random.default_rng(seed)
+        self._episodes.append(([self.world.starts], []))
+        self.agents = [name for n, name in enumerate(self.possible_agents) if not self._is_done(n, self.world.starts)]
+        return self._observations(self.agents), {name: {} for name in self.agents}
+
+    def step(self, actions: dict[str, int]) -> tuple[dict[str, Any], ...]:
+        acting = {self.possible_agents.index(name): name for name in self.agents}
+        if not acting:
+            return {}, {}, {}, {}, {}
+        for name in acting.values():
+            if name not in actions or not self.action_space(name).contains(actions[name]):
+                raise LabError(f"{name} needs an action from 0 to {self.action_space(name).n - 1}")
+        places, taken = self._episodes[-1]
+        chosen = [int(actions[acting[n]]) if n in acting else None for n in range(len(self.possible_agents))]
+        after, pay = self._move(places[-1], chosen)
+        places.append(after)
+        taken.append(chosen)
+        ended = {name: self._is_done(n, after) for n, name in acting.items()}
+        cut = {name: len(taken) >= self.max_steps and not ended[name] for name in ended}
+        self.agents = [name for name in ended if not ended[name] and not cut[name]]
+        rewards = {name: pay[n] for n, name in acting.items()}
+        return self._observations(list(ended)), rewards, ended, cut, {name: {} for name in ended}
+
+    def _observations(self, names: list[str]) -> dict[str, Any]:
+        places = self._episodes[-1][0][-1]
+        return {name: np.array(places, self.observation_space(name).dtype).ravel() for name in names}
+
+    @abstractmethod
+    def _make_spaces(self) -> tuple[Any, Any]: ...
+
+    @abstractmethod
+    def _is_done(self, agent: int, places: Any) -> bool: ...
+
+    @abstractmethod
+    def _move(self, places: Any, chosen: list[int | None]) -> tuple[Any, dict[int, float]]: ...
+
+    @abstractmethod
+    def _demo(self, places: list[Any], actions: list[Any]) -> Any: ...
+
+
+class GridEnv(LabEnv):
+    def _make_spaces(self) -> tuple[Any, Any]:
+        return spaces.MultiDiscrete(self.world.shape * len(self.world.agents)), spaces.Discrete(len(self.world.actions))
+
+    def _is_done(self, agent: int, places: Any) -> bool:
+        return bool(places[agent] == self.world.goals[agent] or self.world.is_over(places))
+
+    def _move(self, places: Any, chosen: list[int | None]) -> tuple[Any, dict[int, float]]:
+        actions = self._named(chosen)
+        outcome = rules.sample(self.world, places, actions, self._rng)
+        pay = self.learned.pay if self.learned else self._true_pay
+        return outcome.cells, {n: pay(n, places, actions, outcome) for n, action in enumerate(actions) if action}
+
+    def _true_pay(self, agent: int, cells: Any, actions: rules.Actions, outcome: rules.Outcome) -> float:
+        reward, (row, col) = self._true_rewards[agent], outcome.cells[agent]
+        events = reward.bump * outcome.bumped[agent] + reward.near * rules.is_near(self.world, outcome.cells, agent)
+        return reward.step + (reward.cells[row][col] if reward.cells else 0.0) + events
+
+    @cached_property
+    def _true_rewards(self) -> tuple[Reward, ...]:
+        return experts.true_rewards(self.scenario) or (Reward(),) * len(self.world.agents)
+
+    def _named(self, chosen: list[int | None]) -> rules.Actions:
+        return tuple(None if action is None else self.world.actions[action] for action in chosen)
+
+    def _demo(self, places: list[Any], actions: list[Any]) -> Demo:
+        return Demo(tuple(places), tuple(map(self._named, actions)), generated=True)
+
+
+class FloorEnv(LabEnv):
+    def _make_spaces(self) -> tuple[Any, Any]:
+        high = np.tile(np.array(self.world.size, float), len(self.world.agents))
+        return spaces.Box(0 * high, high, dtype=np.float64), spaces.Discrete(len(DIRECTIONS))
+
+    def _is_done(self, agent: int, places: Any) -> bool:
+        return bool(self.world.has_arrived(agent, np.array(places[agent])))
+
+    def _move(self, places: Any, chosen: list[int | None]) -> tuple[Any, dict[int, float]]:
+        after, pay = list(places), {}
+        for n, heading in enumerate(chosen):
+            if heading is not None:
+                point = self.world.stepped(np.array([places[n]], float), np.array([heading]), self._rng)
+                after[n], pay[n] = tuple(point[0].tolist()), float(self._pays[n](point)[0])
+        return tuple(after), pay
+
+    @cached_property
+    def _pays(self) -> list[Any]:
+        if self.learned:
+            return [planner.pay for planner in self.learned.planners]
+        hidden = self.scenario.truth.obstacles if self.scenario.truth else ()
+        return [lambda at: CONSTRAINED_STEP + FORBIDDEN_COST * inside_any(hidden, at)] * len(self.world.agents)
+
+    def _demo(self, places: list[Any], actions: list[Any]) -> Track:
+        headings = [[chosen[n] for chosen in actions if chosen[n] is not None] for n in range(len(self.world.agents))]
+        paths = (Path(tuple(at[n] for at in places[: len(own) + 1]), tuple(own)) for n, own in enumerate(headings))
+        return Track(tuple(paths), generated=True)
+
+
+def parallel_env(source: Any, max_steps: int = 200) -> LabEnv:
+    """A scenario pays its true reward, or nothing on a grid that has none. A fit pays what it has learned."""
+    scenario, learned = (source, None) if isinstance(source, AnyScenario) else (source.scenario, source)
+    return (GridEnv if kind_of(scenario) is GRID else FloorEnv)(scenario, learned, max_steps)

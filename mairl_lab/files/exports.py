@@ -1,0 +1,41 @@
+"""A result for use elsewhere: its weights as CSV, and a script that reproduces it."""
+
+from typing import TYPE_CHECKING
+
+from .scenarios import dumps
+from .spreadsheets import csv_text
+
+if TYPE_CHECKING:
+    from ..learn.snapshot import Snapshot
+
+SCRIPT = '''"""Reproduces a result from MAIRL Lab."""
+
+import json
+
+import mairl_lab as ml
+
+scenario = ml.loads(
+{scenario}
+)
+{fit}
+print(json.dumps(result.report()))
+'''
+TO_THE_END = "result = ml.fit(scenario)"
+UP_TO_A_SNAPSHOT = "result = next(snapshot for number, snapshot in enumerate(ml.steps(scenario)) if number == {})"
+
+
+def weights_csv(snapshot: "Snapshot") -> str:
+    """One row for each weight: whose it is, which feature it belongs to, where, and its value."""
+    return csv_text([("owner", "feature", "place", "action", "weight"), *snapshot.weight_rows()])
+
+
+def script(snapshot: "Snapshot", number: int, what_if: "Snapshot | None" = None) -> str:
+    """`snapshot` is the `number`-th of its run. The scenario goes in as string literals, so it stays text."""
+
+    def literal(of: "Snapshot") -> str:
+        return "\n".join(f"    {line!r}" for line in dumps(of.scenario).splitlines())
+
+    fit = UP_TO_A_SNAPSHOT.format(number) if snapshot.status == "running" else TO_THE_END
+    if what_if:
+        fit += f"\nchanged = ml.loads(\n{literal(what_if)}\n)\nresult = result.what_if(changed.world)"
+    return SCRIPT.format(scenario=literal(snapshot), fit=fit)

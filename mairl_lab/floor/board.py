@@ -1,0 +1,139 @@
+"""A floor and what happens on it, with the same functions as the grid's `pictures/board.py`."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats
+from ..core.scenario import FORBIDDEN_COST, AnyScenario
+from ..pictures import markers, svg
+from ..pictures.palette import AGENT_COLOURS, WALL, Scale
+from ..pictures.svg import UNIT
+from ..pictures.views import MapView
+from .world import Floor, Obstacle, Point, Track, inside_any
+
+# The longer side, in the board's units, whatever the floor's own.
+SIDE = 8
+MOST_PATHS = 40
+
+
+def size(floor: Floor) -> tuple[float, float]:
+    return floor.shape[0] * zoom(floor) / UNIT, floor.shape[1] * zoom(floor) / UNIT
+
+
+def zoom(floor: Floor) -> float:
+    return SIDE * UNIT / max(floor.size)
+
+
+def at(floor: Floor, point: Point) -> svg.Point:
+    return point[0] * zoom(floor), point[1] * zoom(floor)
+
+
+def shapes(floor: Floor, obstacles: Iterable[Obstacle], **attributes: object) -> str:
+    parts = []
+    for obstacle in obstacles:
+        x, y = at(floor, obstacle.centre)
+        if obstacle.size is None:
+            parts.append(svg.element("circle", cx=x, cy=y, r=(obstacle.radius or 0) * zoom(floor)))
+        else:
+            width, height = at(floor, obstacle.size)
+            parts.append(svg.element("rect", x=x - width / 2, y=y - height / 2, width=width, height=height))
+    return svg.element("g", "".join(parts), **attributes)
+
+
+def ground(floor: Floor) -> str:
+    width, height = at(floor, floor.size)
+    frame = svg.element(
+        "rect", width=width, height=height, fill="none", stroke="currentColor", stroke_width=3, opacity=0.3
+    )
+    return frame + shapes(floor, floor.obstacles, fill=WALL, class_="ml-walls")
+
+
+def flags(floor: Floor, agents: Iterable[int] | None = None) -> str:
+    parts = []
+    for n in range(len(floor.agents)) if agents is None else agents:
+        disc = Obstacle(floor.agents[n].goal, floor.agents[n].radius)
+        parts.append(
+            shapes(floor, [disc], fill=AGENT_COLOURS[n], fill_opacity=0.15, stroke=AGENT_COLOURS[n], stroke_width=3)
+        )
+        parts.append(svg.placed(markers.flag(n), at(floor, disc.centre), 0.9, class_="ml-goal"))
+    return "".join(parts)
+
+
+def tokens(floor: Floor, points: Sequence[Point]) -> str:
+    return "".join(svg.placed(markers.token(n), at(floor, point), class_="ml-token") for n, point in enumerate(points))
+
+
+def line(floor: Floor, agent: int, points: Sequence[Point], width: float, **attributes: object) -> str:
+    pieces = [svg.line(*(at(floor, point) for point in points))] if points else []
+    return svg.stroke(pieces, AGENT_COLOURS[agent % len(AGENT_COLOURS)], width, **attributes)
+
+
+@lru_cache(maxsize=2)
+def traffic(floor: Floor, tracks: tuple[Track, ...]) -> str:
+    """The latest tracks, the fainter the more there are."""
+    few = len(tracks) <= 10
+    look = {"width": 5 if few else 3, "opacity": 0.7 if few else 0.3}
+    return "".join(
+        line(floor, n, p.points, **look) for track in tracks[-MOST_PATHS:] for n, p in enumerate(track.paths)
+    )
+
+
+def trail(floor: Floor, track: Track) -> str:
+    return "".join(line(floor, n, path.points, 8, class_="ml-trail") for n, path in enumerate(track.paths))
+
+
+def players(floor: Floor, episodes: Sequence[Track], steps: Sequence[int], hollow: bool = False) -> str:
+    parts = []
+    for n in range(min(len(floor.agents), len(episodes[0].paths))):
+        lines = [track.paths[n].points or (floor.starts[n],) for track in episodes]
+        held = [
+            [at(floor, own[min(t, len(own) - 1)]) for t in range(length + 1)]
+            for own, length in zip(lines, steps, strict=True)
+        ]
+        parts.append(markers.moving(markers.token(n, hollow), held, 0.75 if hollow else 1, 0.18))
+    return "".join(parts)
+
+
+def landmarks(floor: Floor, agent: int | None) -> str:
+    agents = range(len(floor.agents)) if agent is None else [agent]
+    starts = "".join(svg.placed(markers.token(n), at(floor, floor.starts[n])) for n in agents)
+    return ground(floor) + flags(floor, agents) + starts
+
+
+def plain_map(
+    floor: Floor, agent: int | None, title: str, values: Floats, scale: Scale, name: str, caption: str = ""
+) -> MapView:
+    return MapView(
+        title, size(floor), values, landmarks(floor, agent), caption, values[:, :, None], (name,), agent, smooth=True
+    )
+
+
+def blank_map(floor: Floor, agent: int | None, title: str, caption: str) -> MapView:
+    return MapView(title, size(floor), np.zeros((2, 2)), landmarks(floor, agent), caption, agent=agent)
+
+
+def true_maps(scenario: AnyScenario) -> list[Floats]:
+    if not scenario.truth or not scenario.truth.obstacles:
+        return []
+    inside = inside_any(scenario.truth.obstacles, scenario.world.pixels).astype(float)
+    return [inside] if scenario.settings.method == "d-icrl" else [FORBIDDEN_COST * inside] * len(scenario.world.agents)
+
+
+def outline(floor: Floor, values: Floats, region: Flags, level: float) -> str:
+    """The edge of a region of pixels, where `values` cross `level` (marching squares)."""
+    inside, heights = np.pad(region, 1), np.pad(values, 1)
+    corners = ((0, 0), (0, 1), (1, 1), (1, 0))
+    count = sum(inside[r : len(inside) - 1 + r, c : inside.shape[1] - 1 + c].astype(int) for r, c in corners)
+    across, down = np.divide(at(floor, floor.size), region.shape[::-1]).tolist()
+    pieces = []
+    for row, col in np.argwhere(count % 4 != 0).tolist():
+        ends = []
+        for (r, c), (to_r, to_c) in zip(corners, (*corners[1:], corners[0]), strict=True):
+            one, other = (row + r, col + c), (row + to_r, col + to_c)
+            if inside[one] != inside[other]:
+                share = min(max((level - heights[one]) / (heights[other] - heights[one] or 1.0), 0.0), 1.0)
+                ends.append(((one[1] + share * (to_c - c) - 0.5) * across, (one[0] + share * (to_r - r) - 0.5) * down))
+        pieces += [svg.line(*ends[i : i + 2]) for i in range(0, len(ends), 2)]
+    return svg.stroke(pieces, "#1f2933", 7, class_="ml-forbidden")

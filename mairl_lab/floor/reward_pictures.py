@@ -1,0 +1,55 @@
+"""The views of M-MDCE on a floor."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..pictures import rewards, svg
+from ..pictures.palette import INK, Scale, number, round_up
+from ..pictures.rewards import blank_sheet
+from ..pictures.views import Options, Sheet
+from . import board
+from .world import DIRECTIONS, PIXELS_PER_STRIDE
+
+if TYPE_CHECKING:
+    from .fits import FloorRewards
+    from .lattice import Planner
+
+__all__ = ["VIEWS", "blank_sheet", "extent", "sheet"]
+VIEWS = {name: rewards.VIEWS[name] for name in ("Reward", "Policy", "Value")}
+
+
+def extent(fit: "FloorRewards", view: str) -> float:
+    return max(float(np.abs(values).max()) for values in _pictures(fit, view))
+
+
+def sheet(fit: "FloorRewards", view: str, reach: float, options: Options = Options()) -> Sheet:
+    limit, floor = round_up(reach), fit.ground.floor
+    scale = Scale(-limit, limit, low_label="worse", high_label="better") if view == "Value" else Scale(-limit, limit)
+    arrows = [_arrows(planner) for planner in fit.planners] if view == "Policy" else [""] * len(floor.agents)
+    maps = []
+    for n, (values, step) in enumerate(zip(_pictures(fit, view), fit.step_weights, strict=True)):
+        name = "value" if view == "Value" else "reward"
+        plain = board.plain_map(floor, n, f"Agent {n + 1}", values, scale, name, f"step {number(step)}")
+        maps.append(replace(plain, overlay=arrows[n] + plain.overlay, active=rewards.whose_turn(fit, n)))
+    return Sheet(maps, scale, rewards.charts(fit))
+
+
+def _pictures(fit: "FloorRewards", view: str) -> list[Floats]:
+    if view == "Value":
+        return [planner.value(fit.ground.floor.pixels) for planner in fit.planners]
+    return list(fit.maps.values())
+
+
+def _arrows(planner: "Planner") -> str:
+    """The mean move, about once in each stride."""
+    floor, gap = planner.lattice.floor, max(PIXELS_PER_STRIDE, max(planner.lattice.floor.pixels.shape) // 16)
+    points = floor.pixels[gap // 2 :: gap, gap // 2 :: gap].reshape(-1, 2)
+    points = points[floor.is_free(points) & ~floor.has_arrived(planner.lattice.agent, points)]
+    tails, moves = points * board.zoom(floor), 20 * planner.policy(points) @ DIRECTIONS
+    pieces = (
+        svg.arrow(tail, tip, 9) for tail, tip in zip((tails - moves).tolist(), (tails + moves).tolist(), strict=True)
+    )
+    return svg.stroke(pieces, INK, 3, class_="ml-policy")

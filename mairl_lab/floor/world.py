@@ -1,0 +1,221 @@
+"""A continuous floor, and its step rule. Points are (x, y): across and down from the top left corner."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, Ints
+from ..core.demos import AnyDemo
+from ..core.errors import LabError
+from ..core.scenario import AnyScenario
+from ..core.values import Value
+from ..core.world import MAX_AGENTS
+
+Point = tuple[float, float]
+
+HEADINGS = ("E", "SE", "S", "SW", "W", "NW", "N", "NE")
+DIRECTIONS = np.array([(math.cos(k * math.pi / 4), math.sin(k * math.pi / 4)) for k in range(len(HEADINGS))])
+STRIDES_ACROSS, MAX_STRIDES_ACROSS = 16, 64
+MAX_OBSTACLES = 100
+PIXELS_PER_STRIDE = 5
+# Where ω_c passes this, the floor is forbidden. It is lower than on a grid, since bumps blur an edge.
+AVOIDED_ABOVE = 0.3
+
+
+class Obstacle(Value):
+    """A disc with a `radius`, or a rectangle of `size` (width, height)."""
+
+    centre: Point
+    radius: float | None = None
+    size: Point | None = None
+
+    def clearance(self, points: Floats) -> Floats:
+        """The distance from the obstacle's edge, which is negative inside it."""
+        offset = np.abs(points - self.centre)
+        if self.radius is not None:
+            return np.hypot(offset[..., 0], offset[..., 1]) - self.radius
+        beyond = offset - np.divide(self.size or 0, 2)
+        return np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(axis=-1), 0)
+
+    def crossed(self, tails: Floats, tips: Floats) -> Flags:
+        """Which straight moves touch the inside."""
+        tails, moves = tails - self.centre, tips - tails
+        if self.radius is not None:
+            along = np.clip(-(tails * moves).sum(axis=-1) / np.maximum((moves**2).sum(axis=-1), 1e-300), 0, 1)
+            return np.linalg.norm(tails + along[..., None] * moves, axis=-1) < self.radius
+        half, moves = np.divide(self.size or 0, 2), np.where(moves == 0, 1e-30, moves)
+        one, other = (-half - tails) / moves, (half - tails) / moves
+        enters, leaves = np.minimum(one, other).max(axis=-1), np.maximum(one, other).min(axis=-1)
+        return np.maximum(enters, 0) < np.minimum(leaves, 1)
+
+    def _check(self) -> None:
+        if (self.radius is None) == (self.size is None):
+            raise LabError("an obstacle has either a radius or a size [width, height]")
+        if not all(0 < length < math.inf for length in self.size or (self.radius or 0,)):
+            raise LabError("an obstacle's radius or size must be above 0")
+        if not all(map(math.isfinite, self.centre)):
+            raise LabError("an obstacle's centre must be two numbers")
+
+
+class Walker(Value):
+    """An agent. It has arrived once it is within `radius` of its goal."""
+
+    start: Point
+    goal: Point
+    radius: float
+
+
+class Floor(Value, dict=True):
+    """Agents pass through each other. `obstacles` are solid.
+
+    A move is one `stride` along a heading, by default a sixteenth of the longer side, plus Gaussian
+    noise of `noise` strides in x and in y.
+    """
+
+    kind: Literal["floor"]
+    size: Point
+    agents: tuple[Walker, ...]
+    obstacles: tuple[Obstacle, ...] = ()
+    stride: float | None = None
+    noise: float = 0.12
+
+    @property
+    def shape(self) -> Point:
+        """Height and width, in the order of a grid's rows and columns."""
+        return self.size[1], self.size[0]
+
+    @property
+    def step_length(self) -> float:
+        return self.stride or max(self.size) / STRIDES_ACROSS
+
+    @cached_property
+    def starts(self) -> tuple[Point, ...]:
+        return tuple(agent.start for agent in self.agents)
+
+    @cached_property
+    def pixels(self) -> Floats:
+        """(rows, columns, 2): the points at which maps of this floor are drawn and scored."""
+        counts = np.rint(np.divide(self.size, self.step_length) * PIXELS_PER_STRIDE).astype(int)
+        return (np.indices(counts).T + 0.5) * self.size / counts
+
+    def contains(self, points: Floats) -> Flags:
+        return np.asarray(((points >= 0) & (points <= self.size)).all(axis=-1))
+
+    def is_free(self, points: Floats) -> Flags:
+        return self.contains(points) & ~inside_any(self.obstacles, points)
+
+    def is_stopped(self, tails: Floats, tips: Floats) -> Flags:
+        stopped = ~self.contains(tips)
+        for obstacle in self.obstacles:
+            stopped = stopped | obstacle.crossed(tails, tips)
+        return stopped
+
+    def stepped(self, points: Floats, headings: Ints, rng: np.random.Generator) -> Floats:
+        """The step rule: a noisy stride, which is not made if it would leave the floor or cross a solid."""
+        moves = self.step_length * (DIRECTIONS[headings] + self.noise * rng.normal(size=points.shape))
+        return self._unless_stopped(points, self.rounded(points + moves))
+
+    def landings(self, points: Floats) -> Floats:
+        """(P, headings, 2): where each heading leads, before noise."""
+        return self._unless_stopped(points[:, None], points[:, None] + self.step_length * DIRECTIONS)
+
+    def rounded(self, points: Floats) -> Floats:
+        """To under a hundredth of a stride, which keeps files small."""
+        return np.round(points, 2 - math.floor(math.log10(self.step_length)))
+
+    def _unless_stopped(self, tails: Floats, tips: Floats) -> Floats:
+        return np.where(self.is_stopped(tails, tips)[..., None], tails, tips)
+
+    def has_arrived(self, agent: int, points: Floats) -> Flags:
+        walker = self.agents[agent]
+        return np.linalg.norm(points - walker.goal, axis=-1) <= walker.radius
+
+    def _check(self) -> None:
+        if not all(0 < side < math.inf for side in self.size):
+            raise LabError(f"a floor's size is its width and height, both above 0, not {list(self.size)}")
+        if not max(self.size) / MAX_STRIDES_ACROSS <= self.step_length <= min(self.size):
+            raise LabError(f"stride must fit on the floor, and cross it in at most {MAX_STRIDES_ACROSS} steps")
+        if not 0 <= self.noise <= 1:
+            raise LabError(f"noise is a share of a stride, so it must be from 0 to 1, not {self.noise}")
+        if not 1 <= len(self.agents) <= MAX_AGENTS:
+            raise LabError(f"a world takes 1 to {MAX_AGENTS} agents, not {len(self.agents)}")
+        check_obstacle_count(self.obstacles)
+        for number, agent in enumerate(self.agents, 1):
+            if not self.step_length / 2 <= agent.radius < math.inf:
+                raise LabError(f"agent {number}'s goal radius must be at least half a stride, or it is stepped over")
+            for role, point in (("start", agent.start), ("goal", agent.goal)):
+                if not self.is_free(np.array(point)):
+                    raise LabError(f"agent {number}'s {role} {list(point)} is off the floor or in an obstacle")
+
+
+class Path(Value):
+    """One agent's T + 1 points and T headings, as indices of HEADINGS. Both are empty if it was not seen."""
+
+    points: tuple[Point, ...] = ()
+    headings: tuple[int, ...] = ()
+
+    def _check(self) -> None:
+        if len(self.headings) != max(len(self.points) - 1, 0):
+            raise LabError(f"a path of {len(self.points)} points cannot have {len(self.headings)} headings")
+        if not all(0 <= heading < len(HEADINGS) for heading in self.headings):
+            raise LabError(f"headings are numbered from 0, east, clockwise to {len(HEADINGS) - 1}")
+
+
+class Track(AnyDemo):
+    """A demo on a floor: a path for each agent."""
+
+    paths: tuple[Path, ...]
+
+    @property
+    def length(self) -> int:
+        return max((len(path.headings) for path in self.paths), default=0)
+
+
+class FloorTruth(Value):
+    """Hidden obstacles: they can be entered, and experts avoid them."""
+
+    obstacles: tuple[Obstacle, ...] = ()
+
+    def _check(self) -> None:
+        check_obstacle_count(self.obstacles)
+
+
+def why_impossible(floor: Floor, track: Track) -> str | None:
+    if len(track.paths) != len(floor.agents):
+        return f"step 0: it has {len(track.paths)} agents and the world has {len(floor.agents)}"
+    for agent, path in enumerate(track.paths):
+        points = np.array(path.points).reshape(-1, 2)
+        if (off := ~floor.contains(points)).any():
+            return f"step {off.argmax()}: agent {agent + 1} is off the floor"
+        faults = {
+            "is inside a solid obstacle": ~floor.is_free(points),
+            "goes on after arriving": floor.has_arrived(agent, points[:-1]),
+            "jumps too far": np.linalg.norm(np.diff(points, axis=0), axis=1)
+            > floor.step_length * (2 + 8 * floor.noise),
+        }
+        for words, where in faults.items():
+            if where.any():
+                return f"step {where.argmax()}: agent {agent + 1} {words}"
+    return None
+
+
+class FloorScenario(AnyScenario):
+    """An experiment on a continuous floor."""
+
+    world: Floor
+    demos: tuple[Track, ...] = ()
+    truth: FloorTruth | None = None
+
+    why_impossible = staticmethod(why_impossible)
+
+
+def inside_any(obstacles: Sequence[Obstacle], points: Floats) -> Flags:
+    return np.any([np.zeros(points.shape[:-1], bool), *(each.clearance(points) < 0 for each in obstacles)], axis=0)
+
+
+def check_obstacle_count(obstacles: Sequence[Obstacle]) -> None:
+    if len(obstacles) > MAX_OBSTACLES:
+        raise LabError(f"a floor takes at most {MAX_OBSTACLES} solid and {MAX_OBSTACLES} hidden obstacles")

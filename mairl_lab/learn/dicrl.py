@@ -1,0 +1,135 @@
+"""D-ICRL, after Liu and Zhu's slides. They leave η, G and the local gradient open; those are ours.
+
+The reward is `ω_r·φ_r − λ ω_c·φ_c`, with η = (ω_r, λ), ω_r ≤ 0, λ ≥ 0 and ω_c in [0, 1]. Learner v has
+m_v of the m demos. From them alone it works out Δ = Fᵀ(visits(b) − μ), split into Δ_r and Δ_c. In
+round n, with L learners:
+
+    for k in 0..K−1:   η_v ← clip(Σ_u W_vu η_u − α/(k+1) · m_v · (Δ_r, −ω_c·Δ_c))
+    η̄_v   = the mean of those K iterates, weighted 1/(k+1)
+    g_v   = λ̄_v · m_v · Δ_c(η̄_v)
+    y_v   ← Σ_u W̄_vu y_u + g_v − (last round's g_v)
+    ω_c,v ← Σ_u W̄_vu (β clip(ω_c,u + L y_u, 0, 1) + (1 − β) ω_c,u)
+
+The slides print the last line without W̄, which would multiply ω_c by L in each round.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.arrays import Floats
+from .constraints import AGREED, ConstraintFit, ConstraintModel
+from .likelihood import Loss, Point
+from .network import Network, hands
+from .problem import Task
+
+INNER_STEPS = 5
+FIRST_REWARD, FIRST_MULTIPLIER = -1.6, 10.0
+STOOD_FOR = 20
+
+Inbox = Sequence[tuple[float, Floats]]
+"""What a learner hears in one exchange: each neighbour's message, and its own, with their weights."""
+
+
+class Learner:
+    """It holds the evidence of its own demos, and hears of the others only through an Inbox."""
+
+    def __init__(self, task: Task, first_eta: Floats, learners: int, alpha: float, tolerance: float) -> None:
+        self._loss, self._tolerance = Loss(task), tolerance
+        self._demos, self._learners, self._alpha = task.evidence.demo_count, learners, alpha
+        self._rewards = len(first_eta) - 1
+        self._value: Floats | None = None
+        self._iterates: list[Floats] = []
+        self.eta = self.mean_eta = first_eta
+        self.omega = self.gradient = self.tracker = np.zeros(task.features.size - self._rewards)
+        self.log_likelihood = 0.0
+
+    def inner_gradient(self, eta: Floats) -> Floats:
+        """The slope in η of minus the log-likelihood of this learner's demos."""
+        excess = self._at(eta).gradient
+        return self._demos * np.append(excess[: self._rewards], -self.omega @ excess[self._rewards :])
+
+    def inner_step(self, k: int, etas: Inbox) -> None:
+        eta = _mixed(etas) - self._alpha / (k + 1) * self.inner_gradient(self.eta)
+        self.eta = np.append(np.minimum(eta[:-1], 0.0), max(eta[-1], 0.0))
+        self._iterates = [*self._iterates[:k], self.eta]
+
+    def track(self, trackers: Inbox | None) -> None:
+        """Work out g, and y from the neighbours' last y. With None, tracking is off and y is g."""
+        shares = 1 / np.arange(1, len(self._iterates) + 1)
+        self.mean_eta = shares @ np.array(self._iterates) / shares.sum()
+        point = self._at(self.mean_eta)
+        gradient = self.mean_eta[-1] * self._demos * point.gradient[self._rewards :]
+        self.tracker = gradient if trackers is None else _mixed(trackers) + gradient - self.gradient
+        self.gradient, self.log_likelihood = gradient, -point.loss * self._demos
+
+    def proposal(self, beta: float) -> Floats:
+        target = np.clip(self.omega + self._learners * self.tracker, 0.0, 1.0)
+        return beta * target + (1 - beta) * self.omega
+
+    def adopt(self, proposals: Inbox) -> None:
+        self.omega = _mixed(proposals)
+
+    def _at(self, eta: Floats) -> Point:
+        point = self._loss.at(np.append(eta[:-1], -eta[-1] * self.omega), self._value, self._tolerance)
+        self._value = point.estimate.value
+        return point
+
+
+def make_learners(model: ConstraintModel) -> dict[int, Learner]:
+    held, first_eta = hands(model.scenario), np.append(model.first_rewards(FIRST_REWARD), FIRST_MULTIPLIER)
+    alpha = model.inner_rate * len(held) / len(model.scenario.used_demos)
+    return {v: Learner(model.task(own), first_eta, len(held), alpha, model.tolerance) for v, own in held.items()}
+
+
+def play_round(number: int, learners: Sequence[Learner], network: Network) -> None:
+    """Rounds count from 1."""
+    for k in range(INNER_STEPS):
+        inboxes = _delivered(network.weights(network.links(number, k + 1)), [each.eta for each in learners])
+        for learner, inbox in zip(learners, inboxes, strict=True):
+            learner.inner_step(k, inbox)
+
+    weights, tracking = network.weights(network.links(number, 0)), network.settings.in_round(number).tracking
+    for learner, inbox in zip(learners, _delivered(weights, [each.tracker for each in learners]), strict=True):
+        learner.track(inbox if tracking else None)
+
+    proposals = [each.proposal(beta=1 / (number + 9)) for each in learners]
+    for learner, inbox in zip(learners, _delivered(weights, proposals), strict=True):
+        learner.adopt(inbox)
+
+
+def learn(model: ConstraintModel) -> Iterator[ConstraintFit]:
+    """Yield a snapshot after every round. All the rounds are run: β shrinks, so small steps prove nothing."""
+    numbered = make_learners(model)
+    learners, network = list(numbered.values()), Network(model.scenario.settings, list(numbered))
+    network.check()
+
+    def parameters() -> tuple[Floats, Floats]:
+        return np.array([each.omega for each in learners]), np.array([each.mean_eta for each in learners])
+
+    now = model.snapshot(network, *parameters())
+    yield now
+    rounds, stood = model.scenario.resolved.iterations, 0
+    for number in range(1, rounds + 1):
+        play_round(number, learners, network)
+        before, (omegas, etas) = now, parameters()
+        per_demo = sum(each.log_likelihood for each in learners) / len(model.scenario.used_demos)
+        now = replace(
+            now, iteration=number, phase="exchange", omegas=omegas, etas=etas,
+            disagreement=(*now.disagreement, float(np.ptp(omegas, axis=0).max())),
+            likelihood=(*now.likelihood, per_demo),
+        )  # fmt: skip
+        stood = stood + 1 if now.forbids_the_same_as(before) else 0
+        if number == rounds:
+            settled = now.disagreement[-1] <= AGREED and stood >= STOOD_FOR
+            now = replace(now, status="converged" if settled else "not settled")
+        yield now
+
+
+def _delivered(weights: Floats, messages: Sequence[Floats]) -> list[Inbox]:
+    return [[(weight, messages[u]) for u, weight in enumerate(row) if weight > 0] for row in weights.tolist()]
+
+
+def _mixed(inbox: Inbox) -> Floats:
+    return sum((weight * message for weight, message in inbox[1:]), inbox[0][0] * inbox[0][1])

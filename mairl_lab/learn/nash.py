@@ -1,0 +1,193 @@
+"""Nash experts for two agents: value iteration with an equilibrium of each state's stage game.
+
+The stage game at the start depends on the start's own value, through bumps and barriers. So each pair
+of first moves is tried in turn, and kept if it is an equilibrium of the game that it leads to. Elsewhere
+the experts play the pure equilibrium with the largest total, or a mixed one where there is none.
+"""
+
+import itertools
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core import soft
+from ..core.arrays import Flags, Floats
+from ..core.budget import check_affordable, estimate
+from ..core.demos import Demo
+from ..core.errors import LabError
+from ..core.interrupt import checkpoint
+from ..core.scenario import AnyScenario, Reward
+from ..core.tables import BUMP, NEAR
+from ..core.team import Team
+from . import experts
+
+# Hu and Wellman's pay and discount, for a scenario with no true reward.
+PRIZE, BUMP_COST, GAMMA = 100.0, -1.0, 0.99
+MAX_ROUNDS = 400
+SLACK = 1e-5
+
+
+@dataclass(frozen=True, repr=False)
+class NashEquilibrium:
+    """`strategies[n, s]` is agent n's mix of actions, and `payoffs[n]` its stage game at the start."""
+
+    team: Team
+    strategies: Floats
+    payoffs: Floats
+
+    @property
+    def first_moves(self) -> Floats:
+        return self.strategies[:, self.team.states.row_of(self.team.world.starts)]
+
+    @property
+    def values(self) -> Floats:
+        one, other = self.first_moves
+        return one @ self.payoffs @ other
+
+    def play(self, count: int, seed: int = 0) -> list[Demo]:
+        return experts.play(self.team.world, experts.as_a_team(self.team, _joint(self.strategies)), count, seed)
+
+    def __repr__(self) -> str:
+        def described(mix: Floats) -> str:
+            used = [(name, share) for name, share in zip(self.team.world.actions, mix, strict=True) if share > SLACK]
+            return used[0][0] if len(used) == 1 else " or ".join(f"{name} {share:.2f}" for name, share in used)
+
+        moves, values = ", ".join(map(described, self.first_moves)), self.values
+        return f"({moves}) worth {values[0]:z.2f} and {values[1]:z.2f}"
+
+
+def equilibria(scenario: AnyScenario) -> list[NashEquilibrium]:
+    """The start state's equilibria, the largest total first: every pure one, and a mixed one if found."""
+    world, rewards = scenario.world, experts.true_rewards(scenario)
+    if len(world.agents) != 2:
+        raise LabError(f"Nash experts need exactly two agents, and this world has {len(world.agents)}; use soft")
+    if world.is_over(world.starts):
+        raise LabError("the episode is over before it begins; move a start off its goal")
+    check_affordable(estimate(scenario.with_settings(method="d-icrl", coupling="joint")))
+    solver = _Solver(Team(world, scenario.resolved.gamma if rewards else GAMMA), rewards)
+    free = solver.solve(np.zeros((2, len(solver.team.states), solver.actions)), None)
+    found = [free] if free else []
+    begun = free.strategies if free else solver.last_strategies
+    if not free or free.first_moves.max(axis=1).min() == 1:
+        pure = np.eye(solver.actions)
+        for one, other in itertools.product(*map(solver.distinct_first_moves, (0, 1))):
+            found += filter(None, [solver.solve(begun, lambda _, moves=pure[[one, other]]: moves)])  # type: ignore[misc]
+        found += filter(None, [solver.solve(begun, _properly_mixed)])
+    if not found:
+        raise LabError("no Nash equilibrium settled for this world and reward; use soft experts")
+    distinct = {np.round(each.first_moves, 3).tobytes(): each for each in found}
+    return sorted(distinct.values(), key=lambda each: -round(each.values.sum(), 4))
+
+
+class _Solver:
+    def __init__(self, team: Team, rewards: tuple[Reward, ...]) -> None:
+        self.team, world = team, team.world
+        self.actions, self.start = len(world.actions), team.states.row_of(world.starts)
+        self.pay = [self._pay(n, rewards[n] if rewards else None) for n in range(2)]
+        self.last_strategies = np.zeros(0)
+
+    def distinct_first_moves(self, agent: int) -> list[int]:
+        """Walking into one wall is the same as walking into another."""
+        moves, cell = self.team.states.moves, self.team.states.cells[self.start, agent]
+        effects = [(moves.slots[cell, a].tobytes(), moves.chances[cell, a].tobytes()) for a in range(self.actions)]
+        return [a for a, effect in enumerate(effects) if effects.index(effect) == a]
+
+    def solve(self, strategies: Floats, opening: Callable[[Floats], Floats] | None) -> NashEquilibrium | None:
+        """From `strategies`, all zero at first. `opening` picks the first moves from the start's stage game."""
+        mdp, values = self.team.mdp, np.zeros((2, len(self.team.states) + 1))
+        if strategies.any():
+            values = self._values_of(strategies)
+        for number in range(MAX_ROUNDS):
+            checkpoint()
+            payoffs = np.array([mdp.action_values(self.pay[n], values[n]) for n in range(2)])
+            payoffs = payoffs.reshape(2, -1, self.actions, self.actions)
+            before, strategies = strategies, _stage_equilibria(payoffs, strategies)
+            if opening:
+                strategies[:, self.start] = opening(payoffs[:, self.start])
+            self.last_strategies = strategies
+            after = np.einsum("sa,nsab,sb->ns", strategies[0], payoffs, strategies[1])
+            if np.abs(after - values[:, :-1]).max() < SLACK / 100:
+                here = slice(self.start, self.start + 1)
+                holds = _is_equilibrium(payoffs[:, here], strategies[:, here])[0]
+                return NashEquilibrium(self.team, strategies, payoffs[:, self.start]) if holds else None
+            values[:, :-1] = after
+            # Once the strategies hardly move, their exact values save hundreds of backups.
+            if number % 10 == 9 and np.abs(strategies - before).max() < 0.02:
+                values = self._values_of(strategies)
+        return None
+
+    def _values_of(self, strategies: Floats) -> Floats:
+        policy = _joint(strategies)
+        return np.array([soft.evaluate(self.team.mdp, policy, (policy * pay).sum(axis=1)) for pay in self.pay])
+
+    def _pay(self, agent: int, reward: Reward | None) -> Floats:
+        """With two agents, a bump or a near miss befalls both."""
+        team = self.team
+        weights = experts.reward_weights(team.world, reward or Reward(bump=BUMP_COST))
+        cells, (step, bump, near) = weights[:-3], weights[-3:]
+        if reward is None and team.world.goals[agent]:
+            cells[team.states.goals[agent]] = PRIZE
+        entering = (team.mdp.chances * cells[team.entered(agent)]).sum(axis=2)
+        pay = entering + step + bump * team.chance_of(BUMP) + near * team.chance_of(NEAR)
+        return pay * team.acting[:, agent, None]
+
+
+def _stage_equilibria(payoffs: Floats, present: Floats) -> Floats:
+    """An equilibrium for every state. The present one stays while it is among the best, so ties cannot cycle."""
+    one, other = payoffs
+    actions = one.shape[1]
+    pure = (one >= one.max(axis=1, keepdims=True) - SLACK / 10) & (
+        other >= other.max(axis=2, keepdims=True) - SLACK / 10
+    )
+    totals = np.where(pure, one + other + SLACK * present[0][:, :, None] * present[1][:, None], -np.inf)
+    chosen = np.eye(actions)[list(np.divmod(totals.reshape(len(one), -1).argmax(axis=1), actions))]
+    mixed = np.flatnonzero(~pure.any(axis=(1, 2)))
+    if len(mixed):
+        chosen[:, mixed] = _on_the_same_actions(payoffs[:, mixed], present[:, mixed] > 0)
+        for s in mixed[~_is_equilibrium(payoffs[:, mixed], chosen[:, mixed])]:
+            checkpoint()
+            chosen[:, s] = next(iter(_mixed_equilibria(payoffs[:, s], 1)), np.full((2, actions), 1 / actions))
+    return chosen
+
+
+def _on_the_same_actions(payoffs: Floats, used: Flags) -> Floats:
+    """The mixes over the `used` actions that leave the other agent indifferent among its own."""
+    mixes = []
+    for own, pay in enumerate((payoffs[1].transpose(0, 2, 1), payoffs[0])):
+        rows, columns = used[1 - own].astype(float), used[own].astype(float)
+        centred = (
+            pay - (rows[:, :, None] * pay).sum(axis=1, keepdims=True) / np.maximum(rows.sum(axis=1), 1)[:, None, None]
+        )
+        equations = np.concatenate([rows[:, :, None] * centred, np.ones_like(pay[:, :1])], axis=1) * columns[:, None]
+        mixes.append(np.maximum(np.linalg.pinv(equations, 1e-10)[:, :, -1], 0.0) * columns)
+    return np.array(mixes)
+
+
+def _is_equilibrium(payoffs: Floats, strategies: Floats) -> Flags:
+    replies = (np.einsum("sab,sb->sa", payoffs[0], strategies[1]), np.einsum("sab,sa->sb", payoffs[1], strategies[0]))
+    holds = np.abs(strategies.sum(axis=2) - 1).max(axis=0) < 1e-7
+    for mix, reply in zip(strategies, replies, strict=True):
+        holds &= reply.max(axis=1) <= (mix * reply).sum(axis=1) + SLACK
+    return holds
+
+
+def _mixed_equilibria(payoffs: Floats, least_actions: int) -> list[Floats]:
+    """Nashpy's first equilibrium in which both use so many actions, if any. A fixed nudge breaks ties."""
+    import nashpy
+
+    nudged = payoffs + np.random.default_rng(0).random(payoffs.shape) * SLACK / 10
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # it warns of the ties that the nudge has settled
+        found = (np.array(pair) for pair in nashpy.Game(*nudged).support_enumeration(non_degenerate=True))
+        return list(itertools.islice((mix for mix in found if (mix > 1e-4).sum(axis=1).min() >= least_actions), 1))
+
+
+def _properly_mixed(payoffs: Floats) -> Floats:
+    """First moves in which both agents mix or, where there are none such, all zero, which is no equilibrium."""
+    return next(iter(_mixed_equilibria(payoffs, 2)), np.zeros(payoffs.shape[:2]))
+
+
+def _joint(strategies: Floats) -> Floats:
+    return (strategies[0][:, :, None] * strategies[1][:, None]).reshape(strategies.shape[1], -1)

@@ -1,0 +1,105 @@
+"""Who holds which demos, and who talks to whom."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.errors import LabError
+from ..core.scenario import AnyScenario
+from ..core.settings import MAX_LEARNERS, Link, Settings
+
+DEFAULT_LEARNERS = 4
+
+
+def owners(scenario: AnyScenario) -> list[int]:
+    """The learner of each demo in use: the one that it names, or else the next in turn."""
+    demos, wanted = scenario.used_demos, scenario.settings.learners
+    named = sorted({demo.learner for demo in demos if demo.learner is not None})
+    turns = named if named and not wanted else range(wanted or DEFAULT_LEARNERS)
+    found, dealt = [], 0
+    for demo in demos:
+        found.append(turns[dealt % len(turns)] if demo.learner is None else demo.learner)
+        dealt += demo.learner is None
+    return found
+
+
+def hands(scenario: AnyScenario) -> dict[int, list[Any]]:
+    """Each learner's number, in order, with its demos. One that would hold none takes no part."""
+    dealt = owners(scenario)
+    held: dict[int, list[Any]] = {learner: [] for learner in sorted(set(dealt))}
+    for learner, demo in zip(dealt, scenario.used_demos, strict=True):
+        held[learner].append(demo)
+    if len(held) > MAX_LEARNERS:
+        raise LabError(f"the demos name {len(held)} learners, and the limit is {MAX_LEARNERS}; join some")
+    return held
+
+
+def dealt_in_shares(scenario: AnyScenario, shares: Sequence[float]) -> AnyScenario:
+    """The scenario with its demos in use dealt out in these proportions, at least one to each learner."""
+    count = len(scenario.used_demos)
+    if not shares or not all(0 < share < np.inf for share in shares) or len(shares) > count:
+        raise LabError(f"give one share above 0 for each learner, and no more shares than the {count} demos")
+    sizes = np.ones(len(shares), int)
+    for _ in range(count - len(shares)):
+        sizes[np.argmax(np.array(shares) / (sizes + 0.5))] += 1
+    learners = iter(np.repeat(np.arange(len(shares)), sizes).tolist())
+    return scenario.with_demos(d if d.left_out else d.replace(learner=next(learners)) for d in scenario.demos)
+
+
+class Network:
+    """Links are pairs of learners' numbers, the smaller first."""
+
+    def __init__(self, settings: Settings, learners: Sequence[int]) -> None:
+        self.settings, self.learners = settings, list(learners)
+        self._ring = [_link(a, b) for a, b in zip(learners, [*learners[1:], *learners[:1]], strict=True)]
+
+    def check(self) -> None:
+        if not isinstance(self.settings.network, str):
+            for link in self.settings.network:
+                if link[0] == link[1] or not set(link) <= set(self.learners):
+                    numbers = ", ".join(map(str, self.learners))
+                    raise LabError(f"the link {list(link)} must join two learners, whose numbers are {numbers}")
+
+    @property
+    def possible(self) -> list[Link]:
+        """Every link that is ever used."""
+        kind = self.settings.network
+        if kind in ("complete", "random"):
+            return list(combinations(self.learners, 2))
+        if kind == "pairs":
+            return sorted({*self._pairs(0), *self._pairs(1)})
+        links = self._ring if kind == "ring" else [] if isinstance(kind, str) else [_link(*ends) for ends in kind]
+        return sorted({link for link in links if link[0] != link[1] and set(link) <= set(self.learners)})
+
+    def links(self, round_number: int, step: int) -> tuple[Link, ...]:
+        """The links that carry messages at one step of a round. Step 0 is the outer exchange."""
+        kind = self.settings.network
+        links = self._pairs((round_number + step + 1) % 2) if kind == "pairs" else self.possible
+        if kind == "random":
+            rolls = np.random.default_rng([self.settings.seed, round_number, step]).random(len(links))
+            links = [link for link, roll in zip(links, rolls, strict=True) if roll < 0.5]
+        cut = {_link(*ends) for ends in self.settings.in_round(round_number).cut}
+        return tuple(link for link in links if link not in cut)
+
+    def weights(self, links: tuple[Link, ...]) -> Floats:
+        """Metropolis weights: symmetric, so doubly stochastic, and ½ for a lone pair."""
+        joined = np.zeros((len(self.learners),) * 2)
+        for one, other in links:
+            joined[self.learners.index(one), self.learners.index(other)] = 1
+        joined += joined.T
+        degree = joined.sum(axis=1)
+        weights = joined / (1 + np.maximum.outer(degree, degree))
+        return weights + np.diag(1 - weights.sum(axis=1))
+
+    def _pairs(self, turn: int) -> list[Link]:
+        count = len(self.learners)
+        if count == 2:
+            return self._ring[:1]
+        return self._ring[turn : count - count % 2 : 2] if count > 1 else []
+
+
+def _link(one: int, other: int) -> Link:
+    return min(one, other), max(one, other)

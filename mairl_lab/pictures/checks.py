@@ -1,0 +1,113 @@
+"""How good an answer is: against the truth, against demos that it has not seen, and as an equilibrium."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..core.errors import LabError
+from ..core.scenario import FORBIDDEN_COST
+from ..kinds import kind_of
+from . import board, html, learners
+from . import cells as marks
+from .comparisons import map_of, scale_for
+from .palette import BLUES, Scale, number, round_up
+from .views import MapView, Sheet
+
+if TYPE_CHECKING:
+    from ..learn.snapshot import Snapshot
+    from ..study.equilibrium import Deviation
+    from ..study.validation import HeldOut, Intervals
+
+SCORES = {
+    "policy_divergence": "Policy divergence (0 is the same behaviour)",
+    "return_lost": "Return lost under the true reward",
+    "overlap": "Overlap with the true obstacles",
+    "false_positive_rate": "False positives",
+    "false_negative_rate": "False negatives",
+    "violation_rate": "Violation rate",
+    "expert_violation_rate": "Experts' violation rate",
+    "success_rate": "Success rate",
+}
+
+
+def truth_sheet(fit: "Snapshot") -> Sheet:
+    scenario, learned = fit.scenario, list(fit.maps.values())
+    if not (true := kind_of(scenario).module("board").true_maps(scenario)):
+        raise LabError("this scenario has no truth to compare with; paint one under Experts, or try Held out")
+    constraints = scenario.settings.method == "d-icrl"
+    ordinary = [np.where(values == FORBIDDEN_COST, 0, values) for values in true]
+    scale = learners.SCALE if constraints else scale_for(scenario, [*learned, *ordinary])
+    rewards = () if constraints else getattr(scenario.truth, "rewards", ())
+    maps = []
+    for i, values in enumerate(learned):
+        own = fit.agents[i].named if rewards else {}  # type: ignore[attr-defined]
+        real = {name: getattr(rewards[i], name) for name in ("step", "bump", "near")} if rewards else {}
+        maps += [
+            map_of(fit, i, "learned", values, scale, _named(own)),
+            map_of(fit, i, "true", true[i], scale, _named(real)),
+        ]
+    scores = fit.scores()
+    agents = range(1, len(learned) + 1) if "return_lost" in scores else ()
+    rows = [
+        [words, scores[name], *(scores[f"{name}_{n}"] for n in agents)]
+        for name, words in SCORES.items()
+        if name in scores
+    ]
+    aside = html.table(["", "mean" if agents else "", *(f"agent {n}" for n in agents)], rows)
+    if not scores:
+        aside = html.paragraph("The true experts do not settle for this reward, so there is nothing to score against.")
+    elif agents:
+        aside += html.paragraph(
+            "Different weights can mean the same behaviour, so the scores compare behaviour.", "ml-quiet"
+        )
+    return Sheet(maps, scale, aside=aside)
+
+
+def held_out_sheet(result: "HeldOut") -> Sheet:
+    names = [f"agent {n + 1}" for n in range(len(result.seen))] if len(result.seen) > 1 else ["all"]
+    table = html.table(
+        ["Agreement", "on demos fitted", "on demos held out"], zip(names, result.seen, result.unseen, strict=True)
+    )
+    remark = "Each fifth of the demos is judged by a fit that never saw it. A large drop means too few demos."
+    return Sheet([], None, aside=table + html.paragraph(remark, "ml-quiet"))
+
+
+def intervals_sheet(intervals: "Intervals") -> Sheet:
+    fit = intervals.fit
+    scale = scale_for(fit.scenario, [end for ends in intervals.maps.values() for end in ends])
+    maps = [
+        map_of(fit, i, which, values, scale)
+        for i, ends in enumerate(intervals.maps.values())
+        for which, values in zip(("low end", "high end"), ends, strict=True)
+    ]
+    named: dict[str, dict[str, str]] = {}
+    for owner, feature, place, _, weight, low, high in intervals.rows:
+        if not place:
+            named.setdefault(owner, {})[feature] = f"{number(weight, 2)} ({number(low, 2)} to {number(high, 2)})"
+    features = list(next(iter(named.values()), {}))
+    table = html.table(["", *features], ([owner, *own.values()] for owner, own in named.items())) if named else ""
+    remark = f"The middle {intervals.level:.0%} of refits to demos drawn with replacement."
+    return Sheet(maps, scale, aside=table + html.paragraph(remark, "ml-quiet"))
+
+
+def deviations_sheet(fit: "Snapshot", deviations: "list[Deviation]", under: str) -> Sheet:
+    world = fit.scenario.world
+    limit = round_up(max(float(each.by_cell.max()) for each in deviations), 0.1)
+    scale = Scale(0, limit, BLUES, "stays", "would deviate")
+
+    def one_map(n: int, each: "Deviation") -> MapView:
+        arrows = marks.arrows(each.instead, each.by_cell > 0.05 * limit, each.by_cell > 0.6 * limit)
+        plain = board.plain_map(world, n, f"Agent {n + 1}", each.by_cell, scale, "return lost here")
+        return replace(plain, overlay=arrows + board.landmarks(world, [n]), caption="arrows: its better moves")
+
+    rows = [[f"agent {n}", each.gain, each.soft_gain] for n, each in enumerate(deviations, 1)]
+    table = html.table([f"Gain under the {under} reward", "in return", "counting entropy"], rows)
+    remark = "All near 0 in return is a Nash equilibrium. All near 0 counting entropy is a soft one, of noisy agents."
+    return Sheet(
+        [one_map(*pair) for pair in enumerate(deviations)], scale, aside=table + html.paragraph(remark, "ml-quiet")
+    )
+
+
+def _named(weights: dict[str, float]) -> str:
+    return "  ·  ".join(f"{name} {number(weight)}" for name, weight in weights.items())

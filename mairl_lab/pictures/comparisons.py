@@ -1,0 +1,128 @@
+"""Results beside each other: a pinned run and the present one, or the runs of a sweep."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.scenario import AnyScenario
+from ..core.settings import ABOUT, written
+from ..kinds import kind_of
+from . import html
+from .palette import AGENT_COLOURS, AGENT_DASHES, DIVERGING, Scale, round_up
+from .views import Chart, MapView, Series, Sheet, round_of_ten
+
+if TYPE_CHECKING:
+    from ..learn.snapshot import Snapshot
+    from ..study.sweeps import Sweep, Trial
+
+MOST_CURVES = 8
+_SWEEP_COLUMNS = {
+    "iterations_run": "iterations",
+    "error": "error",
+    "agreement": "agreement",
+    "policy_divergence": "divergence",
+    "disagreement": "disagreement",
+    "overlap": "overlap",
+    "false_positive_rate": "false pos.",
+    "false_negative_rate": "false neg.",
+    "violation_rate": "violations",
+}
+
+
+def scale_for(scenario: AnyScenario, arrays: Iterable[Floats]) -> Scale:
+    """One scale for maps and their differences. Purple is avoided under both methods."""
+    if scenario.settings.method == "d-icrl":
+        return Scale(-1, 1, DIVERGING[::-1], "less", "more forbidden")
+    limit = round_up(max(float(np.abs(array).max()) for array in arrays))
+    return Scale(-limit, limit)
+
+
+def map_of(fit: "Snapshot", index: int, which: str, values: Floats, scale: Scale, caption: str = "") -> MapView:
+    """A picture that is laid out like the fit's `index`-th map."""
+    rewards = fit.scenario.settings.method == "m-mdce"
+    title = f"Agent {index + 1}, {which}" if rewards else which.capitalize()
+    draw = kind_of(fit.scenario).module("board")
+    return draw.plain_map(fit.scenario.world, index if rewards else None, title, values, scale, which, caption)
+
+
+def overlaid(
+    title: str, curves: Mapping[str, tuple[Sequence[float] | Floats, Sequence[float] | Floats]], unit: str = "iteration"
+) -> Chart:
+    """Named curves, each with its spread."""
+    series = tuple(
+        Series(label, AGENT_COLOURS[i], tuple(y), AGENT_DASHES[i % 4], tuple(spread))
+        for i, (label, (y, spread)) in enumerate(list(curves.items())[:MOST_CURVES])
+    )
+    values = [y for each in series for y in each.y if np.isfinite(y)] or [0.0]
+    x_high = round_of_ten(max((len(each.y) - 1 for each in series), default=0))
+    low = -round_up(-min(values)) if min(values) < 0 else 0.0
+    return Chart(title, series, x_high, 0.0 if low and max(values) <= 0 else round_up(max(values), 0.1), low, unit)
+
+
+def pinned_sheet(pinned: "Snapshot", now: "Snapshot") -> Sheet:
+    before, after = pinned.maps, now.maps
+    alike = list(before) == list(after) and all(before[name].shape == after[name].shape for name in after)
+    scale = scale_for(now.scenario, [*before.values(), *after.values()])
+    maps = []
+    if alike:
+        for i, name in enumerate(after):
+            maps += [map_of(pinned, i, "pinned", before[name], scale), map_of(now, i, "now", after[name], scale)]
+            maps.append(map_of(now, i, "difference", after[name] - before[name], scale))
+    else:
+        maps = [map_of(fit, i, which, values, scale) for which, fit in (("pinned", pinned), ("now", now))
+                for i, values in enumerate(fit.maps.values())]  # fmt: skip
+    runs = {"pinned": pinned.curves, "now": now.curves}
+    charts = [
+        overlaid(name.capitalize(), {which: (own[name], ()) for which, own in runs.items() if name in own}, now.unit)
+        for name in now.curves
+    ]
+    remark = "" if alike else html.paragraph("The maps differ in size or kind, so there is no difference map.")
+    return Sheet(maps, scale, charts, aside=_what_changed(pinned, now) + remark)
+
+
+def sweep_sheet(sweep: "Sweep", unit: str) -> Sheet:
+    from ..study.sweeps import mean_curve
+
+    groups = sweep.groups
+    names = list(dict.fromkeys(name for trial in sweep.trials for name in trial.curves))
+    drawn = {label: trials for label, trials in groups.items() if any(trial.curves for trial in trials)}
+    charts = [
+        overlaid(name.capitalize(), {label: mean_curve(trials, name) for label, trials in drawn.items()}, unit)
+        for name in names[:2]
+    ]
+    columns = [name for name in _SWEEP_COLUMNS if any(name in trial.measures for trial in sweep.trials)]
+    rows = [
+        [label, _statuses(trials), *(_spread(trials, name) for name in columns)] for label, trials in groups.items()
+    ]
+    aside = html.table(["", "runs", *(_SWEEP_COLUMNS[name] for name in columns)], rows)
+    reasons = {
+        trial.measures["reason"]: label for label, own in groups.items() for trial in own if "reason" in trial.measures
+    }
+    aside += "".join(html.paragraph(f"{label} failed: {reason}.", "ml-failed") for reason, label in reasons.items())
+    return Sheet([], None, charts, aside=aside + html.paragraph("Mean ± standard deviation over seeds.", "ml-quiet"))
+
+
+def _statuses(trials: Sequence["Trial"]) -> str:
+    return ", ".join(f"{count} {status}" for status, count in Counter(t.measures["status"] for t in trials).items())
+
+
+def _spread(trials: Sequence["Trial"], name: str) -> str:
+    values = [trial.measures[name] for trial in trials if name in trial.measures]
+    if not values:
+        return "–"
+    brief = (lambda value: f"{value:.3g}") if name == "iterations_run" else html.figure
+    return brief(float(np.mean(values))) + (f" ± {brief(float(np.std(values, ddof=1)))}" if len(values) > 1 else "")
+
+
+def _what_changed(pinned: "Snapshot", now: "Snapshot") -> str:
+    one, other = pinned.scenario, now.scenario
+    settings = ((name, getattr(one.settings, name), getattr(other.settings, name)) for name in ABOUT)
+    facts: list[tuple[str, Any, Any]] = [(name, written(a), written(b)) for name, a, b in settings if a != b]
+    if one.used_demos != other.used_demos:
+        facts.append(("demos", len(one.used_demos), len(other.used_demos)))
+    if one.world != other.world:
+        facts.append(("world", "as it was", "changed"))
+    return html.table(["", "pinned", "now"], [*facts, (f"{now.unit}s", pinned.iteration, now.iteration)])

@@ -1,0 +1,177 @@
+"""Many fits at once: settings, or the number of demos, over seeds. They run on joblib."""
+
+import itertools
+import math
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from .. import api
+from ..core import settings
+from ..core.arrays import Floats
+from ..core.errors import LabError
+from ..core.interrupt import Stopped
+from ..core.scenario import AnyScenario
+from ..files.spreadsheets import csv_text
+from ..kinds import Extra
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_RUNS = 10_000
+SCHEDULES = {"schedule": ("cyclic", "parallel"), "complement": (True, False)}
+
+
+class Trial(NamedTuple):
+    """One fit. `measures` holds its status, then its last and its scored figures, or why it failed."""
+
+    varied: dict[str, Any]
+    seed: int
+    measures: dict[str, Any]
+    curves: dict[str, Sequence[float]]
+
+
+@dataclass
+class Sweep:
+    names: tuple[str, ...]
+    planned: int
+    trials: list[Trial] = field(default_factory=list)
+    cancelled: bool = False
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return [{**trial.varied, "seed": trial.seed, **trial.measures} for trial in self.trials]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """One row for each run. A run that failed has the status "failed" and a `reason`."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows)
+
+    @property
+    def summary(self) -> "pd.DataFrame":
+        """The mean and standard deviation over seeds of every figure."""
+        table = self.table.drop(columns="seed")
+        figures = [name for name in table.select_dtypes("number") if name not in self.names]
+        return table.groupby(list(self.names) or (lambda _: "all"), sort=False)[figures].agg(["mean", "std"])
+
+    @property
+    def groups(self) -> dict[str, list[Trial]]:
+        """The trials by what was varied, in words."""
+        grouped: dict[str, list[Trial]] = {}
+        for trial in self.trials:
+            grouped.setdefault(_in_words(trial.varied), []).append(trial)
+        return grouped
+
+    def to_csv(self) -> str:
+        rows = self.rows
+        columns = list(dict.fromkeys(name for row in rows for name in row))
+        return csv_text([columns, *([row.get(name) for name in columns] for row in rows)])
+
+    def _repr_html_(self) -> str:
+        return self.summary.to_html() if self.trials else "No run has finished."
+
+
+def sweep(
+    scenario: AnyScenario,
+    vary: Mapping[str, Iterable[Any]],
+    seeds: int | Iterable[int] = 1,
+    *,
+    jobs: int | None = None,
+    extra_features: Extra | None = None,
+    progress: bool | Callable[[Sweep], None] = True,
+) -> Sweep:
+    """Fit every combination in `vary`, which maps settings, or "demos", to their values.
+
+    For "demos", each seed draws that many of the scenario's own. `jobs` is joblib's `n_jobs`.
+    `progress` is a bar, none, or a function to call after each run. Ctrl-C keeps what is finished.
+    """
+    values = {name: [_checked(name, value) for value in given] for name, given in vary.items()}
+    seed_list = range(seeds) if isinstance(seeds, int) else list(seeds)
+    planned = math.prod(map(len, values.values())) * len(seed_list)
+    if not 1 <= planned <= MAX_RUNS:
+        raise LabError(f"a sweep takes 1 to {MAX_RUNS:,} runs, and this one has {planned:,}")
+    combinations = (dict(zip(values, each, strict=True)) for each in itertools.product(*values.values()))
+    work = ((scenario, varied, seed, extra_features) for varied in combinations for seed in seed_list)
+    return run_trials(Sweep(tuple(values), planned), run_trial, work, jobs, progress)
+
+
+def run_trials(
+    result: Sweep,
+    function: Callable[..., Trial],
+    work: Iterable[tuple[Any, ...]],
+    jobs: int | None,
+    progress: bool | Callable[[Sweep], None],
+) -> Sweep:
+    from joblib import Parallel, delayed
+    from tqdm import tqdm
+
+    with tqdm(total=result.planned, unit="run", leave=False, disable=progress is not True) as bar:
+        try:
+            for trial in Parallel(jobs, return_as="generator")(delayed(function)(*each) for each in work):
+                result.trials.append(trial)
+                bar.update()
+                if callable(progress):
+                    progress(result)
+        except (KeyboardInterrupt, Stopped):
+            result.cancelled = True
+    return result
+
+
+def run_trial(scenario: AnyScenario, varied: dict[str, Any], seed: int, extra: Extra | None = None) -> Trial:
+    shown = {name: settings.written(value) if isinstance(value, tuple) else value for name, value in varied.items()}
+    changes = {"seed": seed, **{name: value for name, value in varied.items() if name != "demos"}}
+    try:
+        began = time.perf_counter()
+        result = api.fit(_with_some_demos(scenario, varied.get("demos"), seed), extra_features=extra, **changes)
+        return trial_of(result, shown, seed, time.perf_counter() - began)
+    except Stopped:
+        raise
+    except Exception as error:  # a feature of the user's own may raise anything
+        return Trial(shown, seed, {"status": "failed", "reason": str(error) or type(error).__name__}, {})
+
+
+def trial_of(result: Any, varied: dict[str, Any], seed: int, seconds: float) -> Trial:
+    last = {name: curve[-1] for name, curve in result.curves.items()}
+    measures = {"status": result.status, "iterations_run": result.iteration, **last, **result.scores()}
+    return Trial(varied, seed, {**measures, "seconds": seconds}, result.curves)
+
+
+def mean_curve(trials: Sequence[Trial], name: str) -> tuple[Floats, Floats]:
+    """The mean and standard deviation by iteration. A run that ended early keeps its last value."""
+    curves = [trial.curves[name] for trial in trials if name in trial.curves]
+    longest = max(map(len, curves), default=0)
+    padded = np.array([np.pad(curve, (0, longest - len(curve)), "edge") for curve in curves]).reshape(
+        len(curves), longest
+    )
+    return (padded.mean(axis=0), padded.std(axis=0)) if curves else (np.zeros(0), np.zeros(0))
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name != "demos":
+        return settings.checked(name, value)
+    if not isinstance(value, int | np.integer) or value < 1:
+        raise LabError(f"demos must be a whole number from 1, not {value!r}")
+    return int(value)
+
+
+def _with_some_demos(scenario: AnyScenario, count: int | None, seed: int) -> AnyScenario:
+    demos = scenario.used_demos
+    if count is None:
+        return scenario
+    if count > len(demos):
+        raise LabError(f"the scenario has only {len(demos)} demos in use, not {count}")
+    return scenario.with_demos(demos[i] for i in sorted(np.random.default_rng(seed).permutation(len(demos))[:count]))
+
+
+def _in_words(varied: Mapping[str, Any]) -> str:
+    def words(name: str, value: Any) -> str:
+        if isinstance(value, bool):
+            return name if value else f"no {name}"
+        return value if isinstance(value, str) else f"{name} {value}"
+
+    return ", ".join(words(*pair) for pair in varied.items()) or "all"

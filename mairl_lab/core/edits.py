@@ -35,9 +35,14 @@ def add_agent(world: World) -> World:
     if not free:
         raise LabError("there is no free cell for another agent; make the world larger")
     start = max(free, key=lambda cell: (min(_steps(cell, other) for other in taken), cell[0]))
-    reachable = [cell for cell in world.distances_to(start) if cell != start]
-    goal = next((cell for cell in reversed(reachable) if cell not in taken), reachable[-1] if reachable else None)
-    return world.replace(agents=(*world.agents, Agent(start, goal)))
+    return with_goal(world.replace(agents=(*world.agents, Agent(start, None))), len(world.agents), True)
+
+
+def with_goal(world: World, index: int, wanted: bool) -> World:
+    """Take an agent's goal away, or give it the furthest cell that is not another's start or goal."""
+    furthest_first = list(world.distances_to(world.starts[index]))[:0:-1]
+    unused = [cell for cell in furthest_first if cell not in (*world.starts, *world.goals)]
+    return with_agent(world, index, goal=next(iter(unused or furthest_first), None) if wanted else None)
 
 
 def resize(world: World, rows: int, cols: int) -> World:

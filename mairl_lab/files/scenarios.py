@@ -88,7 +88,7 @@ def from_dict(content: Any, name: str = "Untitled") -> AnyScenario:
         on_a_floor = isinstance(fields.get("world"), dict) and "kind" in fields["world"]
         return msgspec.convert(fields, FloorScenario if on_a_floor else Scenario)
     except msgspec.ValidationError as error:
-        raise LabError(_plain(str(error))) from None
+        raise LabError(plain_message(str(error))) from None
 
 
 def to_dict(scenario: AnyScenario) -> dict[str, Any]:
@@ -116,9 +116,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return content
 
 
-def _plain(message: str) -> str:
-    """msgspec's message, with demos counted from 1 as they are everywhere else."""
+def plain_message(message: str) -> str:
+    """msgspec's message, with demos and the steps of a lesson counted from 1, as they are everywhere else."""
     message = message.replace("Object contains unknown field", "unknown key")
     message = message.replace("Object missing required field", "missing key")
-    message = re.sub(r" - at `\$\.demos\[(\d+)\]\.?(.*)`", lambda at: f", in demo {int(at[1]) + 1} {at[2]}", message)
+    message = re.sub(
+        r" - at `\$\.(demo|step)s\[(\d+)\]\.?(.*)`", lambda at: f", in {at[1]} {int(at[2]) + 1} {at[3]}", message
+    )
     return re.sub(r" - at `\$\.(.*)`", r", in \1", message).strip()[:400]

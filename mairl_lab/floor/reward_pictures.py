@@ -33,7 +33,7 @@ def sheet(fit: "FloorRewards", view: str, reach: float, options: Options = Optio
     for n, (values, step) in enumerate(zip(_pictures(fit, view), fit.step_weights, strict=True)):
         name = "value" if view == "Value" else "reward"
         plain = board.plain_map(floor, n, f"Agent {n + 1}", values, scale, name, f"step {number(step)}")
-        maps.append(replace(plain, overlay=arrows[n] + plain.overlay, active=rewards.whose_turn(fit, n)))
+        maps.append(replace(plain, overlay=arrows[n] + plain.overlay, active=rewards.whose_turn(fit, n, options)))
     return Sheet(maps, scale, rewards.charts(fit))
 
 

@@ -56,7 +56,7 @@ def _barriers(world: World, labelled: bool) -> str:
             way = "" if both_ways else {(-1, 0): "↑", (1, 0): "↓", (0, 1): "→", (0, -1): "←"}[dy, dx]
             aside = 0 if both_ways or (to, source) not in world.blocks else 14
             at = (x - aside * dx, y - aside * dy + (aside * dx))
-            labels.append(markers.label(f"{way}{block:.0%}", at, min(20, 8 + 2 * max(world.shape)), BARRIER))
+            labels.append(markers.label(f"{way}{block:.0%}", at, min(24, 6 + 2.4 * max(world.shape)), BARRIER))
     return "".join(bars + labels)
 
 
@@ -145,7 +145,7 @@ def note(world: World, cell: Cell, words: str, colour: str = BARRIER) -> str:
     """A remark at the top of a cell, kept on the board."""
     height = 3.4 * max(*world.shape, 4)
     x, y = svg.centre(cell)
-    half = height * (0.28 * len(words) + 0.5)
+    half = height * (0.32 * len(words) + 0.5)
     return markers.label(
         words, (min(max(x, half), world.shape[1] * UNIT - half), max(y - 38, height * 0.7)), height, colour
     )
@@ -167,7 +167,7 @@ def landmarks(world: World, agents: Iterable[int], goal_note: str = "") -> str:
 
 def _goal_badge(world: World, goal: tuple[int, int], words: str) -> str:
     height = max(26.0, 4.6 * max(world.shape))
-    half = height * (0.28 * len(words) + 0.45)
+    half = height * (0.32 * len(words) + 0.45)
     x, y = svg.centre(goal)
     below = 12 if max(world.shape) <= marks.NUMBERED_SIDE else height
     y += below if y + below + height * 0.7 <= world.shape[0] * UNIT else -below

@@ -64,7 +64,11 @@ def sheet_of(fit: "ConstraintFit", maps: list[MapView], keys: Sequence[tuple[str
     rounds, likelihood = fit.scenario.resolved.iterations, fit.likelihood or (0.0,)
     gap = Series("disagreement", "#7b8794", fit.disagreement)
     fitted = Series("log-likelihood", "#0072B2", tuple(fit.curves["log-likelihood"]))
-    low, high = -round_up(-min(likelihood)), 0.0
+    unit = round_up((max(likelihood) - min(likelihood)) / 4)
+    low, high = (
+        2 * unit * math.floor(min(likelihood) / unit / 2),
+        2 * unit * (math.floor(max(likelihood) / unit / 2) + 1),
+    )
     charts = [
         Chart(
             f"{GAP_TITLE}: {fit.disagreement[-1]:.3f}", (gap,), rounds, round_up(max(fit.disagreement), 0.1), 0, "round"

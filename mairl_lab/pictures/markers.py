@@ -58,7 +58,7 @@ def moving(marker: str, episodes: Sequence[Sequence[svg.Point]], scale: float, s
 
 def label(words: str, at: svg.Point, size: float, colour: str) -> str:
     """Words on a pill, readable on any background."""
-    width, height = size * (0.56 * len(words) + 0.9), size * 1.35
+    width, height = size * (0.64 * len(words) + 0.9), size * 1.35
     corner = {"x": at[0] - width / 2, "y": at[1] - height / 2}
     pill = svg.element("rect", **corner, width=width, height=height, rx=height / 2, fill=colour, stroke=PAPER)
     return pill + svg.text(words, *at, size, fill=PAPER, font_weight="bold")

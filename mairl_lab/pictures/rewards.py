@@ -23,7 +23,7 @@ VIEWS = {
     "Visits": "Where the learned agents go, beside where the experts went",
 }
 ERROR_TITLE = "Estimation error"
-AGREEMENT_TITLE = "Agreement with the demos"
+AGREEMENT_TITLE = "Agreement"
 _TURN = {"choose": "its turn", "fit": "fitting", "solve": "solving", "complement": "stands in"}
 
 
@@ -56,7 +56,7 @@ def sheet(fit: "GridRewards", view: str, reach: float, options: Options = Option
         if view == "Visits":
             maps += _visit_maps(agent, scale, options.what_if)
         else:
-            maps.append(agent_map(fit, agent, view, scale, options.placement, complemented))
+            maps.append(agent_map(fit, agent, view, scale, options))
     keys = [] if view == "Visits" else [marks.NO_EVIDENCE_KEY, *[marks.COMPLEMENT_KEY] * complemented]
     return Sheet(maps, scale, charts(fit), keys, _top_pairs_table(fit) if view == "Reward" else "")
 
@@ -81,13 +81,13 @@ def agent_map(
     agent: "AgentFit",
     view: str,
     scale: Scale,
-    placement: Cells | None = None,
-    complemented: bool = False,
+    options: Options,
 ) -> MapView:
     world, n = fit.scenario.world, agent.index
     others = agent.states.team[1:]
     depends_on_others = bool(others) and (agent.family.by_state or view != "Reward")
-    exact = placement if depends_on_others else None
+    complemented = options.phases and fit.scenario.settings.complement
+    exact = options.placement if depends_on_others else None
     reward, policy, value = agent.at(exact) if exact else (agent.reward, agent.policy, agent.value)
     acts, unknown = policy.sum(axis=2) > 0, agent.no_evidence
     shown = {"Reward": reward, "Policy": policy, "Value": value}[view]
@@ -108,7 +108,7 @@ def agent_map(
     return MapView(
         f"Agent {n + 1}", world.shape, colours, overlay, (view == "Reward" and named_weights(agent)) or how,
         numbers, world.actions if shown.ndim == 3 else (view.lower(),), n,
-        whose_turn(fit, n),
+        whose_turn(fit, n, options),
     )  # fmt: skip
 
 
@@ -118,8 +118,8 @@ def named_weights(agent: "AgentFit") -> str:
     return "  ·  ".join(f"{name} {number(weight)}" for name, weight in named.items())
 
 
-def whose_turn(fit: "RewardFit", agent: int) -> str:
-    return _TURN.get(fit.phase, "") if agent in fit.turn and fit.status == "running" else ""
+def whose_turn(fit: "RewardFit", agent: int, options: Options) -> str:
+    return _TURN.get(fit.phase, "") if options.phases and agent in fit.turn and fit.status == "running" else ""
 
 
 def _visit_maps(agent: "AgentFit", scale: Scale, what_if: bool) -> list[MapView]:

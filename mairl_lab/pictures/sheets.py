@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..learn.snapshot import Snapshot
 
 SIDE, GAP, PER_ROW, CHART_HEIGHT = 260, 24, 4, 170
-_DASHES = {"solid": "none", "dashed": "8 5", "dotted": "2 5", "dash_dotted": "8 5 2 5"}
+DASHES = {"solid": "none", "dashed": "8 5", "dotted": "2 5", "dash_dotted": "8 5 2 5"}
 _SHADES = 63
 
 
@@ -108,5 +108,5 @@ def _chart(chart: Chart, width: float) -> str:
             x, y = left + (width - left) / 2 * (i % 2), bottom + 28 + 16 * (i // 2)
             pieces.append(svg.line((x, y), (x + 18, y)))
             parts.append(svg.text(series.label, x + 23, y, 11, "start"))
-        parts.append(svg.stroke(pieces, series.colour, 2, stroke_dasharray=_DASHES[series.dash]))
+        parts.append(svg.stroke(pieces, series.colour, 2, stroke_dasharray=DASHES[series.dash]))
     return "".join(parts)

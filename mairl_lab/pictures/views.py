@@ -67,7 +67,7 @@ class Sheet:
 
 
 class Options(NamedTuple):
-    """With a `placement`, each agent's map is exact for the others standing there. `phases` marks complement."""
+    """With a `placement`, each agent's map is exact for the others standing there. `phases` is slow motion."""
 
     placement: Any = None
     phases: bool = False

@@ -3,20 +3,26 @@
 import os
 import secrets
 import socket
+import subprocess
+import sys
 import tempfile
 import webbrowser
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
+import zmq
 from jupyter_client.kernelspec import KernelSpecManager
-from tornado.ioloop import IOLoop
+from tornado.ioloop import IOLoop, PeriodicCallback
 from traitlets.config import Config
 from voila.app import Voila
+from voila.tornado.handler import TornadoVoilaHandler
 
 from ..core.errors import LabError
+from .door import AppPage, Seats
 
 LOOPBACK = "127.0.0.1"
+EVERYWHERE = "0.0.0.0"
 DEFAULT_PORT = 8866
 TEMPLATE = "mairl-lab"
 
@@ -29,29 +35,52 @@ class OwnPythonOnly(KernelSpecManager):
 
 
 class LabServer(Voila):
+    most_kernels: int | None = None
+
     def init_settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = super().init_settings()
+        seats = Seats(self.kernel_manager, self.most_kernels)
+        PeriodicCallback(seats.clear_abandoned, 10_000).start()
         # Voilà accepts any Host header, which would let a web page reach loopback under a name of its own.
-        return {**settings, "allow_remote_access": self.ip != LOOPBACK}
+        return {**settings, "seats": seats, "allow_remote_access": self.ip != LOOPBACK}
+
+    def init_handlers(self) -> list[Any]:
+        routes = super().init_handlers()
+        return [(path, AppPage if kind is TornadoVoilaHandler else kind, *rest) for path, kind, *rest in routes]
 
 
-def serve(port: int | None = None, open_browser: bool = True) -> None:
-    """Serve until interrupted, on loopback and behind a new token."""
-    port = _free_port(LOOPBACK, port)
-    token = secrets.token_urlsafe(18)
-    url = f"http://{LOOPBACK}:{port}/?token={token}"
+class Room(NamedTuple):
+    """Serving others: the address to listen on, the most kernels, and how long an unused one lives."""
+
+    host: str
+    seats: int
+    idle_minutes: float
+
+
+def serve(port: int | None = None, open_browser: bool = True, room: Room | None = None) -> None:
+    """Serve until interrupted, behind a new token. Without a `room`, only to this machine."""
+    if room and (room.seats < 1 or not 0 < room.idle_minutes < 1e6):
+        raise LabError("a room needs at least 1 seat, and more than 0 idle minutes")
+    host = room.host if room else LOOPBACK
+    port, token = _free_port(host, port), secrets.token_urlsafe(18)
+    url = f"http://{socket.gethostname() if host == EVERYWHERE else host}:{port}/?token={token}"
     # Kernels inherit this. The matrices are small, and idle BLAS threads spin on the cores that others need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if room:
+        print("Getting the compiled code ready…", flush=True)
+        subprocess.run([sys.executable, "-m", "mairl_lab.warm"], check=True)
 
     # A folder of its own, so that there is no stray file to serve.
     with tempfile.TemporaryDirectory(prefix="mairl-lab-") as folder:
         notebook = Path(folder) / "app.ipynb"
         nbformat.write(_app_notebook(), notebook)
-        server = LabServer(config=_config(LOOPBACK, port, token))
+        server = LabServer(config=_config(host, port, token, room))
+        server.most_kernels = room.seats if room else None
         server.initialize([str(notebook)])
 
         def announce() -> None:
-            print(f"MAIRL Lab is running at {url}\nPress Ctrl-C to stop it.", flush=True)
+            seats = f"It has {room.seats} seats. Whoever has this link can take one.\n" if room else ""
+            print(f"MAIRL Lab is running at {url}\n{seats}Press Ctrl-C to stop it.", flush=True)
             if open_browser:
                 IOLoop.current().run_in_executor(None, webbrowser.open, url)
 
@@ -59,24 +88,22 @@ def serve(port: int | None = None, open_browser: bool = True) -> None:
         server.start()
 
 
-def _config(host: str, port: int, token: str) -> Config:
+def _config(host: str, port: int, token: str, room: Room | None) -> Config:
     config = Config()
     config.Voila.update(
-        ip=host, port=port, port_retries=0, token=token, open_browser=False, log_level="WARN", config_file_paths=[]
+        ip=host, port=port, port_retries=0, token=token, open_browser=False, log_level="ERROR", config_file_paths=[]
     )
     config.VoilaConfiguration.update(
-        template=TEMPLATE,
-        allow_template_override="NO",
-        file_allowlist=[],
-        kernel_spec_manager_class=OwnPythonOnly,
-        prelaunch_hook=_before_kernel_starts,
+        template=TEMPLATE, allow_template_override="NO", file_allowlist=[], kernel_spec_manager_class=OwnPythonOnly
     )
+    config.KernelManager.transport_encryption = "auto" if zmq.has("curve") else "disabled"
+    # A whole class arrives at once, and its kernels queue for the cores.
+    config.VoilaExecutor.startup_timeout = 600
+    config.MappingKernelManager.kernel_info_timeout = 600
+    if room:
+        idle = max(round(60 * room.idle_minutes), 1)
+        config.MappingKernelManager.update(cull_idle_timeout=idle, cull_interval=min(60, idle), cull_connected=True)
     return config
-
-
-def _before_kernel_starts(request: Any, notebook: Any, cwd: str) -> None:
-    # Reading it sets the cookie without which a closing page cannot shut its kernel down.
-    request.xsrf_token  # noqa: B018
 
 
 def _app_notebook() -> Any:

@@ -1,0 +1,84 @@
+"""The whole app as one widget, for a JupyterLab cell or a Voilà page."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from os import PathLike
+from typing import Any
+
+import ipywidgets as w
+
+from ..core.scenario import AnyScenario
+from ..files import scenarios
+from .panels import header
+from .panels.browser import Browser
+from .panels.left import left_side
+from .panels.lesson import lesson_strip
+from .panels.panel import Page, Panel
+from .panels.right import right_side
+from .state.session import Session
+
+TICK_SECONDS = 0.012
+
+
+class Lab(w.Box):
+    """Opens on `scenario`: a Scenario, a file or a preset's name. Without one, on the autosave or the crossing."""
+
+    def __init__(self, scenario: AnyScenario | str | PathLike[str] | None = None) -> None:
+        self._page = Page(self._act)
+        super().__init__(layout=self._page.layout, _dom_classes=("ml-lab",))
+        self.session = Session(
+            scenario if isinstance(scenario, AnyScenario) else scenarios.load(scenario or "crossing")
+        )
+        self._browser = Browser(self._page, self.session, restores=scenario is None)
+        self._pump: asyncio.Task[None] | None = None
+
+        self._panel = Panel(self._page, "", box=self)
+        self._panel.add(self._browser.bridge, update=self._browser.send_autosave)
+        header.header(self._panel, self.session, self._browser)
+        lesson_strip(self._panel, self.session.guide)
+        main = self._panel.group("ml-main")
+        left_side(main, self.session)
+        self._sheet = right_side(main, self.session, self._browser)
+        self._panel.markup(lambda: header.banner(self.session), "ml-floating", {"dismiss": lambda _: None}, announced=True)
+        self._refresh()
+
+    @property
+    def scenario(self) -> AnyScenario:
+        """What is on the board now."""
+        return self.session.workspace.work.whole
+
+    @property
+    def result(self) -> Any:
+        """The snapshot on view, or None."""
+        return self.session.learning.snapshot
+
+    def _act(self, action: Callable[[], object], keeps_banner: bool = False) -> None:
+        if not keeps_banner:
+            self.session.banner = None
+        self.session.do(action)
+        self._refresh()
+        # A task on the kernel's loop: a loop in the handler would block Pause, and threads must not touch widgets.
+        if self.session.busy and (self._pump is None or self._pump.done()):
+            self._pump = asyncio.get_running_loop().create_task(self._keep_up())
+
+    async def _keep_up(self) -> None:
+        last = time.monotonic()
+        while self.session.busy:
+            await asyncio.sleep(TICK_SECONDS)
+            if self._browser.is_painting:
+                continue
+            if self._browser.is_gone:
+                self.session.stop_work()
+            before, last, shown = last, time.monotonic(), self._sheet.shown
+            self.session.tick(min(last - before, 0.5))
+            self._refresh()
+            self._browser.mark_frame(changed=self._sheet.shown is not shown)
+
+    def _refresh(self) -> None:
+        self._page.refreshing = True
+        banner = self.session.banner
+        self.session.guarded(self._panel.refresh)
+        if self.session.banner != banner:  # drawing failed before it reached the banner
+            self.children[-1].html = header.banner(self.session)
+        self._page.refreshing = False

@@ -1,0 +1,59 @@
+"""The widgets of our own, for what ipywidgets and bqplot cannot do. Their JavaScript is in `static/`."""
+
+from pathlib import Path
+
+from anywidget import AnyWidget
+from traitlets import Bool, Bytes, Dict, Int, List, Unicode
+
+STATIC = Path(__file__).parent.parent / "static"
+
+
+def _source(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+class Board(AnyWidget):
+    _esm = _source("board.js")
+    size = List([1, 1]).tag(sync=True)
+    target = Unicode("cell").tag(sync=True)
+    steers = Bool(False).tag(sync=True)
+    ground = Unicode().tag(sync=True)
+    paths = Unicode().tag(sync=True)
+    actors = Unicode().tag(sync=True)
+    players = Unicode().tag(sync=True)
+
+
+class Overlay(AnyWidget):
+    _esm = _source("overlay.js")
+    size = List([1, 1]).tag(sync=True)
+    title = Unicode().tag(sync=True)
+    marks = Unicode().tag(sync=True)
+    caption = Unicode().tag(sync=True)
+    numbers = Bytes().tag(sync=True)
+    layout_of_numbers = Dict().tag(sync=True)
+
+
+class Markup(AnyWidget):
+    _esm = _source("markup.js")
+    html = Unicode().tag(sync=True)
+    announced = Bool(False).tag(sync=True)
+
+
+class Scrubber(AnyWidget):
+    _esm = _source("scrubber.js")
+    last = Int().tag(sync=True)
+    position = Int().tag(sync=True)
+
+
+class Opener(AnyWidget):
+    _esm = _source("opener.js")
+    accept = Unicode().tag(sync=True)
+    limit = Int().tag(sync=True)
+
+
+class Bridge(AnyWidget):
+    _esm = _source("bridge.js")
+    _css = _source("lab.css")
+    frame = Int().tag(sync=True)
+    work = Dict().tag(sync=True)
+    restores = Bool(True).tag(sync=True)

@@ -1,0 +1,158 @@
+"""A Sheet on screen: bqplot heatmaps and curves. Figures are kept and reused, since closing one leaks."""
+
+import math
+from html import escape
+from typing import Any
+
+import bqplot as bq
+import ipywidgets as w
+import numpy as np
+
+from ...pictures import markers, svg
+from ...pictures.palette import Scale, short
+from ...pictures.sheets import DASHES
+from ...pictures.views import Chart, MapView, Sheet
+from .elements import Markup, Overlay
+from .panel import Page, set_class
+
+# The shape of the room for maps on a projector, and what a map's title and caption take of it.
+_WIDTH, _HEIGHT, _LABELS = 860, 380, 48
+_BARE = {"display_toolbar": False, "animation_duration": 0, "padding_y": 0.0}
+
+
+class Card:
+    """One heatmap. A HeatMap is one image, and so paints as fast at 64 × 64 as at 5 × 5."""
+
+    def __init__(self, page: Page, axis: Any, colours: Any) -> None:
+        scales = {"x": axis, "y": axis, "color": colours}
+        self._heat = bq.HeatMap(x=[0.25, 0.75], y=[0.25, 0.75], color=np.zeros((2, 2)), scales=scales)
+        margin = dict.fromkeys(("top", "bottom", "left", "right"), 0)
+        figure = page.make(bq.Figure, marks=[self._heat], fig_margin=margin, scale_x=axis, scale_y=axis, **_BARE)
+        self._overlay = page.make(Overlay, "ml-overlay")
+        self.box = page.make(w.Box, "ml-card", children=(figure, self._overlay))
+
+    def show(self, view: MapView) -> None:
+        values = view.values[::-1]
+        for side in (0, 1):  # bqplot drops a dimension of length 1
+            values = np.repeat(values, 2 if values.shape[side] == 1 else 1, axis=side)
+        with self._heat.hold_sync():
+            self._heat.y, self._heat.x = ((np.arange(count) + 0.5) / count for count in values.shape)
+            self._heat.color = values.astype(np.float32)
+        overlay, numbers = self._overlay, view.numbers
+        with overlay.hold_sync():
+            icon = "" if view.agent is None else markers.icon(view.agent)
+            turn = svg.element("span", escape(view.active), class_="ml-turn") if view.active else ""
+            overlay.title = icon + escape(view.title) + turn
+            overlay.size, overlay.marks, overlay.caption = list(view.size), view.overlay, view.caption
+            overlay.numbers = b"" if numbers is None else numbers.astype("<f4").tobytes()
+            shape = None if numbers is None else list(numbers.shape[:2])
+            overlay.layout_of_numbers = {"shape": shape, "names": list(view.number_names), "by_cell": not view.smooth}
+        set_class(self.box, "ml-smooth", view.smooth)
+
+
+class Curves:
+    def __init__(self, page: Page) -> None:
+        self._scales = {name: bq.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
+        self._axes = [
+            bq.Axis(scale=self._scales["x"], grid_lines="none", num_ticks=6, tick_format="d"),
+            bq.Axis(scale=self._scales["y"], orientation="vertical", num_ticks=3, tick_format="~g"),
+        ]
+        self._lines: list[Any] = []
+        self._bands: list[Any] = []
+        margin = {"top": 8, "bottom": 22, "left": 42, "right": 14}
+        spare = {"scale_x": self._scales["x"], "scale_y": self._scales["y"]}
+        self._figure = page.make(bq.Figure, axes=self._axes, fig_margin=margin, **spare, **_BARE)
+        self._title = page.make(Markup, "ml-chart-title")
+        self.box = page.make(w.Box, "ml-chart", children=(self._title, self._figure))
+        self._shown: Chart | None = None
+
+    def show(self, chart: Chart) -> None:
+        if chart == self._shown:
+            return
+        self._shown, self._title.html = chart, _chart_title(chart)
+        self._scales["x"].max = float(chart.x_high)
+        with self._scales["y"].hold_sync():
+            self._scales["y"].min, self._scales["y"].max = float(chart.y_low), float(chart.y_high)
+        marks = []
+        for i, series in enumerate(chart.series):
+            if np.isfinite(series.y).sum() < 2:
+                continue
+            if any(series.spread):
+                band = {"fill": "inside", "close_path": True, "stroke_width": 0, "fill_opacities": [0.18]}
+                marks.append(self._mark(self._bands, i, *series.band, fill_colors=[series.colour], **band))
+            look = {"colors": [series.colour], "line_style": series.dash, "stroke_width": 2.5}
+            marks.append(self._mark(self._lines, i, range(len(series.y)), series.y, **look))
+        self._figure.marks = marks
+
+    def _mark(self, pool: list[Any], index: int, x: Any, y: Any, **look: Any) -> Any:
+        while len(pool) <= index:
+            pool.append(bq.Lines(scales=self._scales, **look))
+        with pool[index].hold_sync():
+            for name, value in {"x": np.array(x, float), "y": np.array(y, float), **look}.items():
+                setattr(pool[index], name, value)
+        return pool[index]
+
+
+class SheetView:
+    def __init__(self, page: Page, aside: Any) -> None:
+        self._page, self._aside = page, aside
+        self._axis = bq.LinearScale(min=0, max=1, allow_padding=False)
+        self._colours = bq.ColorScale(min=-1, max=1)
+        self._cards: list[Card] = []
+        self._curves: list[Curves] = []
+        self._maps = w.Box(_dom_classes=("ml-maps",))
+        self._legend, self._lower = page.make(Markup, "ml-legend"), page.make(w.Box, "ml-lower")
+        self.box = page.make(w.Box, "ml-sheet", children=(self._maps, self._legend, self._lower))
+        self.shown: Sheet | None = None
+
+    def show(self, sheet: Sheet, stale: bool) -> None:
+        set_class(self.box, "ml-stale", stale)
+        if sheet is self.shown:
+            return
+        self.shown = sheet
+        if sheet.scale:
+            with self._colours.hold_sync():
+                self._colours.min, self._colours.max = float(sheet.scale.low), float(sheet.scale.high)
+                self._colours.colors = list(sheet.scale.colours)
+        self._cards += [Card(self._page, self._axis, self._colours) for _ in sheet.maps[len(self._cards) :]]
+        self._curves += [Curves(self._page) for _ in sheet.charts[len(self._curves) :]]
+        for pool, contents in ((self._cards, sheet.maps), (self._curves, sheet.charts)):
+            for i, holder in enumerate(pool):
+                if i < len(contents):
+                    holder.show(contents[i])  # type: ignore[attr-defined]
+                set_class(holder.box, "ml-gone", i >= len(contents))  # type: ignore[attr-defined]
+        self._maps.children = tuple(card.box for card in self._cards)
+        self._lower.children = (*(curves.box for curves in self._curves), self._aside)
+        self._legend.html = _legend(sheet.scale, sheet.keys) if sheet.scale else ""
+        self._aside.html = sheet.aside
+        set_class(self._maps, "ml-gone", not sheet.maps)
+        set_class(self._lower, "ml-alone", not sheet.maps)
+        set_class(self._lower, "ml-wide", not sheet.maps or not sheet.charts)
+        if sheet.maps:
+            self._lay_out(sheet.maps)
+
+    def _lay_out(self, maps: list[MapView]) -> None:
+        """In as many columns as makes the maps largest."""
+        ratio = maps[0].size[1] / maps[0].size[0]
+
+        def width(columns: int) -> float:
+            fitted = min(_WIDTH / columns, (_HEIGHT / math.ceil(len(maps) / columns) - _LABELS) * ratio)
+            return fitted * (1.15 if len(maps) % columns == 0 else 1)
+
+        self._maps.layout.grid_template_columns = f"repeat({max(range(1, len(maps) + 1), key=width)}, 1fr)"
+
+
+def _legend(scale: Scale, keys: list[tuple[str, str]]) -> str:
+    ramp = svg.element(
+        "span", class_="ml-ramp", style=f"background: linear-gradient(90deg, {', '.join(scale.colours)})"
+    )
+    ends = f"{scale.low_label} <b>{short(scale.low)}</b>{ramp}<b>{short(scale.high)}</b> {scale.high_label}"
+    return ends + "".join(svg.element("svg", mark, viewBox="0 0 100 100") + escape(words) for mark, words in keys)
+
+
+def _chart_title(chart: Chart) -> str:
+    parts = [f"<b>{escape(chart.title)}</b>", svg.element("span", f"by {chart.x_label}", class_="ml-quiet")]
+    for series in chart.series if len(chart.series) > 1 else ():
+        line = svg.stroke(["M0 4h22"], series.colour, 3, stroke_dasharray=DASHES[series.dash], stroke_linecap="butt")
+        parts.append(svg.element("span", svg.element("svg", line, viewBox="0 0 22 8") + escape(series.label)))
+    return "".join(parts)

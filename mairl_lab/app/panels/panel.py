@@ -1,0 +1,162 @@
+"""A box of controls, each declared once with how to read its state and what to do when it is used."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+import ipywidgets as w
+
+from .elements import Markup
+
+Read = Callable[[], Any]
+
+
+class Act(Protocol):
+    """Carries out an action and refreshes the page. The last message goes, unless it `keeps_banner`."""
+
+    def __call__(self, action: Callable[[], object], keeps_banner: bool = False) -> None: ...
+
+
+class Page:
+    """What all the panels of one lab share. One layout and one style of each kind keep the page quick to load."""
+
+    def __init__(self, act: Act) -> None:
+        self.act, self.layout = act, w.Layout()
+        self.refreshing = False
+        self.drawer = ""
+        self._styles: dict[type, Any] = {}
+
+    def make(self, kind: type, classes: str = "", **traits: Any) -> Any:
+        if style := getattr(kind.class_traits().get("style"), "klass", None):  # type: ignore[attr-defined]
+            traits["style"] = self._styles.get(style) or self._styles.setdefault(style, style())
+        return kind(layout=self.layout, _dom_classes=tuple(classes.split()), **traits)
+
+    def toggle_drawer(self, name: str) -> None:
+        self.drawer = "" if self.drawer == name else name
+
+
+class Panel:
+    """With `build`, its contents are made when it is first shown. Hidden panels are not refreshed."""
+
+    def __init__(
+        self, page: Page, classes: str, build: Callable[["Panel"], None] | None = None, box: Any = None
+    ) -> None:
+        self.page, self._build = page, build
+        self.box = box or page.make(w.Box, classes)
+        self._parts: list[tuple[Any, Read | None, Callable[[], None]]] = []
+
+    def refresh(self) -> None:
+        build, self._build = self._build, None
+        if build:
+            build(self)
+        for widget, when, update in self._parts:
+            shown = when is None or bool(when())
+            if shown:
+                update()
+            set_class(widget, "ml-gone", not shown)
+        self.box.children = tuple(widget for widget, _, _ in self._parts)
+
+    def add(
+        self, widget: Any, when: Read | None = None, update: Callable[[], None] | None = None, **traits: Read
+    ) -> Any:
+        """Place a widget. Each of `traits` is read afresh, in order, at every refresh."""
+
+        def refresh() -> None:
+            with widget.hold_sync():
+                for name, read in traits.items():
+                    if (value := read()) != getattr(widget, name):
+                        setattr(widget, name, value)
+            if update:
+                update()
+
+        self._parts.append((widget, when, refresh))
+        return widget
+
+    def group(self, classes: str, when: Read | None = None, build: Callable[["Panel"], None] | None = None) -> "Panel":
+        inner = Panel(self.page, classes, build)
+        self._parts.append((inner.box, when, inner.refresh))
+        return inner
+
+    def row(
+        self, classes: str = "", when: Read | None = None, build: Callable[["Panel"], None] | None = None
+    ) -> "Panel":
+        return self.group(f"ml-row {classes}", when, build)
+
+    def drawer(self, name: str, side: str, build: Callable[["Panel"], None]) -> None:
+        def with_close(panel: Panel) -> None:
+            build(panel)
+            panel.row().button("Close", "Close this panel (Esc)", lambda: self.page.toggle_drawer(name), "ml-right")
+
+        self.group(f"ml-drawer ml-drawer-{side}", lambda: self.page.drawer == name, with_close)
+
+    def drawer_button(self, name: str, tip: str, classes: str = "", when: Read | None = None) -> None:
+        self.button(f"{name}…", tip, lambda: self.page.toggle_drawer(name), classes, when)
+
+    def button(
+        self, label: str | Read, tip: str, action: Callable[[], object], classes: str = "",
+        when: Read | None = None, enabled: Read = lambda: True,
+    ) -> None:  # fmt: skip
+        button = self.page.make(w.Button, classes, tooltip=tip, description=_read(label)())
+        button.on_click(lambda _: self.page.act(action))
+        self.add(button, when, description=_read(label), disabled=lambda: not enabled())
+
+    def tabs(
+        self,
+        tips: Mapping[str, str] | Read,
+        read: Read,
+        write: Callable[[Any], object],
+        classes: str = "",
+        when: Read | None = None,
+    ) -> None:
+        """One of a few, named by the keys of `tips`."""
+        named = _read(tips)
+        tabs = self.page.make(w.ToggleButtons, classes, options=tuple(named()), tooltips=tuple(named().values()))
+        self._listen(tabs, write)
+        self.add(tabs, when, tooltips=lambda: tuple(named().values()), options=lambda: tuple(named()), value=read)
+
+    def menu(
+        self, label: str, tip: str, options: Sequence[Any] | Read, read: Read, write: Callable[[Any], object],
+        classes: str = "", when: Read | None = None,
+    ) -> None:  # fmt: skip
+        """`options` are words, or pairs of words and a value."""
+        listed = _read(options)
+        menu = self.page.make(w.Dropdown, classes, description=label, tooltip=tip, options=tuple(listed()))
+        self._listen(menu, write)
+        self.add(menu, when, options=lambda: tuple(listed()), value=read)
+
+    def field(
+        self, kind: type, label: str, tip: str, read: Read, write: Callable[[Any], object],
+        classes: str = "", when: Read | None = None, **traits: Any,
+    ) -> None:  # fmt: skip
+        """A checkbox, or a box to type in."""
+        usual = {"indent": False} if kind is w.Checkbox else {"continuous_update": False}
+        widget = self.page.make(kind, classes, description=label, tooltip=tip, **usual, **traits)
+        self._listen(widget, write)
+        self.add(widget, when, value=read)
+
+    def markup(
+        self, read: Read, classes: str = "", actions: Mapping[str, Callable[[str], object]] | None = None,
+        announced: bool = False,
+    ) -> Any:  # fmt: skip
+        """HTML, whose buttons name one of `actions`."""
+        markup = self.page.make(Markup, classes, announced=announced)
+        if actions:
+            markup.on_msg(lambda _, click, __: self.page.act(lambda: actions[click["action"]](click["value"])))
+        return self.add(markup, html=read)
+
+    def _listen(self, widget: Any, write: Callable[[Any], object]) -> None:
+        widget.observe(lambda change: self.page.refreshing or self.page.act(lambda: write(change.new)), "value")
+
+
+def set_class(widget: Any, name: str, wanted: bool) -> None:
+    """Not for an anywidget, whose view stops following its classes once it is drawn."""
+    if wanted != (name in widget._dom_classes):
+        (widget.add_class if wanted else widget.remove_class)(name)
+
+
+def attribute(owner: object, name: str) -> tuple[Read, Callable[[Any], None]]:
+    """How to read and write a plain attribute."""
+    return lambda: getattr(owner, name), lambda value: setattr(owner, name, value)
+
+
+def _read(given: Any) -> Read:
+    return given if callable(given) else lambda: given

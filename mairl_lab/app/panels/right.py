@@ -1,0 +1,174 @@
+"""The right side: the maps and curves, and under them the controls of the page on view."""
+
+from html import escape
+
+import ipywidgets as w
+
+from ...core import settings
+from ...kinds import GRID
+from ...pictures import svg
+from ..state import roster, status, transfers
+from ..state.run import SLOW_MOTION, SPEEDS
+from ..state.session import PAGES, Session
+from ..state.studies import Study
+from .browser import Browser
+from .elements import Markup, Scrubber
+from .figures import SheetView
+from .panel import Panel, attribute
+from .settings import applicable, network_controls, schedule_controls, settings_drawer
+
+
+def right_side(main: Panel, session: Session, browser: Browser) -> SheetView:
+    side, learning = main.group("ml-right-side"), session.learning
+    top = side.row()
+    top.tabs(lambda: learning.views, *attribute(learning, "view"), "ml-tabs", when=lambda: session.page == "Lab")
+
+    def pages() -> dict[str, str]:
+        return {name: tip for name, tip in PAGES.items() if name.lower() not in session.hidden}
+
+    top.tabs(pages, *attribute(session, "page"), "ml-tabs ml-right")
+    view = _sheet(side, session)
+    side.group("ml-stack", lambda: session.page == "Lab", lambda panel: _learn(panel, session))
+    side.group("ml-stack", lambda: session.page == "Check", lambda panel: _check(panel, session, browser))
+    side.group("ml-stack", lambda: session.page == "Compare", lambda panel: _compare(panel, session, browser))
+    side.markup(lambda: _status(session), "ml-status", announced=True)
+    side.drawer("Settings", "bottom", lambda panel: settings_drawer(panel, session))
+    return view
+
+
+def _sheet(side: Panel, session: Session) -> SheetView:
+    def clicked(action: str, value: str) -> None:
+        ends = [int(part) for part in value.split(",")]
+        if action == "link":
+            roster.click_link(session.learning, (ends[0], ends[1]))
+        else:
+            roster.click_learner(session.learning, ends[0])
+
+    aside = side.page.make(Markup, "ml-aside")
+    aside.on_msg(lambda _, click, __: side.page.act(lambda: clicked(**click)))
+    view = SheetView(side.page, aside)
+    side.add(view.box, update=lambda: view.show(session.sheet, session.stale))
+    return view
+
+
+def _learn(panel: Panel, session: Session) -> None:
+    learning, row = session.learning, panel.row()
+    row.button(
+        lambda: "Pause" if learning.playing else "Learn",
+        "Learn from the demos, or pause",
+        learning.learn_or_pause,
+        "ml-primary",
+    )
+    row.button("Step", "One iteration; in slow motion, one phase", learning.step)
+    row.button("Reset", "Forget what has been learned", learning.reset, enabled=lambda: learning.run)
+    row.menu(
+        "Speed",
+        "How fast the run is shown. The result is the same.",
+        list(SPEEDS.items()),
+        *attribute(learning, "speed"),
+    )
+    history = row.page.make(Scrubber, "ml-grow ml-history")
+    history.on_msg(lambda _, moved, __: row.page.act(lambda: learning.seek(int(moved["position"]))))
+    row.add(
+        history,
+        last=lambda: learning.run.newest if learning.run else 0,
+        position=lambda: learning.frame.number if learning.frame else 0,
+    )
+    row.button(
+        "Pin",
+        "Keep this result, to compare with later under Compare",
+        lambda: _pin(session),
+        when=lambda: "compare" not in session.hidden,
+    )
+
+    row = panel.row()
+    choices = row.row(when=lambda: "settings" not in session.hidden)
+    choices.row(when=lambda: _method(session) == "m-mdce", build=lambda inner: schedule_controls(inner, session))
+    choices.row(when=lambda: _method(session) == "d-icrl", build=lambda inner: network_controls(inner, session))
+    tip = "Refit after every demo and every edit"
+    row.field(
+        w.Checkbox, "Learn as I draw", tip, lambda: learning.follows_edits, learning.set_follows_edits, "ml-right"
+    )
+    tip = "Keep the learned rewards, change the world, and see what the agents do now"
+    row.field(w.Checkbox, "What if", tip, lambda: learning.what_if, learning.set_what_if)
+    row.drawer_button("Settings", "Method, solver, features and more", when=lambda: "settings" not in session.hidden)
+
+
+def _method(session: Session) -> str:
+    return session.workspace.scenario.settings.method
+
+
+def _pin(session: Session) -> None:
+    session.comparing.pin()
+    session.tell("Pinned. Change something, then look under Compare.")
+
+
+def _check(panel: Panel, session: Session, browser: Browser) -> None:
+    checking, row = session.checking, panel.row()
+
+    def has_own_rewards() -> bool:
+        return session.desk.kind is GRID and _method(session) == "m-mdce"
+
+    row.button("Truth", "The learned result beside the true one, with scores", checking.against_truth)
+    row.button("Held out", "Agreement with demos that the fit has not seen", checking.held_out)
+    row.button("Intervals", "How much each weight depends on which demos were drawn", checking.intervals)
+    for under in ("learned", "true"):
+        tip = f"What each agent would gain by deviating, under its {under} reward"
+        row.button(
+            f"Best response, {under}", tip, lambda under=under: checking.best_response(under), when=has_own_rewards
+        )  # type: ignore[misc]
+    _cancel_and_csv(row, checking, session, browser)
+
+
+def _compare(panel: Panel, session: Session, browser: Browser) -> None:
+    comparing, row = session.comparing, panel.row()
+
+    row.button("Pinned and now", "The pinned result beside the present one", comparing.with_pinned)
+    tip = "Both schedules, with and without complement"
+    row.button("Cyclic and parallel", tip, comparing.schedules, when=lambda: _method(session) == "m-mdce")
+    tip = "Learners together, one learner with all the demos, each alone, and a greedy search"
+    row.button("Baselines", tip, comparing.baselines, when=lambda: _method(session) == "d-icrl")
+    _cancel_and_csv(row, comparing, session, browser)
+
+    def variable() -> list[tuple[str, str]]:
+        names = {*applicable(session), comparing.varied} - {"seed", "changes"}
+        return [
+            ("Number of demos", "demos"),
+            *((about.label, name) for name, about in settings.ABOUT.items() if name in names),
+        ]
+
+    row = panel.row()
+    row.menu("Vary", "The setting to sweep", variable, lambda: comparing.varied, comparing.vary)
+    row.field(w.Text, "over", "The values to try, with commas between", *attribute(comparing, "values"), "ml-grow")
+    tip = "Runs for each value. Seeds choose the demos drawn, and what the sampled solver and a random network do."
+    row.field(w.IntText, "Seeds", tip, *attribute(comparing, "seeds"))
+    row.button("Sweep", "Fit every value with every seed", comparing.sweep, "ml-primary")
+
+
+def _cancel_and_csv(row: Panel, study: Study, session: Session, browser: Browser) -> None:
+    row.button(
+        "Cancel", "Stop. A sweep keeps the runs that are finished.", study.cancel, "ml-right", when=lambda: study.busy
+    )
+    row.button(
+        "Table (CSV)",
+        "Download every row",
+        lambda: browser.download(transfers.table_file(session)),
+        "ml-right",
+        when=lambda: study.answer.csv and not study.busy,
+    )
+
+
+def _status(session: Session) -> str:
+    words, study, shown = svg.element("span", escape(session.status)), session.study, session.learning.display.snapshot
+    if study and study.busy and study.job:
+        return words + svg.element("progress", **({"value": study.job.progress} if study.job.progress else {}))
+    if (
+        not study
+        and shown
+        and session.learning.speed == SLOW_MOTION
+        and shown.phase in status.PHASES
+        and shown.status == "running"
+    ):
+        phases = (svg.element("span", name, class_="ml-on" * (name == shown.phase)) for name in status.PHASES)
+        return svg.element("span", "".join(phases), class_="ml-phases") + words
+    return words

@@ -1,0 +1,205 @@
+"""Tools on a continuous floor."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import LabError
+from ...core.world import MAX_AGENTS
+from ...floor import board
+from ...floor.strokes import stroke_to_path
+from ...floor.world import Floor, FloorTruth, Obstacle, Path, Point, Track, Walker
+from ...pictures import markers, svg
+from ...pictures.palette import PURPLES, WALL
+from .learning import Learning
+from .tool import Position, Tool
+from .workspace import Workspace
+
+# How near, in the board's units, a press must be to pick a marker up.
+REACH = 0.4
+Held = tuple[str, Callable[[Point], None]]
+
+
+class FloorTool(Tool):
+    """Collects a gesture's points. One that begins on a marker carries it."""
+
+    target = "point"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.points: list[Point] = []
+        self.held: Held | None = None
+
+    def marker_at(self, point: Point) -> Held | None:
+        return None
+
+    def finish(self, points: list[Point]) -> None:
+        return
+
+    def press(self, at: Position) -> None:
+        self.points = [self._point(at)]
+        self.held = self.marker_at(self.points[0])
+
+    def drag(self, at: Position) -> None:
+        if self.points:
+            self.points.append(self._point(at))
+
+    def release(self) -> None:
+        points, held = self.points, self.held
+        self.drop()
+        if held:
+            held[1](points[-1])
+        elif points:
+            self.finish(points)
+
+    def drop(self) -> None:
+        self.points, self.held = [], None
+
+    def over(self) -> str:
+        return svg.placed(self.held[0], board.at(self.world, self.points[-1]), 1.3, opacity=0.85) if self.held else ""
+
+    def nearby(self, point: Point, places: Any) -> int | None:
+        gaps = [math.dist(point, place) * board.zoom(self.world) / svg.UNIT for place in places]
+        return gaps.index(min(gaps)) if min(gaps) < REACH else None
+
+    def _point(self, at: Position) -> Point:
+        point = self.world.rounded(np.array(at[::-1]) * svg.UNIT / board.zoom(self.world)).clip(0, self.world.size)
+        return float(point[0]), float(point[1])
+
+
+class Obstacles(FloorTool):
+    """Solid ones, and the agents' starts and goals."""
+
+    shape, colour = "Round", WALL
+
+    @property
+    def hint(self) -> str:
+        return "Drag out a solid obstacle, or click one to remove it. Drag an agent or a flag to move it."
+
+    @property
+    def obstacles(self) -> tuple[Obstacle, ...]:
+        return self.world.obstacles
+
+    def set_obstacles(self, obstacles: tuple[Obstacle, ...]) -> None:
+        self.workspace.set_world(self.world.replace(obstacles=obstacles))
+
+    def marker_at(self, point: Point) -> Held | None:
+        agents = self.world.agents
+        for role, marker in (("start", markers.token), ("goal", markers.flag)):
+            if (n := self.nearby(point, [getattr(agent, role) for agent in agents])) is not None:
+                return marker(n), lambda to: self._move(n, role, to)  # noqa: B023
+        return None
+
+    def finish(self, points: list[Point]) -> None:
+        hit = [each for each in self.obstacles if each.clearance(np.array(points[0])) < 0]
+        if hit and self._is_click(points):
+            self.set_obstacles(tuple(each for each in self.obstacles if each is not hit[-1]))
+        else:
+            self.set_obstacles((*self.obstacles, self._drawn(points)))
+
+    def under(self) -> str:
+        drawing = self.points and not self.held and not self._is_click(self.points)
+        return board.shapes(self.world, [self._drawn(self.points)], fill=self.colour, opacity=0.5) if drawing else ""
+
+    def _is_click(self, points: list[Point]) -> bool:
+        return math.dist(points[0], points[-1]) < 0.3 * self.world.step_length
+
+    def _drawn(self, points: list[Point]) -> Obstacle:
+        """A disc grows from its centre, and a rectangle from a corner. A click gives one three strides wide."""
+        first, last, stride = np.array(points[0]), np.array(points[-1]), self.world.step_length
+        click = self._is_click(points)
+        if self.shape == "Round":
+            return Obstacle(
+                points[0], radius=1.5 * stride if click else float(self.world.rounded(math.dist(first, last)))
+            )
+        size = np.full(2, 3 * stride) if click else np.maximum(np.abs(last - first), 0.3 * stride)
+        return Obstacle(self.world.rounded((first + last) / 2), size=self.world.rounded(size))
+
+    def _move(self, agent: int, role: str, to: Point) -> None:
+        agents = list(self.world.agents)
+        agents[agent] = agents[agent].replace(**{role: to})
+        self.workspace.set_world(self.world.replace(agents=tuple(agents)))
+
+
+class HiddenObstacles(Obstacles):
+    colour = PURPLES[3]
+
+    @property
+    def hint(self) -> str:
+        return "Drag out hidden obstacles for experts to avoid, then generate their demos. Click one to remove it."
+
+    @property
+    def shows_demos(self) -> bool:
+        return False
+
+    @property
+    def obstacles(self) -> tuple[Obstacle, ...]:
+        return (self.workspace.scenario.truth or FloorTruth()).obstacles
+
+    def set_obstacles(self, obstacles: tuple[Obstacle, ...]) -> None:
+        self.workspace.set_truth(FloorTruth(obstacles))
+
+    def under(self) -> str:
+        return (
+            board.shapes(self.world, self.obstacles, fill=self.colour, opacity=0.7, class_="ml-hidden-obstacles")
+            + super().under()
+        )
+
+
+class Strokes(FloorTool):
+    @property
+    def hint(self) -> str:
+        return "Draw a path from an agent to its flag, around whatever you want it to avoid."
+
+    def finish(self, points: list[Point]) -> None:
+        floor, agent = self.world, self._whose(points)
+        line = np.array(points)
+        if floor.is_stopped(line[:-1], line[1:]).any():
+            raise LabError("that path crosses a solid obstacle; draw around it")
+        if not (path := stroke_to_path(floor, agent, points)).headings:
+            raise LabError("that path is shorter than one step; hold the button down and draw")
+        track = Track(tuple(path if n == agent else Path() for n in range(len(floor.agents))))
+        self.workspace.add_demos([self.workspace.scenario.sorted_out(floor, track)])
+
+    def under(self) -> str:
+        return board.line(self.world, self._whose(self.points), self.points, 8) if self.points else ""
+
+    def _whose(self, points: list[Point]) -> int:
+        """The agent on whose start it begins or, failing that, whose goal it ends nearest."""
+        if (agent := self.nearby(points[0], self.world.starts)) is not None:
+            return agent
+        return int(np.argmin([math.dist(points[-1], each.goal) for each in self.world.agents]))
+
+
+class FloorPlacing(FloorTool):
+    def __init__(self, workspace: Workspace, learning: Learning) -> None:
+        super().__init__(workspace)
+        self.learning = learning
+
+    @property
+    def standing(self) -> Any:
+        return self.learning.placement or self.world.starts
+
+    def marker_at(self, point: Point) -> Held | None:
+        agent = self.nearby(point, self.standing) or 0
+        return markers.token(agent), lambda to: self._place(agent, to)
+
+    def _place(self, agent: int, point: Point) -> None:
+        if not self.world.is_free(np.array(point)):
+            raise LabError("an agent cannot stand inside a solid obstacle")
+        self.learning.placement = (*self.standing[:agent], point, *self.standing[agent + 1 :])
+
+
+def add_walker(floor: Floor) -> Floor:
+    """One more agent, from the free spot furthest from the others to the free spot furthest from that."""
+    if len(floor.agents) == MAX_AGENTS:
+        raise LabError(f"a world takes at most {MAX_AGENTS} agents")
+    spots = floor.rounded(np.indices((9, 9)).reshape(2, -1).T * np.divide(floor.size, 10) + np.divide(floor.size, 10))
+    spots = np.vstack([spots[floor.is_free(spots)], floor.starts])
+    taken = np.array([place for agent in floor.agents for place in (agent.start, agent.goal)])
+    room = np.linalg.norm(spots[:, None] - taken, axis=2).min(axis=1)
+    start = spots[room.argmax()]
+    goal = spots[(np.linalg.norm(spots - start, axis=1) + room).argmax()]
+    return floor.replace(agents=(*floor.agents, Walker(start, goal, floor.agents[-1].radius)))

@@ -1,0 +1,77 @@
+"""Experts on demand, made beside the page."""
+
+from typing import Any
+
+from ... import api
+from ...core.scenario import Truth
+from ...kinds import GRID, kind_of
+from .drawing import FIRST_REWARD
+from .jobs import Job, Latest
+from .workspace import Workspace
+
+
+class Generating:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.count, self.equilibrium, self._nash = 100, 1, False
+        self.job: Job[Any] | None = None
+        self._opened = 0
+        self._equilibria: Latest[list[str]] = Latest()
+
+    @property
+    def offers_nash(self) -> bool:
+        scenario = self.workspace.scenario
+        return kind_of(scenario) is GRID and len(scenario.world.agents) == 2 and scenario.settings.method == "m-mdce"
+
+    @property
+    def experts(self) -> str:
+        return "nash" if self._nash and self.offers_nash else "soft"
+
+    @experts.setter
+    def experts(self, name: str) -> None:
+        self._nash = name == "nash"
+
+    @property
+    def equilibria(self) -> list[str]:
+        return self._equilibria.fresh or []
+
+    @property
+    def chosen(self) -> int:
+        return self.equilibrium if self.equilibrium <= len(self.equilibria) else 1
+
+    @property
+    def busy(self) -> bool:
+        return self.job is not None or self._equilibria.busy
+
+    def generate_or_cancel(self) -> None:
+        if self.job:
+            return self.cancel()
+        scenario = self.workspace.scenario
+        rewards_wanted = kind_of(scenario) is GRID and scenario.settings.method == "m-mdce" and self.experts == "soft"
+        if rewards_wanted and not (truth := scenario.truth or Truth()).rewards:
+            self.workspace.set_truth(truth.replace(rewards=(FIRST_REWARD,) * len(scenario.world.agents)))
+        scenario, choices = self.workspace.scenario, (self.count, scenario.settings.seed, self.experts, self.chosen)
+        self._opened = self.workspace.work.opened
+        self.job = Job(lambda _: api.demonstrate(scenario, *choices))
+
+    def cancel(self) -> None:
+        if self.job:
+            self.job.cancel()
+        self.job = None
+
+    def tick(self, on_view: bool) -> str:
+        """What to tell the user, if anything."""
+        scenario = self.workspace.scenario
+        if on_view and self.experts == "nash":
+            key = (scenario.world, scenario.truth, scenario.resolved.gamma)
+            self._equilibria.want(key, lambda: [repr(each) for each in api.nash_equilibria(scenario)])
+        else:
+            self._equilibria.forget()
+        if self.job and self._opened != self.workspace.work.opened:
+            self.cancel()
+        if not self.job or not self.job.done:
+            return ""
+        job, self.job = self.job, None
+        job.raise_error()
+        kept = self.workspace.supersede_demos(job.value.demos) if job.value else 0
+        return f"Generated the demos. Your {kept} recorded ones are kept, but left out." * bool(kept)

@@ -1,0 +1,219 @@
+"""The Lab page: the run, what is shown of it, and how it follows the user's edits."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...core.errors import LabError
+from ...core.scenario import AnyScenario
+from ...kinds import artist, kind_of
+from ...pictures.views import Options, Sheet
+from .jobs import Latest
+from .run import INSTANT, SLOW_MOTION, Frame, Run, question_of
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from ...learn.snapshot import Snapshot
+
+# A refit that takes longer than this shows its steps, instead of the last result.
+QUIET_SECONDS = 0.5
+
+
+class Display(NamedTuple):
+    """A sheet, and the run and snapshot that it shows, if any."""
+
+    sheet: Sheet
+    run: Run | None = None
+    snapshot: "Snapshot | None" = None
+
+
+class Learning:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.run: Run | None = None
+        self.speed = 1.0
+        self.follows_edits = self.what_if = self.drawing_links = False
+        self.placement: Any = None
+        self.obstacle = ""
+        self._view = ""
+        self._refit_age: float | None = None
+        self._question = question_of(workspace.scenario)
+        self._opened = workspace.work.opened
+        self._reach: dict[str, float] = {}
+        self._drawn: Latest[Display] = Latest(finish_old=True)
+        self._changed: Latest[Snapshot] = Latest()
+        self._blank: tuple[Any, Display] | None = None
+
+    @property
+    def views(self) -> dict[str, str]:
+        return dict(artist(self.workspace.scenario).VIEWS)
+
+    @property
+    def view(self) -> str:
+        return self._view if self._view in self.views else next(iter(self.views))
+
+    @view.setter
+    def view(self, name: str) -> None:
+        self._view = name
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.run.frame if self.run else None
+
+    @property
+    def playing(self) -> bool:
+        return bool(self.run and self.run.playing)
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the run was for another board."""
+        return self.run is not None and self.run.question != question_of(self.workspace.scenario)
+
+    @property
+    def stale(self) -> bool:
+        """Whether the picture on view no longer matches the board."""
+        shown = self.display.snapshot
+        if self.what_if:
+            return shown is not None and shown.scenario.world != self.workspace.world
+        return self.display.run is not None and self.display.run.question != question_of(self.workspace.scenario)
+
+    @property
+    def snapshot(self) -> "Snapshot | None":
+        """What is at the playhead or, under What if, what it does in the world on the board."""
+        if self.what_if and self.frame and self.frame.snapshot.scenario.world != self.workspace.world:
+            return self._changed.fresh
+        return self.frame.snapshot if self.frame else None
+
+    @property
+    def result(self) -> "Snapshot | None":
+        """`snapshot`, once the run is over and if it matches the board."""
+        return self.snapshot if self.run and self.run.at_end and (self.what_if or not self.outdated) else None
+
+    @property
+    def display(self) -> Display:
+        if self.run and self._drawn.value:
+            return self._drawn.value
+        scenario = self.workspace.scenario
+        key = (question_of(scenario), self.drawing_links)
+        if not self._blank or self._blank[0] != key:
+            self._blank = key, Display(artist(scenario).blank_sheet(scenario, self._options))
+        return self._blank[1]
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.run and self.run.busy) or self._drawn.busy or self._changed.busy
+
+    def learn_or_pause(self) -> None:
+        if self.run and self.run.playing:
+            self.run.pause()
+        else:
+            self._current_run().play()
+
+    def step(self) -> None:
+        self._current_run().step()
+
+    def seek(self, number: int) -> None:
+        if self.run:
+            self.run.seek(number)
+
+    def reset(self) -> None:
+        if self.run:
+            self.run.job.cancel()
+        self.run, self.what_if, self._refit_age = None, False, None
+
+    def set_what_if(self, on: bool) -> None:
+        if on and not self.frame:
+            raise LabError("there are no rewards to keep yet; press Learn first")
+        self.what_if = on
+        if on and self.run:
+            self.run.pause()
+        self._refit_if_wanted()
+
+    def set_follows_edits(self, on: bool) -> None:
+        self.follows_edits = on
+        self._refit_if_wanted()
+
+    def carry_on_with(self, scenario: AnyScenario) -> None:
+        """Go on from the playhead with settings that differ only after it."""
+        frame, playing, was_current = self.frame, self.playing, not self.outdated
+        self.workspace.change(scenario=scenario)
+        if self.run and was_current and self.outdated:
+            over = self.run.at_end
+            self._start(0 if over or not frame else frame.number, frame).playing = playing or over
+
+    def tick(self, seconds: float) -> None:
+        self._follow_edits()
+        if run := self.run:
+            if self._refit_age is not None:
+                self._refit_age += seconds
+            run.advance(seconds, self.speed if self._refit_age is None else INSTANT)
+            if run.job.done and not run.frames:
+                self.reset()
+            elif not run.playing:
+                self._refit_age = None
+        self._ask_for_what_if()
+        self._ask_for_sheet()
+
+    @property
+    def _options(self) -> Options:
+        return Options(self.placement, self.speed == SLOW_MOTION, self.what_if, self.drawing_links)
+
+    def _current_run(self) -> Run:
+        self.workspace.keep_take()
+        self.what_if, self._refit_age = False, None
+        return self.run if self.run and not self.outdated else self._start()
+
+    def _start(self, position: int = 0, meanwhile: Frame | None = None) -> Run:
+        scenario = self.workspace.scenario
+        kind_of(scenario).check(scenario, {})
+        self.reset()
+        self.run, self._reach, self.obstacle = Run(scenario, position, meanwhile), {}, ""
+        self._question = self.run.question
+        return self.run
+
+    def _follow_edits(self) -> None:
+        work, before = self.workspace.work, (self._question, self._opened)
+        self._question, self._opened = question_of(work.scenario), work.opened
+        if before == (self._question, self._opened):
+            return
+        if before[0][0] != work.scenario.world:
+            self.placement = None
+        if self.run and (before[1] != work.opened or artist(self.run.scenario) is not artist(work.scenario)):
+            self.reset()
+            self._drawn.forget()
+        if self.run and self.outdated:
+            self.run.pause()
+        self.obstacle = ""
+        self._refit_if_wanted()
+
+    def _refit_if_wanted(self) -> None:
+        if self.follows_edits and not self.what_if and (not self.run or self.outdated):
+            try:
+                self._start()
+                self._refit_age = 0.0
+            except LabError as error:  # nothing was asked for, so this is a status and not an error
+                self.obstacle = str(error)
+
+    def _ask_for_what_if(self) -> None:
+        frame, world = self.frame, self.workspace.world
+        if self.what_if and frame and frame.snapshot.scenario.world != world:
+            self._changed.want((frame, world), lambda: frame.snapshot.what_if(world))
+        else:
+            self._changed.forget()
+
+    def _ask_for_sheet(self) -> None:
+        run, snapshot, view, options = self.run, self.snapshot, self.view, self._options
+        if not run:
+            return self._drawn.forget()
+        if not snapshot or (self._refit_age is not None and self._refit_age < QUIET_SECONDS):
+            return self._drawn.collect()
+        if snapshot.scenario.world != self.workspace.world:
+            options = options._replace(placement=None)
+        reach, done = self._reach, run.job.done and not self.what_if
+        furthest = run.frames[-1].snapshot if run.frames and not self.what_if else snapshot
+
+        def draw() -> Display:
+            # The scale is that of the end of the run. Until that is known, it only grows.
+            drawing = artist(snapshot.scenario)
+            reach[view] = max(drawing.extent(furthest, view), 0.0 if done else reach.get(view, 0.0))
+            return Display(drawing.sheet(snapshot, view, reach[view], options), run, snapshot)
+
+        self._drawn.want((snapshot, view, options, done), draw)

@@ -1,0 +1,222 @@
+"""Tools that record demos on a grid: step by step, or by route."""
+
+import numpy as np
+
+from ...core import rules
+from ...core.demos import Demo
+from ...core.errors import LabError
+from ...core.routes import follow_routes, waiting_action
+from ...core.world import ACTIONS, Cell, Cells, World, adjacent, direction_between, shifted
+from ...pictures import board
+from ...pictures.palette import AGENT_COLOURS
+from .drawing import cell_at
+from .tool import Position, Tool
+from .workspace import Workspace
+
+ARROWS = {"ArrowUp": "up", "ArrowDown": "down", "ArrowRight": "right", "ArrowLeft": "left"}
+LETTERS = {"w": "up", "s": "down", "d": "right", "a": "left"}
+
+
+class Recorder(Tool):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._rolls = 0
+
+    def dice(self) -> np.random.Generator:
+        """Fresh at each use, yet the same in every sitting with the same seed."""
+        self._rolls += 1
+        return np.random.default_rng([self.workspace.scenario.settings.seed, self._rolls])
+
+
+class Steps(Recorder):
+    steers = True
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.chosen: dict[int, str] = {}
+        self._notes: list[tuple[Cell, str]] = []
+        self._just_kept: Demo | None = None
+
+    @property
+    def take(self) -> Demo:
+        return self.workspace.work.take or Demo((self.world.starts,), ())
+
+    @property
+    def standing(self) -> Cells:
+        return self.take.cells[-1]
+
+    @property
+    def shows_demos(self) -> bool:
+        return False
+
+    @property
+    def waiting(self) -> list[int]:
+        """The agents that have yet to choose."""
+        acting = (n for n, cell in enumerate(self.standing) if cell != self.world.goals[n])
+        return [] if self.world.is_over(self.standing) else [n for n in acting if n not in self.chosen]
+
+    @property
+    def hint(self) -> str:
+        if not self.waiting:
+            return "The episode is over before it begins. Move a start off its goal, under Draw."
+        keys = "the arrow keys" if len(self.standing) == 1 else "arrow keys for 1 and WASD for 2"
+        kept = f"Demo {len(self.workspace.scenario.demos)} is kept. " * bool(self._just_kept)
+        return f"{kept}Click agent {self.waiting[0] + 1}'s next cell, or use {keys}."
+
+    def press(self, at: Position) -> None:
+        cell, cells, waiting = cell_at(self.world, at), self.standing, self.waiting
+        agent = next((n for n in waiting if direction_between(cells[n], cell)), None)
+        if agent is None:
+            raise LabError(f"click a cell beside agent {waiting[0] + 1}" if waiting else "the episode is over")
+        self._choose(agent, direction_between(cells[agent], cell) or "stay")
+
+    def key(self, name: str) -> None:
+        if name == "Backspace":
+            self.take_back()
+        elif name == " " and self.waiting:
+            self._choose(self.waiting[0], "stay")
+        elif self.waiting and (action := ARROWS.get(name) or LETTERS.get(name.lower())):
+            # Its keys go to agents 3 and up, in turn, once an agent has chosen. A lone agent has both sets.
+            own = 0 if name in ARROWS else min(1, len(self.standing) - 1)
+            later = [n for n in self.waiting if n > 1]
+            if own in self.waiting or later or own in self.chosen:
+                self._choose(later[0] if later and own not in self.waiting else own, action)
+
+    def take_back(self) -> None:
+        take = self.workspace.work.take
+        if self.chosen:
+            self.chosen = {}
+        elif self._just_kept:
+            self.workspace.undo()
+        elif take:
+            self.workspace.change(take=Demo(take.cells[:-1], take.actions[:-1]) if take.length > 1 else None)
+
+    def drop(self) -> None:
+        self.chosen, self._notes, self._just_kept = {}, [], None
+
+    def under(self) -> str:
+        cells, world = self.standing, self.world
+        picture = board.trail(world, self._just_kept or self.take)
+        aims = [[cells[n], shifted(cells[n], self.chosen[n])] if n in self.chosen else [] for n in range(len(cells))]
+        for n in self.waiting[:1]:
+            reachable = {world.neighbour(cells[n], action) for action in ACTIONS[:4]} - {cells[n]}
+            picture = board.highlight(reachable, AGENT_COLOURS[n], 0.22) + picture
+        return picture + board.trails(aims, 4)
+
+    def over(self) -> str:
+        return "".join(board.note(self.world, cell, words) for cell, words in self._notes)
+
+    def _choose(self, agent: int, action: str) -> None:
+        world, take, cells = self.world, self.take, self.standing
+        if action == "stay" and not (action := waiting_action(world, cells[agent]) or ""):
+            raise LabError("agents cannot stand still in this world; allow it under Draw, World")
+        self.chosen[agent], self._just_kept, self._notes = action, None, []
+        if self.waiting:
+            return
+        actions = tuple(self.chosen.get(n) for n in range(len(cells)))
+        outcome = rules.sample(world, cells, actions, self.dice())
+        take, self.chosen = Demo((*take.cells, outcome.cells), (*take.actions, actions)), {}
+        self._notes = [
+            (outcome.cells[n], words) for n in range(len(cells)) if (words := _what_befell(world, take, outcome, n))
+        ]
+        if world.is_over(outcome.cells):
+            self._just_kept, scenario = take, self.workspace.scenario
+            self.workspace.change(scenario=scenario.with_demos((*scenario.demos, take)), take=None)
+        else:
+            self.workspace.change(take=take)
+
+
+def _what_befell(world: World, take: Demo, outcome: rules.Outcome, agent: int) -> str:
+    here, action, there = take.cells[-2][agent], take.actions[-1][agent], outcome.cells[agent]
+    if outcome.bumped[agent]:
+        return "bump!"
+    aim = shifted(here, action or "stay")
+    if (here, aim) in world.blocks and there in (here, aim):
+        return "blocked" if there == here else "got through"
+    return "slipped" if there != world.neighbour(here, action or "stay") else ""
+
+
+class Routes(Recorder):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._agent = 0
+        self._drawn: list[Cells] | None = None
+
+    @property
+    def routes(self) -> list[Cells]:
+        """Each agent's, from its start. One that an edit has left behind counts as not drawn."""
+        if self._drawn:
+            return self._drawn
+        kept = (*self.workspace.work.routes, *[()] * len(self.world.agents))
+        return [
+            route if route[:1] == (start,) and all(map(self.world.contains, route)) else (start,)
+            for route, start in zip(kept, self.world.starts, strict=False)
+        ]
+
+    @property
+    def unfinished(self) -> list[int]:
+        """The agents whose routes have not reached their goals, from the one being drawn."""
+        agents = [n for n, route in enumerate(self.routes) if route[-1] != self.world.goals[n]]
+        return sorted(agents, key=lambda n: n != self._agent)
+
+    @property
+    def shows_demos(self) -> bool:
+        return False
+
+    @property
+    def hint(self) -> str:
+        if self.unfinished:
+            return f"Drag or click agent {self.unfinished[0] + 1}'s route. To switch, click the end of another's."
+        return "The routes are drawn. Record them, once or many times."
+
+    def press(self, at: Position) -> None:
+        cell, routes, unfinished = cell_at(self.world, at), self.routes, self.unfinished
+        if not unfinished:
+            return
+        self._drawn, self._agent = routes, unfinished[0]
+        ending_here = [n for n in unfinished if routes[n][-1] == cell]
+        if ending_here == [self._agent] and self.world.stay and len(routes[self._agent]) > 1:
+            routes[self._agent] += (cell,)
+        elif ending_here and (len(routes[self._agent]) == 1 or not adjacent(routes[self._agent][-1], cell)):
+            self._agent = ending_here[0]
+        self.drag(at)
+
+    def drag(self, at: Position) -> None:
+        world, cell, agent = self.world, cell_at(self.world, at), self._agent
+        if self._drawn and cell in world.floor and cell != self._drawn[agent][-1]:
+            route, distances = list(self._drawn[agent]), world.distances_to(cell)
+            while route[-1] not in (cell, world.goals[agent]) and route[-1] in distances:
+                beside = (world.neighbour(route[-1], action) for action in ACTIONS[:4])
+                route.append(min(beside, key=lambda other: distances.get(other, len(distances))))
+            self._drawn[agent] = tuple(route)
+
+    def release(self) -> None:
+        drawn, self._drawn = self._drawn, None
+        if drawn:
+            self.workspace.change(routes=tuple(drawn))
+
+    def drop(self) -> None:
+        self._drawn = None
+
+    def take_back(self) -> None:
+        routes = self.routes
+        drawn = [n for n, route in enumerate(routes) if len(route) > 1]
+        if drawn:
+            self._agent = self._agent if self._agent in drawn else drawn[-1]
+            routes[self._agent] = routes[self._agent][:-1]
+            self.workspace.change(routes=tuple(routes))
+
+    def clear(self) -> None:
+        self._agent = 0
+        self.workspace.change(routes=())
+
+    def record(self, times: int) -> None:
+        dice = self.dice()
+        demos = [follow_routes(self.world, self.routes, dice) for _ in range(times)]
+        if not demos[0].length:
+            raise LabError("draw a route for every agent first")
+        self.workspace.add_demos(demos)
+
+    def under(self) -> str:
+        ends = (board.highlight([self.routes[n][-1]], AGENT_COLOURS[n], 0.25) for n in self.unfinished[:1])
+        return "".join(ends) + board.trails(self.routes)

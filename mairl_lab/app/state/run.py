@@ -1,0 +1,144 @@
+"""One run of a learner. It computes ahead into a bounded history, and a playhead follows at its own pace.
+
+So speed, pausing and scrubbing cannot change the result: they only move the playhead.
+"""
+
+import bisect
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ... import api
+from ...core.interrupt import checkpoint
+from ...core.scenario import AnyScenario
+from .jobs import Job
+
+if TYPE_CHECKING:
+    from ...learn.snapshot import Snapshot
+
+MOST_FRAMES = 1000
+MOST_BYTES = 64e6
+SLOW_MOTION, INSTANT = 0.0, math.inf
+SPEEDS = {"Slow motion": SLOW_MOTION, "½ ×": 0.5, "1 ×": 1.0, "4 ×": 4.0, "Instant": INSTANT}
+SECONDS_PER_RUN = 4.0
+_SLOW_SECONDS = {"fit": 0.15, "exchange": 0.6}
+_ENDS_OF_ITERATIONS = ("start", "complement", "exchange")
+
+
+class Frame(NamedTuple):
+    number: int
+    snapshot: "Snapshot"
+
+
+def question_of(scenario: AnyScenario) -> tuple[Any, ...]:
+    """What a result depends on, with the truth that it is scored by."""
+    return scenario.world, scenario.used_demos, scenario.settings, scenario.truth
+
+
+class Run:
+    """It may take over from another run at frame `position`, showing `meanwhile` until it has caught up."""
+
+    def __init__(self, scenario: AnyScenario, position: int = 0, meanwhile: Frame | None = None) -> None:
+        self.scenario, self.question = scenario, question_of(scenario)
+        self.frames: list[Frame] = []
+        self.playing, self._stepping = True, False
+        self._position, self._meanwhile = float(position), meanwhile
+        self.job: Job[None] = Job(self._compute)
+
+    @property
+    def newest(self) -> int:
+        return frames[-1].number if (frames := self.frames) else 0
+
+    @property
+    def frame(self) -> Frame | None:
+        """The frame at the playhead."""
+        frames = self.frames
+        if not frames or (self._catching_up and self._meanwhile):
+            return self._meanwhile
+        return frames[bisect.bisect_right(frames, self._position, key=lambda frame: frame.number) - 1]
+
+    @property
+    def at_end(self) -> bool:
+        return self.job.done and self._position >= self.newest
+
+    @property
+    def busy(self) -> bool:
+        return self.playing or self._stepping or self._catching_up or self.job.error is not None
+
+    def play(self) -> None:
+        if self.at_end:
+            self._position = 0.0
+        self.playing, self._stepping = True, False
+
+    def pause(self) -> None:
+        self.playing = self._stepping = False
+
+    def step(self) -> None:
+        self.playing, self._stepping = False, not self.at_end
+
+    def seek(self, number: int) -> None:
+        self.pause()
+        self._position = float(min(max(number, 0), self.newest))
+
+    def advance(self, seconds: float, speed: float) -> None:
+        done, frame = self.job.done, self.frame
+        if frame and not self._catching_up:
+            if self._stepping:
+                self._step_on(frame, by_phase=speed == SLOW_MOTION)
+            elif self.playing:
+                self._position = min(self._position + self._frames_in(seconds, speed, frame), self.newest)
+        if done and self._position >= self.newest:
+            self.pause()
+        self.job.hold(not self.busy)
+        self.job.raise_error()
+
+    @property
+    def _catching_up(self) -> bool:
+        return self._position > self.newest and not self.job.done
+
+    def _frames_in(self, seconds: float, speed: float, frame: Frame) -> float:
+        if speed == SLOW_MOTION:
+            return min(1.0, seconds / _SLOW_SECONDS.get(frame.snapshot.phase, 1.1))
+        if speed == INSTANT:
+            return INSTANT
+        total = max(self.newest, 20 if self.job.done else 60)
+        # Most of the change comes early, so the playhead starts slowly.
+        return seconds * speed * total / SECONDS_PER_RUN * (0.35 + 1.7 * self._position / total)
+
+    def _step_on(self, now: Frame, by_phase: bool) -> None:
+        frames = self.frames
+        for frame, following in zip(frames, [*frames[1:], None], strict=True):
+            snapshot = frame.snapshot
+            # A fit is shown once it is over.
+            ends_phase = snapshot.phase != "fit" or (following is not None and following.snapshot.phase != "fit")
+            stops = ends_phase if by_phase else snapshot.phase in _ENDS_OF_ITERATIONS
+            if frame.number > now.number and (stops or snapshot.status != "running"):
+                self._position, self._stepping = float(frame.number), False
+                return
+
+    def _compute(self, job: Job[None]) -> None:
+        kept = 0.0
+        for number, snapshot in enumerate(api.steps(self.scenario)):
+            frames = [*self.frames, Frame(number, snapshot)]
+            kept += _bytes_of(frames[-2:]) - _bytes_of(frames[-2:-1])
+            while len(frames) > 3 and (len(frames) > MOST_FRAMES or kept > MOST_BYTES):
+                frames = _thinned(frames)
+                kept = _bytes_of(frames)
+            self.frames = frames
+            checkpoint()
+
+
+def _bytes_of(frames: list[Frame]) -> float:
+    """Arrays that frames share count once. Curves are tuples, of which each frame has its own."""
+    arrays = {id(array): array.nbytes for frame in frames for array in frame.snapshot.arrays}
+    return sum(arrays.values()) + sum(16 * frame.snapshot.iteration for frame in frames)
+
+
+def _thinned(frames: list[Frame]) -> list[Frame]:
+    """Without a quarter of the frames: those closest to their neighbours, and ends of iterations last."""
+
+    def worth(i: int) -> float:
+        gap = frames[i + 1].number - frames[i - 1].number
+        return gap * (8 if frames[i].snapshot.phase in _ENDS_OF_ITERATIONS else 1) + i % 2 / 2
+
+    dropped = set(sorted(range(1, len(frames) - 1), key=worth)[: len(frames) // 4])
+    return [frame for i, frame in enumerate(frames) if i not in dropped]

@@ -1,0 +1,60 @@
+"""The lines that say how things stand."""
+
+from functools import lru_cache
+from typing import Any
+
+from ...core import budget, edits
+from ...core.scenario import AnyScenario
+from ...core.world import World
+from ...kinds import kind_of
+from .learning import Learning
+from .run import SLOW_MOTION
+
+PHASES = ("choose", "fit", "solve", "complement")
+
+
+def run_status(learning: Learning, warming_up: bool) -> str:
+    run, (_, shown_run, shown) = learning.run, learning.display
+    if learning.obstacle:
+        return f"Waiting: {learning.obstacle}."
+    if not run:
+        return "Getting ready… You can draw meanwhile." if warming_up else "Press Learn to begin."
+    if learning.what_if:
+        if learning.stale:
+            return "What if: working it out…" if learning.busy else "What if: the rewards do not fit this world."
+        unsettled = shown is not None and shown.status == "not settled"
+        return "What if: the same rewards on the board as it is." + " The agents do not settle." * unsettled
+    if learning.outdated:
+        return "Stale: the board has changed. Press Learn."
+    if not shown or shown_run is not run:
+        return "Getting ready…" if warming_up else "Learning…" if run.busy else "Paused."
+    if shown.status != "running":
+        return shown.headline
+    if learning.speed == SLOW_MOTION and shown.phase in PHASES:
+        return f"{shown.headline}: {_phase_in_words(shown)}"
+    return f"{shown.headline}…" if run.busy else f"Paused in {shown.headline.lower()}."
+
+
+def _phase_in_words(fit: Any) -> str:
+    turn, phase, settings = fit.turn, fit.phase, fit.scenario.settings
+    who, its = (f"agent {turn[0] + 1}", "its") if len(turn) == 1 else ("every agent", "each one's")
+    return {
+        "choose": f"it is the turn of {who}.",
+        "fit": f"fit the reward of {who}, with the others held still.",
+        "solve": f"work out {its} policy.",
+        "complement": f"{its} policy now stands in for it{', patched with the demos' * settings.complement}.",
+    }[phase]
+
+
+def cost_line(scenario: AnyScenario) -> tuple[str, bool]:
+    """The world's cost, and whether it is too much."""
+    cost = kind_of(scenario).cost(scenario)
+    over = cost.bytes > budget.limit_bytes()
+    tables = budget.size_text(max(cost.bytes - budget.BASE_BYTES, 1e6))
+    return f"About {cost.states:,} states, {tables}{f'. Too large: use {cost.cure}' * over}", over
+
+
+@lru_cache(maxsize=2)
+def stranded(world: object) -> tuple[int, ...]:
+    """The agents on a grid that cannot reach their goals."""
+    return tuple(edits.stranded_agents(world)) if isinstance(world, World) else ()

@@ -1,0 +1,113 @@
+"""Everything that the user has made, with Undo and Redo."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from ...core.demos import Demo
+from ...core.errors import LabError
+from ...core.scenario import AnyScenario
+from ...core.world import Cells
+
+MOST_UNDOS = 1000
+
+
+class Work(NamedTuple):
+    """`take` is a demo being recorded, and `routes` are drawn but not yet run.
+
+    `opened` counts the scenarios opened before this one, and `edited` says whether it has changed since.
+    """
+
+    scenario: AnyScenario
+    take: Demo | None = None
+    routes: tuple[Cells, ...] = ()
+    opened: int = 0
+    edited: bool = False
+
+    @property
+    def whole(self) -> AnyScenario:
+        """The scenario, with the demo being recorded as it stands."""
+        return self.scenario.with_demos((*self.scenario.demos, self.take)) if self.take else self.scenario
+
+
+class Workspace:
+    def __init__(self, scenario: AnyScenario) -> None:
+        self.work = Work(scenario)
+        self.past: deque[Work] = deque(maxlen=MOST_UNDOS)
+        self.future: list[Work] = []
+        self._opened = 0
+
+    @property
+    def scenario(self) -> AnyScenario:
+        return self.work.scenario
+
+    @property
+    def world(self) -> Any:
+        return self.work.scenario.world
+
+    def change(self, **parts: Any) -> None:
+        """One step for Undo."""
+        if (changed := self.work._replace(**parts)) != self.work:
+            self._become(changed._replace(edited=True))
+
+    def open(self, scenario: AnyScenario, edited: bool = False) -> None:
+        self._opened += 1
+        self._become(Work(scenario, opened=self._opened, edited=edited))
+
+    def undo(self) -> None:
+        if self.past:
+            self.future.append(self.work)
+            self.work = self.past.pop()
+
+    def redo(self) -> None:
+        if self.future:
+            self.past.append(self.work)
+            self.work = self.future.pop()
+
+    def keep_take(self) -> None:
+        """Make the demo being recorded one of the scenario's, finished or not."""
+        self.change(scenario=self.work.whole, take=None)
+
+    def set_world(self, world: Any) -> None:
+        if world != self.world:
+            self.change(scenario=self.work.whole.with_world(world), take=None)
+
+    def remove_agent(self, index: int) -> None:
+        agents, scenario = self.world.agents, self.work.whole
+        if len(agents) == 1:
+            raise LabError("a world needs at least one agent")
+        if rewards := getattr(scenario.truth, "rewards", ()):
+            # `with_world` drops the last reward, so this agent's goes last.
+            rotated = (*rewards[:index], *rewards[index + 1 :], rewards[index])
+            scenario = scenario.replace(truth=scenario.truth.replace(rewards=rotated))
+        world = self.world.replace(agents=agents[:index] + agents[index + 1 :])
+        self.change(scenario=scenario.with_world(world), take=None)
+
+    def set_truth(self, truth: Any) -> None:
+        self.change(scenario=self.scenario.replace(truth=truth))
+
+    def set_settings(self, **changes: Any) -> None:
+        self.change(scenario=self.scenario.with_settings(**changes))
+
+    def set_demos(self, demos: Iterable[Any]) -> None:
+        self.change(scenario=self.scenario.with_demos(demos))
+
+    def add_demos(self, demos: Iterable[Any]) -> None:
+        self.set_demos((*self.scenario.demos, *demos))
+
+    def replace_demo(self, index: int, *others: Any) -> None:
+        """Put these demos, or none, in the place of one."""
+        self.set_demos((*self.scenario.demos[:index], *others, *self.scenario.demos[index + 1 :]))
+
+    def supersede_demos(self, demos: Iterable[Any]) -> int:
+        """Learn from these instead. Generated demos go, recorded ones are left out; say how many of those."""
+        recorded = [demo for demo in self.work.whole.demos if not demo.generated]
+        kept = (demo.replace(left_out=True, set_aside=False) for demo in recorded)
+        fresh = (self.scenario.sorted_out(self.world, demo) for demo in demos)
+        self.change(scenario=self.scenario.with_demos((*fresh, *kept)), take=None)
+        return len(recorded)
+
+    def _become(self, work: Work) -> None:
+        self.past.append(self.work)
+        self.future.clear()
+        self.work = work

@@ -1,0 +1,137 @@
+// The board. Python draws it and holds the rules; this turns pointers and keys into presses, drags and releases.
+const SVG = "http://www.w3.org/2000/svg";
+const UNIT = 100;
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowRight: [0, 1], ArrowLeft: [0, -1] };
+const DRAG_EVERY_MS = 30;
+
+function render({ model, el, signal }) {
+  const board = document.createElementNS(SVG, "svg");
+  board.setAttribute("tabindex", "0");
+  board.setAttribute("role", "application");
+  board.setAttribute("aria-label", "The board. Arrow keys move a cursor, Enter clicks, and Shift with an arrow drags.");
+  el.append(board);
+
+  const layer = (name) => {
+    const group = board.appendChild(document.createElementNS(SVG, "g"));
+    group.classList.add(`ml-${name}`);
+    return group;
+  };
+  const watch = (name, show) => {
+    model.on(`change:${name}`, show);
+    show();
+  };
+  const frame = layer("frame");
+  for (const name of ["paths", "ground", "actors", "players"]) {
+    const group = layer(name);
+    watch(name, () => {
+      group.innerHTML = model.get(name);
+      if (name === "players") board.setCurrentTime(0);
+    });
+  }
+  const cursor = layer("cursor").appendChild(document.createElementNS(SVG, "path"));
+
+  let at = [0.5, 0.5];
+  const inside = (position) => position.map((x, i) => Math.min(Math.max(x, 0), model.get("size")[i] - 1e-6));
+  watch("size", () => {
+    const [height, width] = model.get("size").map((side) => side * UNIT);
+    const margin = Math.max(height, width) / 100;
+    board.setAttribute("viewBox", `${-margin} ${-margin} ${width + 2 * margin} ${height + 2 * margin}`);
+    frame.innerHTML = `<rect width="${width}" height="${height}"/>`;
+    at = inside(at);
+  });
+
+  function showCursor() {
+    const [row, col] = at.map(Math.floor);
+    const [rows, cols] = model.get("size");
+    let outline = `M${col * UNIT} ${row * UNIT}h${UNIT}v${UNIT}h-${UNIT}z`;
+    if (model.get("target") === "point") {
+      outline = `M${at[1] * UNIT - 12} ${at[0] * UNIT}h24m-12-12v24`;
+    } else if (model.get("target") === "edge") {
+      const toward = ([down, across]) => down * (at[0] - row - 0.5) + across * (at[1] - col - 0.5);
+      const inner = Object.values(ARROWS).filter(([d, a]) => row + d >= 0 && row + d < rows && col + a >= 0 && col + a < cols);
+      const [down, across] = inner.reduce((best, side) => (toward(side) > toward(best) ? side : best), inner[0] ?? [0, 0]);
+      const x = (col + (across > 0)) * UNIT;
+      const y = (row + (down > 0)) * UNIT;
+      outline = `M${x} ${y}${down ? "h" : "v"}${UNIT}`;
+    }
+    cursor.setAttribute("d", outline);
+  }
+
+  let pressed = false;
+  let dragged = [];
+  let timer = null;
+  const flush = () => {
+    clearTimeout(timer);
+    timer = null;
+    if (dragged.length) model.send({ event: "drag", points: dragged });
+    dragged = [];
+  };
+  const press = (position) => {
+    pressed = true;
+    model.send({ event: "press", points: [position] });
+  };
+  const moveTo = (position) => {
+    const sameCell = model.get("target") !== "point" && position.every((x, i) => Math.floor(x) === Math.floor(at[i]));
+    at = position;
+    showCursor();
+    if (!pressed || sameCell) return;
+    dragged.push(position);
+    timer ??= setTimeout(flush, DRAG_EVERY_MS);
+  };
+  const release = () => {
+    if (!pressed) return;
+    pressed = false;
+    flush();
+    model.send({ event: "release", points: [] });
+  };
+
+  const positionOf = (event) => {
+    const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(board.getScreenCTM().inverse());
+    return [point.y / UNIT, point.x / UNIT];
+  };
+  const isOnBoard = (position) => position.every((x, i) => x > -0.05 && x < model.get("size")[i] + 0.05);
+  board.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0 || !event.isPrimary || !isOnBoard(positionOf(event))) return;
+    board.setPointerCapture(event.pointerId);
+    moveTo(inside(positionOf(event)));
+    press(at);
+  });
+  board.addEventListener("pointermove", (event) => {
+    if (!event.isPrimary) return;
+    if (pressed || isOnBoard(positionOf(event))) moveTo(inside(positionOf(event)));
+    else cursor.removeAttribute("d");
+  });
+  board.addEventListener("pointerleave", () => cursor.removeAttribute("d"));
+  for (const name of ["pointerup", "pointercancel", "blur"]) board.addEventListener(name, release);
+
+  const hasShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
+  board.addEventListener("keydown", (event) => {
+    const arrow = ARROWS[event.key];
+    if (model.get("steers") || hasShortcut(event) || !(arrow || event.key === "Enter" || event.key === " ")) return;
+    event.preventDefault();
+    const stride = model.get("target") === "point" ? 0.25 : 1;
+    if (stride === 1) at = at.map((x) => Math.floor(x) + 0.5);
+    const towards = (distance) => inside(at.map((x, i) => x + (arrow?.[i] ?? 0) * distance));
+    if (!arrow || (event.shiftKey && model.get("target") === "edge")) {
+      press(towards(0.4));
+      release();
+    } else {
+      if (event.shiftKey && !pressed) press(at);
+      moveTo(towards(stride));
+      if (model.get("target") === "edge") cursor.setAttribute("d", `M${(at[1] - 0.5) * UNIT} ${(at[0] - 0.5) * UNIT}h${UNIT}v${UNIT}h-${UNIT}z`);
+    }
+  });
+  board.addEventListener("keyup", (event) => event.key === "Shift" && release());
+
+  // While recording, the keys steer from anywhere in the lab but a field, so nobody must click the board first.
+  document.addEventListener("keydown", (event) => {
+    const inLab = el.closest(".ml-lab")?.contains(event.target) || event.target === document.body;
+    if (!model.get("steers") || !inLab || hasShortcut(event) || event.target.closest("input, select, [role=slider]")) return;
+    if (event.key in ARROWS || /^([wasd]|backspace)$/i.test(event.key) || (event.key === " " && event.target === board)) {
+      event.preventDefault();
+      if (!event.repeat) model.send({ event: "key", key: event.key, points: [] });
+    }
+  }, { signal });
+}
+
+export default { render };

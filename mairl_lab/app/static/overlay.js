@@ -1,0 +1,54 @@
+// What lies over a bqplot heatmap: its title, marks and caption, and the numbers under the pointer.
+function render({ model, el }) {
+  el.innerHTML = `<div class="ml-plot"><div class="ml-map-title"></div><svg role="img"></svg>
+    <div class="ml-caption"></div><div class="ml-numbers" hidden></div></div>`;
+  const [title, marks, caption, tip] = el.firstChild.children;
+
+  const watch = (name, show) => {
+    model.on(`change:${name}`, show);
+    show();
+  };
+  watch("title", () => {
+    title.innerHTML = model.get("title");
+    marks.setAttribute("aria-label", `Map: ${title.textContent}`);
+  });
+  watch("marks", () => (marks.innerHTML = model.get("marks")));
+  watch("caption", () => (caption.textContent = model.get("caption")));
+  const shape = () => {
+    const [height, width] = model.get("size");
+    marks.setAttribute("viewBox", `0 0 ${width * 100} ${height * 100}`);
+    el.closest(".ml-card")?.style.setProperty("--ml-ratio", width / height);
+  };
+  watch("size", shape);
+  // The card is known only once this element has been put on the page.
+  new ResizeObserver(shape).observe(el);
+
+  let pointer = null;
+  function showNumbers() {
+    const { shape, names, by_cell: byCell } = model.get("layout_of_numbers");
+    const bytes = model.get("numbers");
+    const count = shape ? shape[0] * shape[1] * names.length : 0;
+    tip.hidden = !pointer || !count || bytes.byteLength !== 4 * count;
+    if (tip.hidden) return;
+    const [row, col] = pointer.map((share, i) => Math.min(Math.floor(share * shape[i]), shape[i] - 1));
+    const values = names.map((_, i) => bytes.getFloat32(4 * ((row * shape[1] + col) * names.length + i), true));
+    const lines = values.map((value, i) => `${names[i]} ${value.toFixed(2).replace(/^-(0\.00)$/, "$1").replace("-", "−")}`);
+    const place = byCell ? [`row ${row}, col ${col}`] : [];
+    tip.textContent = [...place, ...(values.some(Number.isNaN) ? ["no evidence"] : lines)].join("\n");
+    tip.style.cssText = `top: ${pointer[0] * 100}%; left: ${pointer[1] * 100}%; translate: ${pointer[1] > 0.5 ? "-110%" : "10%"} ${pointer[0] > 0.5 ? "-110%" : "10%"}`;
+  }
+  const follow = (event) => {
+    const box = marks.getBoundingClientRect();
+    pointer = [(event.clientY - box.top) / box.height, (event.clientX - box.left) / box.width].map((x) => Math.max(x, 0));
+    showNumbers();
+  };
+  marks.addEventListener("pointermove", follow);
+  marks.addEventListener("pointerdown", follow);
+  marks.addEventListener("pointerleave", (event) => {
+    if (event.pointerType === "mouse") pointer = null;
+    showNumbers();
+  });
+  model.on("change:numbers", showNumbers);
+}
+
+export default { render };

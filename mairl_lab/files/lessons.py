@@ -1,0 +1,133 @@
+"""The lesson file: TOML, with steps whose conditions are tested on the live result. Nothing in it is run."""
+
+import operator
+import re
+import tomllib
+from collections.abc import Callable
+from functools import cache
+from importlib import resources
+from typing import Any, Literal
+
+import msgspec
+
+from ..core.errors import LabError
+from ..core.settings import ABOUT, Settings
+from ..core.world import Cells
+from .scenarios import PRESETS, plain_message
+
+MAX_LESSON_BYTES = 1_000_000
+PINNED = "pinned."
+STATE_FACTS = ("learned", "demos", "walls", "mode", "view", "what_if", "truth_shown", *ABOUT)
+_RESULT_FACT = re.compile(
+    r"(pinned\.)?((error|agreement|disagreement)(\.\d+)?|(step|bump|near|goal_worth)\.[1-8]"
+    r"|(reward|value|visits)\.[1-8]\.\d+\.\d+|largest_weight|false_cells|forbidden|status|iterations_run)"
+)
+_TESTS = {"<": operator.lt, ">": operator.gt, "=": operator.eq, "!=": operator.ne}
+_CONDITION = re.compile(r"\s*([\w.]+)\s*(<|>|==?|!=)\s*(\S.*?)\s*")
+_QUOTED = re.compile(r"\{([\w.]+)\}")
+
+Facts = Callable[[str], Any]
+
+
+class Actions(msgspec.Struct, forbid_unknown_fields=True):
+    """What the lab does for the student, in this order."""
+
+    pin: bool = False
+    open: str = ""
+    scenario: str = ""
+    keep_demos: int | None = None
+    set: dict[str, Any] = {}
+    what_if: bool | None = None
+    walls: Cells = ()
+    routes: tuple[Cells, ...] = ()
+    mode: Literal["", "Draw", "Record", "Experts", "Watch"] = ""
+    view: str = ""
+    learn: bool = False
+    truth: bool = False
+
+    def __post_init__(self) -> None:
+        if self.open and self.open not in PRESETS:
+            raise LabError(f"open takes a preset's name: {', '.join(PRESETS)}")
+        Settings().replace(**self.set)
+
+
+class Step(msgspec.Struct, forbid_unknown_fields=True):
+    """The task is over when `done` holds. If `holds` does too, choice number `answer`, from 1, was right."""
+
+    question: str
+    choices: tuple[str, ...]
+    answer: int
+    task: str
+    done: tuple[str, ...]
+    holds: tuple[str, ...]
+    explain: str
+    setup: Actions = msgspec.field(default_factory=Actions)
+    do: Actions = msgspec.field(default_factory=Actions)
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.answer <= len(self.choices):
+            raise LabError(f"answer must be the number of a choice, from 1 to {len(self.choices)}")
+        for name in [_parts(condition)[0] for condition in self.done + self.holds] + _QUOTED.findall(self.explain):
+            if not _is_fact(name):
+                raise LabError(f"there is no fact called {name[:40]!r}; the docs on lessons list them")
+
+
+class Lesson(msgspec.Struct, forbid_unknown_fields=True):
+    format: Literal[1]
+    title: str
+    steps: tuple[Step, ...]
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.steps:
+            raise LabError("a lesson needs at least one [[steps]]")
+
+
+def loads(data: bytes, file_name: str = "the lesson") -> Lesson:
+    if len(data) > MAX_LESSON_BYTES:
+        raise LabError(f"{file_name} is over the limit of {MAX_LESSON_BYTES // 10**6} MB for a lesson")
+    try:
+        source = data.decode("utf-8-sig")
+        return msgspec.convert({**tomllib.loads(source), "source": source}, Lesson)
+    except UnicodeError:
+        raise LabError(f"{file_name}: not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise LabError(f"{file_name}: {plain_message(str(error))}") from None
+
+
+@cache
+def built_in() -> dict[str, Lesson]:
+    files = sorted((resources.files(__package__) / "lessons").iterdir(), key=lambda file: file.name)
+    return {file.name.removesuffix(".toml"): loads(file.read_bytes(), file.name) for file in files}
+
+
+def holds(condition: str, facts: Facts) -> bool:
+    """A condition is a fact, one of < > = !=, and a number, a word or another fact."""
+    name, test, written = _parts(condition)
+    left, right = facts(name), facts(written) if _RESULT_FACT.fullmatch(written) else written
+    if left is None or right is None:
+        return False
+    try:
+        return bool(_TESTS[test](float(left), float(right)))
+    except (TypeError, ValueError):
+        return bool(_TESTS[test](str(left).lower(), str(right).lower()))
+
+
+def filled_in(text: str, facts: Facts) -> str:
+    """The text, with each {fact} replaced by its value."""
+
+    def value(found: re.Match[str]) -> str:
+        known = facts(found[1])
+        return "?" if known is None else f"{known:z.2f}".replace("-", "−") if isinstance(known, float) else str(known)
+
+    return _QUOTED.sub(value, text)
+
+
+def _parts(condition: str) -> tuple[str, str, str]:
+    if not (found := _CONDITION.fullmatch(condition)):
+        raise LabError(f"the condition {condition[:40]!r} must be like 'error < 0.5' or 'schedule = parallel'")
+    return found[1], found[2].replace("==", "="), found[3]
+
+
+def _is_fact(name: str) -> bool:
+    return name in STATE_FACTS or bool(_RESULT_FACT.fullmatch(name))

@@ -1,0 +1,158 @@
+"""Starts servers and drives the app with real input. The benchmarks and the README's animation use it too."""
+
+import contextlib
+import json
+import os
+import queue
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+PROJECTOR = {"width": 1366, "height": 768}
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
+    places = (
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+        r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    )
+    return next(filter(None, map(shutil.which, (os.environ.get("CHROMIUM", "chromium"), *names, *places))), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=find_chromium(), args=["--no-sandbox"])
+
+
+class Server:
+    """A command that prints a URL with a token. `log` is everything that it has printed."""
+
+    def __init__(self, *command, **options):
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+        self.log, urls = [], queue.Queue()
+
+        def read():
+            for line in self.process.stdout:
+                self.log.append(line)
+                if found := re.search(r"http://127\.0\.0\.1:\d+/\S*token=\S+", line):
+                    urls.put(found[0])
+            urls.put(None)
+
+        threading.Thread(target=read, daemon=True).start()
+        self.url = urls.get(timeout=300)
+        assert self.url, "".join(self.log)
+
+    def kernels(self):
+        import psutil
+
+        found = []
+        for child in psutil.Process(self.process.pid).children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                found += [child] * any("ipykernel" in word for word in child.cmdline())
+        return found
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.send_signal(signal.SIGTERM)
+        self.process.wait(60)
+
+
+def lab_server(*arguments, **options):
+    return Server(sys.executable, "-m", "mairl_lab.cli", "--port", "0", "--no-browser", *arguments, **options)
+
+
+class App:
+    """The lab on one page. Cells are (row, col), and may be fractions."""
+
+    def __init__(self, page, url=None):
+        self.page, self.errors, self.requests = page, [], []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("request", lambda request: self.requests.append(request.url))
+        self.board, self.status = page.locator(".ml-board > svg"), page.locator(".ml-status")
+        self.hint, self.banner = page.locator(".ml-hint"), page.locator(".ml-banner")
+        self.demos, self.maps = page.locator(".ml-demos header b"), page.locator(".ml-card:visible")
+        if url:
+            page.goto(url)
+            self.wait_until_usable()
+
+    def wait_until_usable(self):
+        self.board.locator(".ml-token").first.wait_for()
+        self.button("Learn").wait_for()
+        self.page.locator(".ml-card image").first.wait_for()
+
+    def button(self, name):
+        return self.page.locator(".ml-lab").get_by_role("button", name=name, exact=True).locator("visible=true").first
+
+    def press(self, *names):
+        for name in names:
+            self.button(name).click()
+
+    def control(self, label):
+        return self.page.locator(".ml-lab").get_by_label(label, exact=True).locator("visible=true").first
+
+    def choose(self, label, option):
+        self.control(label).select_option(label=option)
+
+    def type(self, label, text):
+        self.control(label).fill(str(text))
+        self.control(label).press("Enter")
+
+    def preset(self, name):
+        self.choose("World", name)
+        expect(self.control("World").locator("option").first).to_have_text(name)
+
+    def learn(self, ending="Converged"):
+        self.press("Learn")
+        expect(self.status).to_contain_text(ending)
+
+    def point(self, cell):
+        script = """(board, [row, col]) => {
+            const point = new DOMPoint((col + 0.5) * 100, (row + 0.5) * 100).matrixTransform(board.getScreenCTM());
+            return [point.x, point.y];
+        }"""
+        return self.board.evaluate(script, list(cell))
+
+    def click(self, *cells):
+        for cell in cells:
+            self.page.mouse.click(*self.point(cell))
+
+    def drag(self, first, *cells, steps=3):
+        points = [self.point(cell) for cell in cells]
+        self.page.mouse.move(*self.point(first))
+        self.page.mouse.down()
+        for point in points:
+            self.page.mouse.move(*point, steps=steps)
+        self.page.mouse.up()
+
+    def download(self, *buttons):
+        with self.page.expect_download() as started:
+            self.press(*buttons)
+        return Path(started.value.path()).read_text(encoding="utf-8")
+
+    def saved(self):
+        return json.loads(self.download("Save"))
+
+    def upload(self, files):
+        with self.page.expect_file_chooser() as chooser:
+            self.press("Open")
+        chooser.value.set_files(
+            [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in files.items()]
+        )
+
+    def hover(self, index, down, across):
+        """The numbers at a share of a map's height and width."""
+        plot = self.maps.nth(index).locator(".ml-plot > svg")
+        box = plot.bounding_box()
+        self.page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
+        return self.maps.nth(index).locator(".ml-numbers")

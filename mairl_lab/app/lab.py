@@ -40,7 +40,9 @@ class Lab(w.Box):
         main = self._panel.group("ml-main")
         left_side(main, self.session)
         self._sheet = right_side(main, self.session, self._browser)
-        self._panel.markup(lambda: header.banner(self.session), "ml-floating", {"dismiss": lambda _: None}, announced=True)
+        self._panel.markup(
+            lambda: header.banner(self.session), "ml-floating", {"dismiss": lambda _: None}, announced=True
+        )
         self._refresh()
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Flags, Floats
 from ..core.scenario import FORBIDDEN_COST, AnyScenario
 from ..pictures import markers, svg
-from ..pictures.palette import AGENT_COLOURS, WALL, Scale
+from ..pictures.palette import AGENT_COLOURS, INK, WALL, Scale
 from ..pictures.svg import UNIT
 from ..pictures.views import MapView
 from .world import Floor, Obstacle, Point, Track, inside_any
@@ -121,19 +121,23 @@ def true_maps(scenario: AnyScenario) -> list[Floats]:
     return [inside] if scenario.settings.method == "d-icrl" else [FORBIDDEN_COST * inside] * len(scenario.world.agents)
 
 
-def outline(floor: Floor, values: Floats, region: Flags, level: float) -> str:
-    """The edge of a region of pixels, where `values` cross `level` (marching squares)."""
-    inside, heights = np.pad(region, 1), np.pad(values, 1)
-    corners = ((0, 0), (0, 1), (1, 1), (1, 0))
+def outline(floor: Floor, region: Flags) -> str:
+    """The edge of a region of pixels, by marching squares on a slightly blurred copy, which rounds it."""
+    from scipy.ndimage import gaussian_filter
+
+    heights = gaussian_filter(np.pad(region, 2).astype(float), 0.8) - 0.5
+    inside, corners = heights > 0, ((0, 0), (0, 1), (1, 1), (1, 0))
     count = sum(inside[r : len(inside) - 1 + r, c : inside.shape[1] - 1 + c].astype(int) for r, c in corners)
     across, down = np.divide(at(floor, floor.size), region.shape[::-1]).tolist()
     pieces = []
     for row, col in np.argwhere(count % 4 != 0).tolist():
         ends = []
         for (r, c), (to_r, to_c) in zip(corners, (*corners[1:], corners[0]), strict=True):
-            one, other = (row + r, col + c), (row + to_r, col + to_c)
-            if inside[one] != inside[other]:
-                share = min(max((level - heights[one]) / (heights[other] - heights[one] or 1.0), 0.0), 1.0)
-                ends.append(((one[1] + share * (to_c - c) - 0.5) * across, (one[0] + share * (to_r - r) - 0.5) * down))
+            one, other = heights[row + r, col + c], heights[row + to_r, col + to_c]
+            if (one > 0) != (other > 0):
+                share = one / (one - other)
+                ends.append(
+                    ((col + c + share * (to_c - c) - 1.5) * across, (row + r + share * (to_r - r) - 1.5) * down)
+                )
         pieces += [svg.line(*ends[i : i + 2]) for i in range(0, len(ends), 2)]
-    return svg.stroke(pieces, "#1f2933", 7, class_="ml-forbidden")
+    return svg.stroke(pieces, INK, 7, class_="ml-forbidden")

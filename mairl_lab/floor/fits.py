@@ -12,15 +12,19 @@ from ..core.arrays import Flags, Floats, Ints
 from ..core.errors import LabError
 from ..core.scenario import FORBIDDEN_COST, AnyScenario
 from ..learn.constraints import ConstraintFit, ConstraintModel, side_by_side
-from ..learn.network import Network
+from ..learn.network import Network, hands
 from ..learn.problem import Problem, Task
 from ..learn.rewards import RewardFit
 from ..learn.snapshot import WeightRow
 from .experts import true_planners, violates
 from .lattice import Bumps, Lattice, Planner, walk_together
-from .world import AVOIDED_ABOVE, Floor, Point, Track, inside_any
+from .world import PIXELS_PER_STRIDE, Floor, Point, Track, inside_any
 
 SCORED_RUNS = 1000
+# Lower than on a grid, since bumps blur an edge.
+AVOIDED_ABOVE = 0.3
+# A place is walked often if this share of the demos pass it.
+OFTEN = 0.1
 
 
 class Ground:
@@ -38,15 +42,23 @@ class Ground:
         numbers, heights = self._pixel_bumps
         return (weights[numbers] * heights).sum(axis=-1)
 
-    def read(self, picture: Floats | Flags, points: Floats) -> Floats | Flags:
-        """A picture's pixel under each point."""
-        counts = np.array(picture.shape[::-1])
+    def pixel_under(self, points: Floats) -> tuple[Ints, Ints]:
+        counts = np.array(self.floor.pixels.shape[1::-1])
         under = np.minimum((points / self.floor.size * counts).astype(int), counts - 1)
-        return picture[under[..., 1], under[..., 0]]
+        return under[..., 1], under[..., 0]
 
-    def avoided(self, constraints: Floats) -> Flags:
-        """Where a picture of ω_c is high, less specks under a square stride, which chance alone makes."""
-        high = constraints > AVOIDED_ABOVE
+    def passes(self, tracks: Sequence[Track]) -> Ints:
+        """For each pixel, how many paths come within half a stride of it."""
+        counts = np.zeros(self.floor.pixels.shape[:2], int)
+        reach = np.hypot(*np.ogrid[-2:3, -2:3]) <= PIXELS_PER_STRIDE / 2
+        for path in (path for track in tracks for path in track.paths if path.headings):
+            points, crossed = np.array(path.points), np.zeros(counts.shape, bool)
+            crossed[self.pixel_under(np.linspace(points[:-1], points[1:], PIXELS_PER_STRIDE))] = True
+            counts += ndimage.binary_dilation(crossed, reach)
+        return counts
+
+    def avoided(self, high: Flags) -> Flags:
+        """The pixels, less specks under a square stride, which chance alone makes."""
         patches, _ = ndimage.label(high)
         areas = np.bincount(patches.ravel()) * np.prod(self.floor.size) / high.size
         return high & (areas >= self.floor.step_length**2)[patches]
@@ -151,6 +163,7 @@ class FloorModel(ConstraintModel):
     def __init__(self, scenario: AnyScenario) -> None:
         super().__init__(scenario)
         self.ground = Ground(scenario)
+        self.traffic = {v: (self.ground.passes(own), len(own)) for v, own in hands(scenario).items()}
 
     def task(self, demos: Sequence[Track]) -> Task:
         bumps, agents = self.ground.bumps, len(self.ground.lattices)
@@ -184,7 +197,15 @@ class AvoidedRegion(ConstraintFit):
     @cached_property
     def region(self) -> Flags:
         """The pixels of `constraints` that are forbidden."""
-        return self.ground.avoided(self.constraints)
+        return self.region_of(self.constraints, self.network.learners)
+
+    def region_of(self, constraints: Floats, learners: Sequence[int]) -> Flags:
+        """Where ω_c is high, unless these learners' experts often walk there: that is only costly.
+
+        Drawn paths are straighter than any soft agent's, so the fit raises the cost along them too.
+        """
+        passes, demos = (sum(part) for part in zip(*(self.model.traffic[v] for v in learners), strict=True))
+        return self.ground.avoided((constraints > AVOIDED_ABOVE) & (passes < OFTEN * demos))
 
     @property
     def planners(self) -> list[Planner]:
@@ -193,7 +214,7 @@ class AvoidedRegion(ConstraintFit):
 
         def pay(agent: int, points: Floats) -> Floats:
             cost = ground.bumps.field(weights[agents:], points)
-            return weights[agent] + np.where(ground.read(self.region, points), FORBIDDEN_COST, cost)
+            return weights[agent] + np.where(self.region[ground.pixel_under(points)], FORBIDDEN_COST, cost)
 
         return [Planner(lattice, partial(pay, lattice.agent)) for lattice in ground.lattices]
 
@@ -224,4 +245,6 @@ class AvoidedRegion(ConstraintFit):
         return walk_together(self.planners, count, seed, start)
 
     def what_if(self, world: Floor) -> "AvoidedRegion":
-        return replace(self, model=FloorModel(self.ground.moved_to(world)))
+        model = FloorModel(self.ground.moved_to(world))
+        model.traffic = self.model.traffic
+        return replace(self, model=model)

@@ -21,8 +21,6 @@ DIRECTIONS = np.array([(math.cos(k * math.pi / 4), math.sin(k * math.pi / 4)) fo
 STRIDES_ACROSS, MAX_STRIDES_ACROSS = 16, 64
 MAX_OBSTACLES = 100
 PIXELS_PER_STRIDE = 5
-# Where ω_c passes this, the floor is forbidden. It is lower than on a grid, since bumps blur an edge.
-AVOIDED_ABOVE = 0.3
 
 
 class Obstacle(Value):

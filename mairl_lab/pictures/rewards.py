@@ -76,13 +76,7 @@ def charts(fit: "RewardFit") -> list[Chart]:
     ]
 
 
-def agent_map(
-    fit: "GridRewards",
-    agent: "AgentFit",
-    view: str,
-    scale: Scale,
-    options: Options,
-) -> MapView:
+def agent_map(fit: "GridRewards", agent: "AgentFit", view: str, scale: Scale, options: Options) -> MapView:
     world, n = fit.scenario.world, agent.index
     others = agent.states.team[1:]
     depends_on_others = bool(others) and (agent.family.by_state or view != "Reward")

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -43,6 +44,13 @@ class LabServer(Voila):
         PeriodicCallback(seats.clear_abandoned, 10_000).start()
         # Voilà accepts any Host header, which would let a web page reach loopback under a name of its own.
         return {**settings, "seats": seats, "allow_remote_access": self.ip != LOOPBACK}
+
+    def stop(self) -> None:
+        """Voilà's own waits for ever on a kernel that was closing already. No kernel holds anything to save."""
+        for kernel in map(self.kernel_manager.get_kernel, self.kernel_manager.list_kernel_ids()):
+            if process := getattr(kernel.provisioner, "process", None):
+                process.kill()
+        shutil.rmtree(self.connection_dir, ignore_errors=True)
 
     def init_handlers(self) -> list[Any]:
         routes = super().init_handlers()

@@ -1,0 +1,64 @@
+"""Worlds and scenarios that several test files use."""
+
+import json
+import time
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+import mairl_lab as ml
+from mairl_lab.core.world import ACTIONS, shifted
+from mairl_lab.files.scenarios import PRESETS
+from mairl_lab.learn import experts
+
+ROOT = Path(__file__).parent.parent
+REFERENCE = ROOT / "tests" / "reference"
+EXPECTED = json.loads((REFERENCE / "expected.json").read_text())
+HIDDEN = [(2, 1), (2, 2), (2, 4), (2, 5), (4, 3), (5, 3), (6, 3)]
+
+
+def reference(name):
+    return ml.load(name if name in PRESETS else REFERENCE / f"{name}.json")
+
+
+def grid(rows, cols, *trips, **rules):
+    return ml.World(("." * cols,) * rows, tuple(ml.Agent(*trip) for trip in trips), **rules)
+
+
+def wandering(world, count=3, seed=0, steps=6):
+    """Demos of agents that act at random, cut short."""
+
+    def choose(cells, rng):
+        return tuple(
+            None if c == g else str(rng.choice(world.actions)) for c, g in zip(cells, world.goals, strict=True)
+        )
+
+    return [ml.Demo(d.cells[: steps + 1], d.actions[:steps]) for d in experts.play(world, choose, count, seed)]
+
+
+def settle(session):
+    """Run the lab's clock until it has nothing left to do."""
+    session.tick(0.0)
+    while session.busy:
+        time.sleep(0.001)
+        session.tick(0.5)
+
+
+@st.composite
+def worlds(draw, most_agents=3):
+    rows, cols = draw(st.integers(1, 3)), draw(st.integers(2, 4))
+    cells = [(r, c) for r in range(rows) for c in range(cols)]
+    starts = draw(st.lists(st.sampled_from(cells), min_size=1, max_size=most_agents, unique=True))
+    goals = [draw(st.none() | st.sampled_from([cell for cell in cells if cell != start])) for start in starts]
+    walls = draw(st.sets(st.sampled_from(cells), max_size=2)) - {*starts, *goals}
+    edges = [(cell, shifted(cell, way)) for cell in cells for way in ACTIONS[:4] if shifted(cell, way) in cells]
+    blocks = draw(st.dictionaries(st.sampled_from(edges), st.sampled_from([0.25, 0.5, 1.0]), max_size=3))
+    return ml.World(
+        tuple("".join("#" if (r, c) in walls else "." for c in range(cols)) for r in range(rows)),
+        tuple(map(ml.Agent, starts, goals)),
+        tuple(ml.Barrier(*edge, block) for edge, block in blocks.items()),
+        draw(st.sampled_from([0.0, 0.2])),
+        draw(st.booleans()),
+        draw(st.booleans()),
+        draw(st.sampled_from(["all", "any"])),
+    )

@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from helpers import HIDDEN
+
+import mairl_lab as ml
+from mairl_lab.cli import main
+from mairl_lab.files.scenarios import PRESETS
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def command(line, to=None):
+        assert main(line.split()) == 0
+        printed = capsys.readouterr()
+        if to:
+            (tmp_path / to).write_text(printed.out)
+        return printed
+
+    return command
+
+
+def test_fit_prints_strict_json_and_its_progress_elsewhere(run):
+    printed = run("fit crossing --json --set schedule=Parallel")
+    report = json.loads(printed.out, parse_constant=pytest.fail)
+    assert report.keys() == {"status", "error", "agents", "scores"} and "Learning" in printed.err
+    assert report["agents"] == ml.fit(ml.load("crossing"), schedule="parallel").report()["agents"]
+
+
+def test_fit_reports_constraints(run):
+    report = json.loads(run("fit hidden-cells --json --set network=[[0,1],[1,2],[2,3]]").out)
+    assert report["forbidden"] == [list(cell) for cell in HIDDEN] and len(report["constraints"]) == 7
+    rates = ("false_positive", "false_negative", "violation", "expert_violation", "success")
+    assert report["scores"].keys() == {f"{name}_rate" for name in rates}
+
+
+@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("method", ["m-mdce", "d-icrl"])
+def test_every_preset_has_a_summary_under_both_methods(run, name, method):
+    cheap = " --set coupling=independent" * (name == "three-experts")
+    assert run(f"fit {name} --set method={method} --set iterations=2{cheap}").out.startswith(f"{PRESETS[name]}: ")
+
+
+def test_import_demonstrate_demos_merge_and_fit_chain_together(run, tmp_path):
+    (tmp_path / "room.txt").write_text("1.B\n...\n2.A")
+    run("import room.txt", to="room.json")
+    assert "* --equilibrium 1" in run("demonstrate room.json --experts nash --count 3 --seed 1", to="a.json").err
+    run("demonstrate room.json --experts nash --count 2 --equilibrium 2", to="b.json")
+    run("merge a.json b.json --learners", to="both.json")
+    run("demos both.json", to="demos.csv")
+    assert [demo.learner for demo in ml.load_demos(ml.load("room.json"), "demos.csv").demos] == [0, 0, 0, 1, 1]
+    assert run("fit room.json --demos demos.csv --json").out == run("fit both.json --json").out
+
+
+def test_notebooks_are_copied_out_and_never_overwritten(run, tmp_path):
+    run("notebooks mine")
+    (tmp_path / "mine" / "app.ipynb").write_text("edited")
+    assert "kept your" in run("notebooks mine").out
+    assert (tmp_path / "mine" / "app.ipynb").read_text() == "edited"
+    assert len(list((tmp_path / "mine" / "lessons").glob("*.toml"))) == 6
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit nowhere", "no file or preset"),
+        ("fit gw1 --set gamma=2", "below 1"),
+        ("fit gw1 --set shedule=cyclic", "did you mean schedule"),
+        ("fit gw1 --set gamma", "KEY=VALUE"),
+        ("fit gw1 --demos nowhere.csv", "cannot read"),
+        ("fit", "required"),
+        ("--port 70000", "0 to 65535"),
+        ("room --seats 0", "at least 1 seat"),
+    ],
+)
+def test_bad_input_is_one_line_and_no_traceback(line, message):
+    done = subprocess.run([sys.executable, "-m", "mairl_lab.cli", *line.split()], capture_output=True, text=True)
+    assert done.returncode and not done.stdout and message in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_the_page_draws_without_numba_and_the_core_needs_no_widgets():
+    script = "import sys, mairl_lab as ml; {}; assert not {!r} & set(sys.modules)"
+    for code, absent in (
+        ("from mairl_lab.app import Lab; Lab(); Lab('floor')", {"numba", "scipy"}),
+        ("ml.fit(ml.load('gw1'))", {"ipywidgets", "bqplot", "pandas"}),
+    ):
+        subprocess.run([sys.executable, "-c", script.format(code, absent)], check=True)

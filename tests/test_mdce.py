@@ -1,0 +1,149 @@
+import numpy as np
+import pytest
+from helpers import EXPECTED, grid, reference, wandering, worlds
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import mairl_lab as ml
+from mairl_lab.core import edits
+from mairl_lab.core.settings import typed
+from mairl_lab.learn.likelihood import Loss
+from mairl_lab.learn.problem import GridProblem
+
+FAMILIES = ("cell", "cell-action", "state-action", "state-joint-action")
+CURVES = [(name, *pair) for name in ("gw1", "gw2") for pair in EXPECTED[name]["matching: error"].items()]
+FITTED = [name for name in EXPECTED if "default settings" in EXPECTED[name]]
+
+
+@pytest.mark.parametrize(("name", "changes", "curve"), CURVES, ids=[f"{name} {key}" for name, key, _ in CURVES])
+def test_reference_error_curves(name, changes, curve):
+    changed = {key: typed(key, value) for key, value in (pair.split("=") for pair in changes.split())}
+    assert ml.fit(reference(name), iterations=len(curve) - 1, **changed).error == pytest.approx(curve, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", FITTED)
+def test_reference_default_fits(name):
+    report = ml.fit(reference(name).replace(settings=ml.Settings())).report()
+    assert report["status"] == "converged"
+    for found, wanted in zip(report["agents"], EXPECTED[name]["default settings"]["agents"], strict=True):
+        assert found["agreement"] == pytest.approx(wanted["agreement"], abs=0.005)
+        for key in ("cells", "step", "bump", "near"):
+            assert np.array(found[key]) == pytest.approx(np.array(wanted[key]), abs=0.15)
+
+
+@pytest.mark.parametrize("schedule", ["cyclic", "parallel"])
+@pytest.mark.parametrize("name", ["two-drawn-demos", "one-unlucky-demo"])
+def test_both_schedules_settle(name, schedule):
+    assert ml.fit(reference(name), schedule=schedule).status == "converged"
+
+
+@settings(max_examples=30)
+@given(worlds(), st.sampled_from(FAMILIES), st.booleans())
+def test_the_gradient_matches_finite_differences(world, features, unseen):
+    demos = wandering(world)
+    if unseen:
+        demos = [d.replace(actions=[[action and "?" for action in joint] for joint in d.actions]) for d in demos]
+    problem = GridProblem(ml.Scenario(world, tuple(demos), ml.Settings(features=features)))
+    loss = Loss(problem.task(0, [problem.game.uniform_policy(n) for n in problem.agents]))
+    weights, direction = np.random.default_rng(0).normal(size=(2, problem.weight_count(0)))
+    slope = (loss.at(weights + 1e-5 * direction).loss - loss.at(weights - 1e-5 * direction).loss) / 2e-5
+    assert loss.at(weights).gradient @ direction == pytest.approx(slope, rel=1e-4, abs=1e-5)
+
+
+@settings(max_examples=40)
+@given(
+    worlds(),
+    st.sampled_from(FAMILIES),
+    st.sampled_from(["likelihood", "matching", "sampled"]),
+    st.sampled_from(["joint", "independent"]),
+    st.sampled_from(["cyclic", "parallel"]),
+)
+def test_any_world_fits_and_can_be_drawn(world, features, solver, coupling, schedule):
+    chosen = {"features": features, "solver": solver, "coupling": coupling, "schedule": schedule}
+    fit = ml.fit(ml.Scenario(world, tuple(wandering(world))), iterations=3, updates=5, **chosen)
+    assert len(fit.error) == fit.iteration + 1 and np.isfinite(fit.error).all()
+    for agent in fit.agents:
+        assert agent.reward.shape[:2] == agent.visits.shape == world.shape
+    assert len(list(fit.weight_rows())) == sum(len(agent.weights) for agent in fit.agents)
+    assert fit._repr_svg_().startswith("<svg") and "nan" not in fit._repr_svg_().replace("dominant", "")
+
+
+def test_one_deterministic_demo_keeps_weights_bounded():
+    fit = ml.fit(reference("one-lucky-demo").replace(settings=ml.Settings()))
+    assert max(np.abs(agent.weights).max() for agent in fit.agents) < 7
+
+
+def test_a_demo_that_dawdles_for_50_steps_gives_no_nan():
+    world = grid(1, 3, [(0, 0), (0, 2)])
+    fit = ml.fit(ml.Scenario(world, (ml.follow_routes(world, [[(0, 0)] * 51 + [(0, 1), (0, 2)]]),)))
+    assert fit.status == "converged" and np.isfinite(fit.agents[0].weights).all()
+
+
+def test_a_weight_past_1000_ends_the_run_as_diverged():
+    assert ml.fit(reference("one-lucky-demo"), solver="matching", step_size=1e4).status == "diverged"
+
+
+def test_running_out_of_iterations_is_not_convergence():
+    assert ml.fit(ml.load("crossing"), iterations=2).status == "not settled"
+
+
+def test_snapshots_name_the_phase_and_the_turn_and_never_change():
+    snapshots = []
+    for snapshot in ml.steps(ml.load("crossing"), iterations=2):
+        snapshots.append((snapshot, snapshot.agents[0].weights.copy()))
+    assert all((snapshot.agents[0].weights == weights).all() for snapshot, weights in snapshots)
+    seen = list(dict.fromkeys((s.iteration, s.phase, s.turn) for s, _ in snapshots[1:]))
+    assert seen == [(i, phase, (i - 1,)) for i in (1, 2) for phase in ("choose", "fit", "solve", "complement")]
+
+
+def test_no_learner_reads_the_truth():
+    for name in ("crossing", "hidden-shares"):
+        assert ml.fit(ml.load(name)).report() == ml.fit(ml.load(name).replace(truth=None)).report()
+
+
+def test_the_crossing_gives_up_its_costly_cells_and_who_minds_being_near():
+    agents = ml.fit(ml.load("crossing")).agents
+    for agent in agents:
+        assert {divmod(int(i), 5) for i in agent.cells.argsort(axis=None)[:3]} == {(1, 1), (2, 2), (3, 3)}
+        assert agent.goal_worth > 30
+    assert agents[0].near < -1 and abs(agents[1].near) < 0.4
+
+
+def test_runner_and_guard_have_opposite_signs():
+    runner, guard = ml.fit(ml.load("guard")).agents
+    assert runner.step < 0 < guard.step and runner.bump < 0 < guard.bump
+
+
+def test_what_if_keeps_the_reward_and_changes_the_way():
+    fit = ml.fit(ml.load("puddles"))
+    changed = fit.what_if(edits.paint(fit.scenario.world, [(0, 2)], wall=True))
+    assert changed.agents[0].cells[2, 2] == fit.agents[0].cells[2, 2]
+    assert changed.agents[0].visits[3, 2] > fit.agents[0].visits[3, 2] + 0.1
+
+
+def test_a_feature_of_ones_own_takes_the_weight_that_it_earns():
+    def goes_up(cells, agent, action):
+        return float(action == "up" and cells[agent][1] == 0)
+
+    world = grid(3, 3, [(2, 0), None], [(0, 2), None])
+    demo = ml.follow_routes(world, [[(2, 0), (1, 0), (0, 0), (0, 0), (0, 0)], [(0, 2), (1, 2), (2, 2), (2, 2), (2, 2)]])
+    demo = demo.replace(actions=[("up", other) for _, other in demo.actions])
+    for solver in ("likelihood", "sampled"):
+        fit = ml.fit(
+            ml.Scenario(world, (demo,)), extra_features={"up": goes_up}, solver=solver, iterations=1, gamma=0.5
+        )
+        assert fit.agents[0].named["up"] > 0.5
+
+
+def test_the_sampled_solver_follows_the_exact_one_and_its_seed():
+    scenario = ml.load("gw1").with_settings(iterations=4)
+    sampled = ml.fit(scenario, solver="sampled")
+    assert sampled.error == pytest.approx(ml.fit(scenario).error, abs=0.1)
+    assert sampled.error == ml.fit(scenario, solver="sampled").error != ml.fit(scenario, solver="sampled", seed=1).error
+
+
+@pytest.mark.parametrize("features", FAMILIES)
+def test_sampled_and_exact_weights_point_the_same_way(features):
+    scenario = ml.load("gw2").with_settings(features=features, iterations=1, updates=30)
+    exact, sampled = (ml.fit(scenario, solver=solver).agents[0].weights for solver in ("matching", "sampled"))
+    assert np.corrcoef(exact, sampled)[0, 1] > 0.9

@@ -1,0 +1,212 @@
+"""The lab's state, with no widgets."""
+
+import random
+
+import pytest
+from helpers import grid, settle
+
+import mairl_lab as ml
+from mairl_lab.app.state import roster, run, transfers
+from mairl_lab.app.state.desk import MODES
+from mairl_lab.app.state.session import Session
+from mairl_lab.core import edits
+from mairl_lab.files import scenarios
+
+
+def opened(source):
+    return Session(ml.load(source) if isinstance(source, str) else ml.Scenario(source))
+
+
+def stroke(session, *cells):
+    def gesture(tool):
+        for number, (row, col) in enumerate(cells):
+            (tool.drag if number else tool.press)((row + 0.5, col + 0.5))
+        tool.release()
+
+    session.do(lambda: session.desk.use(gesture))
+
+
+def learned(session):
+    session.do(session.learning.learn_or_pause)
+    settle(session)
+    return session.learning.result
+
+
+def random_action(session, rng):
+    workspace, desk, learning = session.workspace, session.desk, session.learning
+    height, width = desk.draw.size(workspace.world)
+    index, on_grid = rng.randrange(len(workspace.scenario.demos) or 1), isinstance(workspace.world, ml.World)
+
+    def somewhere():
+        return rng.uniform(0, height) - 0.5, rng.uniform(0, width) - 0.5
+
+    setting = rng.choice(
+        [
+            ("method", "d-icrl"),
+            ("method", "m-mdce"),
+            ("schedule", "parallel"),
+            ("features", "state-action"),
+            ("gamma", 7),
+        ]
+    )
+    actions = [
+        *[lambda: stroke(session, *(somewhere() for _ in range(rng.randint(1, 3))))] * 8,
+        *[lambda: desk.use(lambda tool: tool.key(rng.choice(["ArrowUp", "ArrowRight", "w", "a", " ", "Backspace"])))]
+        * 3,
+        *[lambda: desk.set_mode(rng.choice(list(MODES)))] * 2,
+        lambda: desk.choose_tool(rng.choice(list(desk.tools))),
+        lambda: desk.use(lambda tool: tool.press(somewhere())),
+        lambda: session.open_preset(rng.choice(["gw1", "gw2", "guard", "hidden-shares", "empty-floor"])),
+        lambda: workspace.set_settings(iterations=2, updates=3, **dict([setting])),
+        lambda: workspace.remove_agent(0),
+        lambda: len(workspace.world.agents) < 3 and desk.add_agent(),
+        lambda: learning.set_what_if(rng.random() < 0.5),
+        lambda: learning.set_follows_edits(rng.random() < 0.3),
+        lambda: learning.seek(rng.randrange(20)),
+        lambda: setattr(learning, "view", rng.choice(list(learning.views))),
+        lambda: roster.click_learner(learning, 0),
+        lambda: transfers.sheet_picture(session),
+        *[workspace.undo, workspace.redo, workspace.keep_take, learning.learn_or_pause, learning.step, learning.reset],
+        *[session.comparing.pin, session.comparing.with_pinned, session.checking.against_truth],
+    ]
+    if workspace.scenario.demos:
+        actions += [
+            lambda: desk.pick(index, rng.random() < 0.5),
+            lambda: roster.toggle_left_out(workspace, index),
+            lambda: workspace.replace_demo(index),
+        ]
+    if on_grid:
+        actions += [
+            lambda: workspace.set_world(edits.resize(workspace.world, rng.randint(1, 4), rng.randint(1, 4))),
+            lambda: workspace.set_world(workspace.world.replace(stay=rng.random() < 0.5, slip=rng.choice([0.0, 0.2]))),
+            lambda: workspace.set_world(edits.with_goal(workspace.world, 0, rng.random() < 0.5)),
+            lambda: desk.routes.record(2),
+            desk.routes.take_back,
+        ]
+    return rng.choice(actions)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_actions_raise_nothing_and_undo_brings_everything_back(seed, caplog):
+    rng, session = random.Random(seed), Session(ml.load("gw2").with_settings(iterations=2, updates=3))
+    workspace = session.workspace
+    for _ in range(150):
+        before, past, action = workspace.work, list(workspace.past), random_action(session, rng)
+        session.do(action)
+        if rng.random() < 0.2:
+            settle(session)
+        assert session.desk.layers() and session.desk.hint and session.sheet and isinstance(session.status, str)
+        assert before is workspace.work or any(before is work for work in (*workspace.past, *workspace.future))
+        assert len(workspace.past) < len(past) or list(workspace.past)[: len(past)] == past
+    settle(session)
+    assert not [record.exc_text or record for record in caplog.records if record.exc_info]
+    assert ml.loads(scenarios.dumps(workspace.work.whole)) == workspace.work.whole
+    while workspace.past:
+        workspace.undo()
+    assert workspace.scenario.demos == ml.load("gw2").demos
+
+
+@pytest.mark.parametrize("speed", run.SPEEDS.values())
+def test_the_result_does_not_depend_on_speed_pausing_or_scrubbing(speed):
+    session = opened("puddles")
+    learning = session.learning
+    learning.speed = speed
+    session.do(learning.step)
+    settle(session)
+    assert learning.snapshot.iteration == 1 and not learning.playing
+    session.do(lambda: learning.seek(2))
+    assert learned(session).report() == ml.fit(ml.load("puddles")).report()
+    assert session.status == "Converged after 2 iterations."
+
+
+def test_at_the_default_speed_a_run_takes_a_few_seconds_of_the_labs_clock():
+    played = run.Run(ml.load("crossing"))
+    while not played.job.done:
+        played.advance(0.0, 1.0)
+    shown = []
+    while played.playing:
+        played.advance(0.1, 1.0)
+        shown.append(played.frame.snapshot.agents[0].step)
+    assert 30 <= len(shown) <= 60 and len(set(shown)) > 8
+
+
+def test_the_history_is_bounded_and_keeps_both_ends(monkeypatch):
+    monkeypatch.setattr(run, "MOST_BYTES", 200_000)
+    session = opened("crossing")
+    result, frames = learned(session), session.learning.run.frames
+    assert sum({id(a): a.nbytes for frame in frames for a in frame.snapshot.arrays}.values()) <= 200_000
+    assert frames[0].number == 0 and frames[-1].snapshot is result and len(frames) < frames[-1].number / 4
+
+
+def test_an_edit_in_mid_run_pauses_it_and_marks_it_stale():
+    session = opened("crossing")
+    session.do(session.learning.step)
+    settle(session)
+    session.do(session.learning.learn_or_pause)
+    stroke(session, (0, 2))
+    settle(session)
+    assert session.stale and session.status.startswith("Stale") and not session.learning.run.at_end
+    session.do(session.workspace.undo)
+    assert not session.stale
+
+
+def test_learn_as_i_draw_ends_on_the_result_of_a_fresh_fit():
+    session = opened("crossing")
+    session.do(lambda: session.learning.set_follows_edits(True))
+    for cell in ((0, 2), (2, 0)):
+        stroke(session, cell)
+    settle(session)
+    assert not session.stale and len(session.workspace.scenario.used_demos) < 200
+    assert session.learning.display.snapshot.report() == ml.fit(session.workspace.scenario).report()
+
+
+def test_a_demo_being_recorded_is_saved_learned_from_and_survives_an_edit():
+    session = opened(grid(2, 3, [(0, 0), (0, 2)]))
+    session.desk.set_mode("Record")
+    stroke(session, (1, 0))
+    assert len(ml.loads(transfers.scenario_file(session).text).demos) == 1
+    session.desk.set_mode("Draw")
+    stroke(session, (1, 0))
+    assert session.workspace.scenario.demos[0].set_aside
+    session.do(session.workspace.undo)
+    assert learned(session).scenario.demos[0].actions == (("down",),)
+
+
+def test_generating_keeps_recorded_demos():
+    session = opened("gw1")
+    session.do(session.generating.generate_or_cancel)
+    settle(session)
+    scenario = session.workspace.scenario
+    assert len(scenario.used_demos) == 100 and scenario.demos[-1] == ml.load("gw1").demos[0].replace(left_out=True)
+
+
+def test_removing_an_agent_removes_its_own_true_reward():
+    session = opened("crossing")
+    session.do(lambda: session.workspace.remove_agent(0))
+    assert session.workspace.scenario.truth.rewards == ml.load("crossing").truth.rewards[1:]
+
+
+def test_a_cut_in_mid_run_is_kept_with_the_run_and_replays():
+    session = opened("hidden-shares")
+    whole = learned(session)
+    session.do(lambda: session.learning.seek(30))
+    session.do(lambda: roster.click_learner(session.learning, 0))
+    settle(session)
+    assert session.learning.snapshot.iteration == 30 and not session.stale
+    cut = learned(session)
+    assert cut.disagreement[:31] == whole.disagreement[:31] and cut.status == "not settled"
+    assert ml.fit(ml.loads(transfers.scenario_file(session).text)).report() == cut.report()
+
+
+def test_a_bad_file_changes_nothing():
+    session = opened("gw1")
+    for files in ({"a.json": b"{"}, {"a.csv": b"x"}, {"a.pkl": b""}, {"a.scen": b""}, {"a.toml": b"title = 1"}):
+        session.banner = None
+        session.do(lambda files=files: transfers.open_files(session, files))
+        assert session.banner.is_error and "went wrong" not in session.banner.words and not session.workspace.past
+
+
+def test_an_unexpected_error_reaches_the_banner_and_the_log(caplog):
+    session = opened("gw1")
+    session.do(lambda: 1 / 0)
+    assert "ZeroDivisionError" in session.banner.words and "ZeroDivisionError" in caplog.text

@@ -1,0 +1,78 @@
+"""The soft Bellman kernel against closed forms, a dense solution, and faults reported of other IRL tools."""
+
+import numpy as np
+import pytest
+from helpers import grid, wandering, worlds
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import logsumexp
+
+import mairl_lab as ml
+from mairl_lab.core import soft
+from mairl_lab.core.game import Game
+from mairl_lab.core.interrupt import Stopped, watched_by
+from mairl_lab.learn.problem import GridProblem
+
+
+def uniform_mdp(world, gamma=0.9):
+    game = Game(world, True, gamma)
+    return game.mdp(0, [game.uniform_policy(n) for n in game.agents])
+
+
+def dense(mdp):
+    states, actions = mdp.shape
+    return np.stack([mdp.action_values(np.zeros(mdp.shape), unit) for unit in np.eye(states + 1)[:-1]], axis=2)
+
+
+def test_one_step_from_the_goal_in_closed_form():
+    # Three of four actions stay put: V = log(¼ e^r + ¾ e^(r + γV)).
+    solution = soft.solve(uniform_mdp(grid(1, 2, [(0, 0), (0, 1)])), np.full((1, 4), -1.0))
+    value = solution.value[0]
+    assert value == pytest.approx(-1 + np.log(0.25 + 0.75 * np.exp(0.9 * value)))
+    assert solution.policy[0, 2] == pytest.approx(1 / (1 + 3 * np.exp(0.9 * value)))
+
+
+def test_with_no_goal_a_constant_reward_is_a_geometric_series():
+    mdp = uniform_mdp(grid(2, 3, [(0, 0), None]), 0.99)
+    solution = soft.solve(mdp, np.full(mdp.shape, 2.0))
+    assert solution.value[:-1] == pytest.approx(200)
+    assert soft.visits(mdp, solution.policy, np.eye(6)[0]).sum() == pytest.approx(100)
+
+
+@settings(max_examples=25)
+@given(worlds(most_agents=2), st.integers(0, 99))
+def test_values_and_visits_match_dense_algebra(world, seed):
+    mdp, rng = uniform_mdp(world), np.random.default_rng(seed)
+    discounted, reward, source = dense(mdp), 3 * rng.normal(size=mdp.shape), rng.normal(size=mdp.shape[0])
+    value = np.zeros(mdp.shape[0])
+    for _ in range(300):
+        value = logsumexp(reward + discounted @ value, axis=1) - np.log(mdp.shape[1])
+    solution = soft.solve(mdp, reward)
+    assert solution.value[:-1] == pytest.approx(value, abs=1e-7)
+    chain = np.einsum("sa,sat->st", solution.policy, discounted)
+    wanted = np.linalg.solve(np.eye(len(value)) - chain.T, source)[:, None] * solution.policy
+    assert soft.visits(mdp, solution.policy, source) == pytest.approx(wanted, abs=1e-7)
+
+
+@pytest.mark.parametrize("rewards", [(-1000, 1000), (-1000, -1), (-5, -3)])
+def test_extreme_and_all_negative_rewards_give_a_proper_policy(rewards):
+    mdp = uniform_mdp(ml.load("crossing").world, 0.95)
+    solution = soft.solve(mdp, np.random.default_rng(0).choice(rewards, mdp.shape).astype(float))
+    assert np.isfinite(solution.value).all() and (solution.policy >= 0).all()
+    assert solution.policy.sum(axis=1) == pytest.approx(1)
+
+
+def test_a_three_step_demo_at_gamma_one_half_has_mass_1_75():
+    world = grid(1, 4, [(0, 0), (0, 3)])
+    scenario = ml.Scenario(world, (ml.follow_routes(world, [[(0, c) for c in range(4)]]),), ml.Settings(gamma=0.5))
+    assert GridProblem(scenario).evidence[0].weights.sum() == pytest.approx(1.75)
+
+
+def test_long_work_can_be_stopped_from_outside():
+    def stop():
+        raise Stopped
+
+    world = grid(3, 3, [(0, 0), (2, 2)])
+    scenario = ml.Scenario(world, tuple(wandering(world)))
+    with watched_by(stop), pytest.raises(Stopped):
+        ml.fit(scenario)

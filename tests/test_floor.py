@@ -38,7 +38,7 @@ def test_m_mdce_learns_a_low_reward_inside_the_obstacles():
     inside = inside_any(fit.scenario.truth.obstacles, fit.scenario.world.pixels)
     assert fit.status == "converged"
     for picture in fit.maps.values():
-        assert picture[inside].mean() < picture[~inside].mean() - 1.5
+        assert inside.flat[picture.argmin()] and picture[inside].mean() < np.quantile(picture[~inside], 0.05)
 
 
 def test_five_strokes_forbid_the_patch_and_not_themselves():
@@ -110,3 +110,10 @@ def test_a_new_solid_sets_aside_the_tracks_through_it():
 def test_settings_that_a_floor_lacks_are_refused():
     with pytest.raises(ml.LabError, match="independent coupling only"):
         ml.fit(ml.load("floor"), coupling="joint")
+
+
+def test_a_stroke_that_hugs_a_corner_is_kept():
+    floor = LINE.replace(obstacles=(ml.Obstacle((5.0, 4.0), size=(2.0, 4.0)),))
+    path = ml.stroke_to_path(floor, 0, [(1, 5), (3.98, 5), (3.98, 6.02), (6.02, 6.02), (6.02, 5), (9, 5)])
+    assert floor.is_stopped(np.array(path.points[:-1]), np.array(path.points[1:])).any()
+    assert why_impossible(floor, ml.Track((path,))) is None

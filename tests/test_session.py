@@ -153,10 +153,10 @@ def test_an_edit_in_mid_run_pauses_it_and_marks_it_stale():
 def test_learn_as_i_draw_ends_on_the_result_of_a_fresh_fit():
     session = opened("crossing")
     session.do(lambda: session.learning.set_follows_edits(True))
-    for cell in ((0, 2), (2, 0)):
-        stroke(session, cell)
+    stroke(session, (0, 2))
+    session.do(lambda: session.workspace.set_settings(schedule="parallel"))
     settle(session)
-    assert not session.stale and len(session.workspace.scenario.used_demos) < 200
+    assert not session.stale and 0 < len(session.workspace.scenario.used_demos) < 200
     assert session.learning.display.snapshot.report() == ml.fit(session.workspace.scenario).report()
 
 

@@ -20,7 +20,7 @@ def uniform_mdp(world, gamma=0.9):
 
 
 def dense(mdp):
-    states, actions = mdp.shape
+    states = mdp.shape[0]
     return np.stack([mdp.action_values(np.zeros(mdp.shape), unit) for unit in np.eye(states + 1)[:-1]], axis=2)
 
 

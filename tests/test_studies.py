@@ -53,7 +53,9 @@ def test_bootstrap_intervals_cover_every_weight_and_tell_signal_from_noise():
     table = bootstrap(CROSSING, 20).table
     assert len(table) == 2 * (25 + 3) and (table.low <= table.high).all()
     near = table[table.feature == "near"].set_index("owner")
-    assert near.high["agent 1"] < -1 and near.low["agent 2"] < 0 < near.high["agent 2"] + 0.05
+    for number, true in enumerate(CROSSING.truth.rewards, 1):
+        assert near.low[f"agent {number}"] < true.near < near.high[f"agent {number}"]
+    assert near.high["agent 1"] < 0
 
 
 @pytest.mark.parametrize("check", [held_out, bootstrap])

@@ -34,7 +34,8 @@ def add_agent(world: World) -> World:
     free = [cell for cell in world.floor if cell not in world.starts]
     if not free:
         raise LabError("there is no free cell for another agent; make the world larger")
-    start = max(free, key=lambda cell: (min(_steps(cell, other) for other in taken), cell[0]))
+    connected = world.distances_to(world.starts[0])
+    start = max(free, key=lambda cell: (cell in connected, min(_steps(cell, other) for other in taken), cell[0]))
     return with_goal(world.replace(agents=(*world.agents, Agent(start, None))), len(world.agents), True)
 
 

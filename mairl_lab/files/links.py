@@ -12,7 +12,7 @@ from ..core.scenario import AnyScenario
 from . import scenarios
 
 MARK = "#lab="
-MAX_LINK_CHARACTERS = 50_000
+MAX_LINK_CHARACTERS = 60_000
 MAX_UNPACKED_BYTES = 5_000_000
 
 Part = Literal["presets", "draw", "record", "experts", "settings", "check", "compare"]

@@ -190,6 +190,7 @@ def why_impossible(floor: Floor, track: Track) -> str | None:
             return f"step {off.argmax()}: agent {agent + 1} is off the floor"
         faults = {
             "is inside a solid obstacle": ~floor.is_free(points),
+            "goes through a solid obstacle": _pierces(floor, points[:-1], points[1:]),
             "goes on after arriving": floor.has_arrived(agent, points[:-1]),
             "jumps too far": np.linalg.norm(np.diff(points, axis=0), axis=1)
             > floor.step_length * (2 + 8 * floor.noise),
@@ -198,6 +199,16 @@ def why_impossible(floor: Floor, track: Track) -> str | None:
             if where.any():
                 return f"step {where.argmax()}: agent {agent + 1} {words}"
     return None
+
+
+def _pierces(floor: Floor, tails: Floats, tips: Floats) -> Flags:
+    """Steps that no bend gets round a solid. Those of a drawn line may cut a corner that the hand went round."""
+    pierces = np.zeros(len(tails), bool)
+    if floor.obstacles:
+        aside = (tips - tails)[:, ::-1] * (1, -1)
+        bends = (tails + tips) / 2 + np.array([0, 0.25, -0.25, 0.5, -0.5, 1, -1])[:, None, None] * aside
+        pierces = (floor.is_stopped(tails, bends) | floor.is_stopped(bends, tips)).all(axis=0)
+    return pierces
 
 
 class FloorScenario(AnyScenario):

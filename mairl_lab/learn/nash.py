@@ -6,7 +6,6 @@ the experts play the pure equilibrium with the largest total, or a mixed one whe
 """
 
 import itertools
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -146,9 +145,8 @@ def _stage_equilibria(payoffs: Floats, present: Floats) -> Floats:
     mixed = np.flatnonzero(~pure.any(axis=(1, 2)))
     if len(mixed):
         chosen[:, mixed] = _on_the_same_actions(payoffs[:, mixed], present[:, mixed] > 0)
-        for s in mixed[~_is_equilibrium(payoffs[:, mixed], chosen[:, mixed])]:
-            checkpoint()
-            chosen[:, s] = next(iter(_mixed_equilibria(payoffs[:, s], 1)), np.full((2, actions), 1 / actions))
+        changed = mixed[~_is_equilibrium(payoffs[:, mixed], chosen[:, mixed])]
+        chosen[:, changed] = _mixed_equilibria(payoffs[:, changed])
     return chosen
 
 
@@ -173,20 +171,30 @@ def _is_equilibrium(payoffs: Floats, strategies: Floats) -> Flags:
     return holds
 
 
-def _mixed_equilibria(payoffs: Floats, least_actions: int) -> list[Floats]:
-    """Nashpy's first equilibrium in which both use so many actions, if any. A fixed nudge breaks ties."""
-    import nashpy
+def _mixed_equilibria(payoffs: Floats, proper: bool = False) -> Floats:
+    """For each state, the first mixed equilibrium, or all zero. In a `proper` one, both agents mix.
 
-    nudged = payoffs + np.random.default_rng(0).random(payoffs.shape) * SLACK / 10
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # it warns of the ties that the nudge has settled
-        found = (np.array(pair) for pair in nashpy.Game(*nudged).support_enumeration(non_degenerate=True))
-        return list(itertools.islice((mix for mix in found if (mix > 1e-4).sum(axis=1).min() >= least_actions), 1))
+    This is support enumeration, for all the states at once. Nashpy's, state by state, takes a minute on 3 × 3.
+    """
+    states, actions = payoffs.shape[1:3]
+    found, unsolved = np.zeros((2, states, actions)), np.arange(states)
+    for size in range(2, actions + 1):
+        for supports in itertools.product(itertools.combinations(range(actions), size), repeat=2):
+            if not len(unsolved):
+                return found
+            checkpoint()
+            used = np.eye(actions, dtype=bool)[list(map(list, supports))].any(axis=1)
+            mixes = _on_the_same_actions(payoffs[:, unsolved], np.repeat(used[:, None], len(unsolved), axis=1))
+            holds = _is_equilibrium(payoffs[:, unsolved], mixes)
+            if proper:
+                holds &= mixes.max(axis=(0, 2)) < 1 - 10 * SLACK
+            found[:, unsolved[holds]], unsolved = mixes[:, holds], unsolved[~holds]
+    return found
 
 
 def _properly_mixed(payoffs: Floats) -> Floats:
     """First moves in which both agents mix or, where there are none such, all zero, which is no equilibrium."""
-    return next(iter(_mixed_equilibria(payoffs, 2)), np.zeros(payoffs.shape[:2]))
+    return _mixed_equilibria(payoffs[:, None], proper=True)[:, 0]
 
 
 def _joint(strategies: Floats) -> Floats:

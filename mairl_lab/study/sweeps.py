@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_RUNS = 10_000
-SCHEDULES = {"schedule": ("cyclic", "parallel"), "complement": (True, False)}
 
 
 class Trial(NamedTuple):

@@ -1,5 +1,6 @@
 """The left side: the board, the tools of each mode, and the demos."""
 
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -37,7 +38,7 @@ def left_side(main: Panel, session: Session) -> None:
     _board(side, session)
     options = side.group("ml-options")
     for mode, build in (("Draw", _draw), ("Record", _record), ("Experts", _experts), ("Watch", _watch)):
-        options.group("ml-stack", lambda mode=mode: desk.mode == mode, lambda panel, build=build: build(panel, session))  # type: ignore[misc]
+        options.group("ml-stack", partial(lambda mode: desk.mode == mode, mode), partial(build, session=session))
     side.markup(lambda: escape(desk.hint), "ml-hint", announced=True)
     demos = DemoList(session)
     side.markup(demos.html, "ml-demos", demos.actions)
@@ -151,15 +152,8 @@ def _experts(panel: Panel, session: Session) -> None:
         )
         row = inner.row()
         for name, tip in (("step", "every step"), ("bump", "each bump"), ("near", "each step beside another agent")):
-            read = lambda name=name: getattr(truth.rewards[truth.chosen or 0], name)  # noqa: E731
-            row.field(
-                w.FloatText,
-                name,
-                f"The true pay for {tip}",
-                read,
-                lambda value, name=name: truth.set_weight(name, value),
-                step=0.5,
-            )  # type: ignore[misc]
+            read, write = partial(truth.weight, name), partial(truth.set_weight, name)
+            row.field(w.FloatText, name, f"The true pay for {tip}", read, write, step=0.5)
 
     panel.group("ml-stack", paints_rewards, rewards)
     row = panel.row()

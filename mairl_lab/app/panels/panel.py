@@ -144,7 +144,11 @@ class Panel:
         return self.add(markup, html=read)
 
     def _listen(self, widget: Any, write: Callable[[Any], object]) -> None:
-        widget.observe(lambda change: self.page.refreshing or self.page.act(lambda: write(change.new)), "value")
+        def changed(change: Any) -> None:
+            if not self.page.refreshing:
+                self.page.act(lambda: write(change.new))
+
+        widget.observe(changed, "value")
 
 
 def set_class(widget: Any, name: str, wanted: bool) -> None:

@@ -1,5 +1,6 @@
 """The right side: the maps and curves, and under them the controls of the page on view."""
 
+from functools import partial
 from html import escape
 
 import ipywidgets as w
@@ -114,9 +115,7 @@ def _check(panel: Panel, session: Session, browser: Browser) -> None:
     row.button("Intervals", "How much each weight depends on which demos were drawn", checking.intervals)
     for under in ("learned", "true"):
         tip = f"What each agent would gain by deviating, under its {under} reward"
-        row.button(
-            f"Best response, {under}", tip, lambda under=under: checking.best_response(under), when=has_own_rewards
-        )  # type: ignore[misc]
+        row.button(f"Best response, {under}", tip, partial(checking.best_response, under), when=has_own_rewards)
     _cancel_and_csv(row, checking, session, browser)
 
 

@@ -190,6 +190,9 @@ class TruthBrush(Brush):
         """The true rewards, or those that painting would begin with."""
         return self.truth.rewards or (FIRST_REWARD,) * len(self.world.agents)
 
+    def weight(self, name: str) -> float:
+        return float(getattr(self.rewards[self.chosen or 0], name))
+
     def set_weight(self, name: str, weight: float) -> None:
         self._edit_rewards(lambda reward: reward.replace(**{name: weight}))
 
@@ -216,7 +219,7 @@ class TruthBrush(Brush):
         for cell in self.truth.forbidden:
             forbidden[cell] = True
         shades = (
-            board.highlight(map(tuple, np.argwhere(values == v).tolist()), scale.colour(v), 1)
+            board.highlight(((r, c) for r, c in np.argwhere(values == v).tolist()), scale.colour(v), 1)
             for v in np.unique(values)
             if v
         )

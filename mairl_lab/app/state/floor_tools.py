@@ -196,7 +196,7 @@ def add_walker(floor: Floor) -> Floor:
     """One more agent, from the free spot furthest from the others to the free spot furthest from that."""
     if len(floor.agents) == MAX_AGENTS:
         raise LabError(f"a world takes at most {MAX_AGENTS} agents")
-    spots = floor.rounded(np.indices((9, 9)).reshape(2, -1).T * np.divide(floor.size, 10) + np.divide(floor.size, 10))
+    spots = floor.rounded(np.divide(floor.size, 10) * (np.indices((9, 9), float).reshape(2, -1).T + 1))
     spots = np.vstack([spots[floor.is_free(spots)], floor.starts])
     taken = np.array([place for agent in floor.agents for place in (agent.start, agent.goal)])
     room = np.linalg.norm(spots[:, None] - taken, axis=2).min(axis=1)

@@ -84,6 +84,8 @@ class Run:
         if frame and not self._catching_up:
             if self._stepping:
                 self._step_on(frame, by_phase=speed == SLOW_MOTION)
+                if done and self._stepping:  # the run broke off before the next stop
+                    self._position = float(self.newest)
             elif self.playing:
                 self._position = min(self._position + self._frames_in(seconds, speed, frame), self.newest)
         if done and self._position >= self.newest:

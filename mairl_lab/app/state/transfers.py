@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...core.errors import LabError
+from ...core.scenario import AnyScenario
 from ...files import exports, grid_table, lessons, links, maps, merging, scenarios, spreadsheets
 from ...pictures import sheets
 
@@ -35,7 +36,8 @@ def open_files(session: "Session", files: dict[str, bytes]) -> None:
     if ".scen" in by_kind and ".map" not in by_kind:
         raise LabError("choose the .scen file together with its .map")
 
-    scenario, said = None, []
+    scenario: AnyScenario | None = None
+    said: list[str] = []
     for name, data in by_kind.get(".map", {}).items():
         scenario = maps.read_map(data, name, next(iter(by_kind.get(".scen", {}).values()), None))
     if loaded := [scenarios.loads(data, name) for name, data in by_kind.get(".json", {}).items()]:

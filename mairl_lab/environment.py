@@ -1,7 +1,6 @@
 """Any world as a PettingZoo ParallelEnv. It needs the `pettingzoo` extra."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from pettingzoo import ParallelEnv
 from .core import rules
 from .core.demos import Demo
 from .core.errors import LabError
+from .core.lazy import cached_property
 from .core.scenario import CONSTRAINED_STEP, FORBIDDEN_COST, AnyScenario, Reward
 from .floor.world import DIRECTIONS, Path, Track, inside_any
 from .kinds import GRID, kind_of

@@ -106,7 +106,7 @@ def packed(data):
         ("#lab=é!", "damaged"),
         (packed(b"[1]"), "damaged"),
         (packed(b" " * 20_000_000), "unpacks to more than 5 MB"),
-        ("#lab=" + "A" * 60_000, "over the limit"),
+        ("#lab=" + "A" * 60_001, "over the limit"),
         ("http://host/", "not a MAIRL Lab link"),
     ],
     ids=range(6),

@@ -1,6 +1,8 @@
 """The lab's state, with no widgets."""
 
 import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from helpers import grid, settle
@@ -10,6 +12,8 @@ from mairl_lab.app.state import roster, run, transfers
 from mairl_lab.app.state.desk import MODES
 from mairl_lab.app.state.session import Session
 from mairl_lab.core import edits
+from mairl_lab.core.interrupt import watched_by
+from mairl_lab.core.tables import States
 from mairl_lab.files import scenarios
 
 
@@ -210,3 +214,20 @@ def test_an_unexpected_error_reaches_the_banner_and_the_log(caplog):
     session = opened("gw1")
     session.do(lambda: 1 / 0)
     assert "ZeroDivisionError" in session.banner.words and "ZeroDivisionError" in caplog.text
+
+
+def test_a_job_held_while_it_builds_its_tables_holds_up_no_other():
+    reached, go_on = threading.Event(), threading.Event()
+
+    def held():
+        with watched_by(lambda: (reached.set(), go_on.wait())):
+            return States(grid(2, 2, [(0, 0), (1, 1)]), (0,)).transitions
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(held)
+        reached.wait()
+        other = pool.submit(ml.fit, ml.load("puddles"))
+        try:
+            assert other.result(timeout=120).status == "converged"
+        finally:
+            go_on.set()

@@ -7,7 +7,6 @@ and any of the user's own).
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from .errors import LabError
 from .game import Game
 from .interrupt import checkpoint
 from .jit import kernel
+from .lazy import cached_property
 from .soft import Mdp
 from .tables import BUMP, NEAR
 from .world import Cells

@@ -1,13 +1,13 @@
 """A world as each of its agents sees it, once the others' policies are fixed."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from . import sweeps
 from .arrays import Floats, Ints
 from .jit import kernel
+from .lazy import cached_property
 from .soft import Mdp
 from .tables import States
 from .world import World

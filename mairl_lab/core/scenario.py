@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any, Self
 
 from .demos import Demo, why_impossible
 from .errors import LabError
+from .lazy import cached_property
 from .settings import Resolved, Settings
 from .values import Value
 from .world import Cells, World

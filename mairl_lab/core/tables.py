@@ -1,7 +1,7 @@
 """The step rule as tables: every state in which an agent acts, and where each joint move leads."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from .arrays import Floats, Ints
 from .budget import move_count
 from .interrupt import checkpoint
 from .jit import inlined, kernel
+from .lazy import cached_property
 from .soft import Mdp
 from .world import ACTIONS, Cell, Cells, World
 

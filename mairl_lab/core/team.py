@@ -1,10 +1,11 @@
 """All the agents as one planner over joint actions: D-ICRL's joint coupling, and the stage games of Nash."""
 
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
 from .arrays import Floats, Ints
+from .lazy import cached_property
 from .soft import Mdp
 from .tables import States
 from .world import World

@@ -1,12 +1,12 @@
 """A grid world: its map, agents, barriers and rules."""
 
 from collections import deque
-from functools import cached_property
 from typing import Literal
 
 import msgspec
 
 from .errors import LabError
+from .lazy import cached_property
 from .values import Value
 
 Cell = tuple[int, int]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from ..core.arrays import Flags, Floats, Ints
 from ..core.errors import LabError
+from ..core.lazy import cached_property
 from ..core.scenario import FORBIDDEN_COST, AnyScenario
 from ..learn.constraints import ConstraintFit, ConstraintModel, side_by_side
 from ..learn.network import Network, hands

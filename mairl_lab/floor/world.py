@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from ..core.arrays import Flags, Floats, Ints
 from ..core.demos import AnyDemo
 from ..core.errors import LabError
+from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
 from ..core.values import Value
 from ..core.world import MAX_AGENTS
@@ -203,12 +203,12 @@ def why_impossible(floor: Floor, track: Track) -> str | None:
 
 def _pierces(floor: Floor, tails: Floats, tips: Floats) -> Flags:
     """Steps that no bend gets round a solid. Those of a drawn line may cut a corner that the hand went round."""
-    pierces = np.zeros(len(tails), bool)
-    if floor.obstacles:
-        aside = (tips - tails)[:, ::-1] * (1, -1)
-        bends = (tails + tips) / 2 + np.array([0, 0.25, -0.25, 0.5, -0.5, 1, -1])[:, None, None] * aside
-        pierces = (floor.is_stopped(tails, bends) | floor.is_stopped(bends, tips)).all(axis=0)
-    return pierces
+    if not floor.obstacles:
+        return np.zeros(len(tails), bool)
+    moves = tips - tails
+    aside = moves[:, ::-1] * (1, -1)
+    bends = np.array([tails + on * moves + off * aside for on in (0, 0.5, 1) for off in (0, 0.25, -0.25, 0.6, -0.6)])
+    return np.asarray((floor.is_stopped(tails, bends) | floor.is_stopped(bends, tips)).all(axis=0))
 
 
 class FloorScenario(AnyScenario):

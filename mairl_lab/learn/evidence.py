@@ -4,13 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.demos import Demo, action_chances
 from ..core.interrupt import checkpoint
+from ..core.lazy import cached_property
 from ..core.rules import Actions
 from ..core.soft import Mdp
 from ..core.tables import States

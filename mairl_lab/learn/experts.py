@@ -17,7 +17,8 @@ from ..core.team import Team
 from ..core.world import Cells, World
 from .problem import Estimate
 
-MAX_PASSES = 300
+# Symmetric worlds take hundreds of passes. Experts are given up on once the change has not halved for this many.
+PATIENCE = 200
 SETTLED = 1e-7
 
 Chooser = Callable[[Cells, np.random.Generator], rules.Actions]
@@ -42,7 +43,8 @@ def soft_equilibrium(families: Sequence[Family], weights: Sequence[Floats]) -> E
     game = families[0].game
     policies = [game.uniform_policy(n) for n in game.agents]
     values: list[Floats | None] = [None] * len(policies)
-    for _ in range(MAX_PASSES):
+    mark, waited = 1.0, 0
+    while waited < PATIENCE:
         estimates, change = [], 0.0
         for n, family in enumerate(families):
             mdp = game.mdp(n, policies)
@@ -52,6 +54,7 @@ def soft_equilibrium(families: Sequence[Family], weights: Sequence[Floats]) -> E
             estimates.append(Estimate(weights[n], best.value, best.policy))
         if change < SETTLED or not game.others_of(0):
             return Equilibrium(game, tuple(estimates), True)
+        mark, waited = (change, 0) if change < mark / 2 else (mark, waited + 1)
     return Equilibrium(game, tuple(estimates), False)
 
 

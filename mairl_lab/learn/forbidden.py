@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..core.demos import Demo
 from ..core.errors import LabError
 from ..core.features import Family, FeatureFunction, Features
 from ..core.game import Game
+from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
 from ..core.team import Team
 from ..core.world import Cell, Cells, World

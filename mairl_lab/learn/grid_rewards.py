@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..core import rules, soft
 from ..core.arrays import Flags, Floats
 from ..core.demos import Demo
 from ..core.errors import LabError
+from ..core.lazy import cached_property
 from ..core.world import Cells, World
 from . import experts
 from .evidence import Tally, grid_evidence

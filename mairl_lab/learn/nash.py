@@ -183,7 +183,7 @@ def _mixed_equilibria(payoffs: Floats, proper: bool = False) -> Floats:
             if not len(unsolved):
                 return found
             checkpoint()
-            used = np.eye(actions, dtype=bool)[list(map(list, supports))].any(axis=1)
+            used = np.array([np.isin(np.arange(actions), support) for support in supports])
             mixes = _on_the_same_actions(payoffs[:, unsolved], np.repeat(used[:, None], len(unsolved), axis=1))
             holds = _is_equilibrium(payoffs[:, unsolved], mixes)
             if proper:

@@ -15,7 +15,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 PROJECTOR = {"width": 1366, "height": 768}
-PATIENCE_MS = 90_000
+PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 90_000))
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -69,6 +69,18 @@ class Server:
 
 def lab_server(*arguments, **options):
     return Server(sys.executable, "-m", "mairl_lab.cli", "--port", "0", "--no-browser", *arguments, **options)
+
+
+def jupyter_server(folder, theme="JupyterLab Light"):
+    """JupyterLab on a folder, with settings of its own and no call home."""
+    settings = Path(folder) / ".settings" / "@jupyterlab" / "apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "themes.jupyterlab-settings").write_text(json.dumps({"theme": theme}))
+    (settings / "notification.jupyterlab-settings").write_text(json.dumps({"fetchNews": "false"}))
+    own = {"JUPYTERLAB_SETTINGS_DIR": str(settings.parents[1]), "JUPYTERLAB_WORKSPACES_DIR": str(settings / "spaces")}
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--LabApp.extension_manager=readonly"]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return Server(sys.executable, "-m", "jupyterlab", *options, cwd=folder, env={**os.environ, **own, "PATH": path})
 
 
 class App:
@@ -134,6 +146,58 @@ class App:
         for point in points:
             self.page.mouse.move(*point, steps=steps)
         self.page.mouse.up()
+
+    def touch(self, *cells):
+        """Drag a finger."""
+        screen, points = self.page.context.new_cdp_session(self.page), [self.point(cell) for cell in cells]
+        for number, (x, y) in enumerate(points):
+            kind = "touchMove" if number else "touchStart"
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    def keys(self, *names):
+        expect(self.hint).to_contain_text("arrow keys")
+        for name in names:
+            self.page.keyboard.press(name)
+
+    def open(self, name="Mine", **parts):
+        self.upload({"mine.json": json.dumps({"format": 1, "name": name, **parts})})
+        expect(self.control("World").locator("option").first).to_contain_text(name[:40])
+
+    def run_notebook(self, url, name):
+        """In JupyterLab, open a notebook of one cell and run it."""
+        self.page.goto(url.replace("/lab?", f"/lab/tree/{name}?"))
+        expect(self.page.locator("#jp-main-statusbar")).to_contain_text("Idle")
+        self.page.keyboard.press("Control+b")
+        self.page.locator(".jp-Cell .cm-content").first.click()
+        self.page.keyboard.press("Control+Enter")
+        self.wait_until_usable()
+
+    def wait_for_autosave(self, text):
+        stored = "text => Object.values(localStorage).some(slot => JSON.parse(slot).text?.includes(text))"
+        self.page.wait_for_function(stored, arg=text)
+
+    def count_changes(self, **selectors):
+        """From now on, count the painted frames in which the first match of each selector looks different."""
+        script = """selectors => {
+            const last = {};
+            window.changes = Object.fromEntries(Object.keys(selectors).map(name => [name, []]));
+            (function look() {
+                for (const [name, selector] of Object.entries(selectors)) {
+                    const now = document.querySelector(selector)?.outerHTML;
+                    if (name in last && now !== last[name]) window.changes[name].push(performance.now());
+                    last[name] = now;
+                }
+                requestAnimationFrame(look);
+            })();
+        }"""
+        self.page.evaluate(script, selectors)
+
+    def changes(self):
+        return {name: len(times) for name, times in self.page.evaluate("window.changes").items()}
+
+    def outside_requests(self):
+        return [url for url in self.requests if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))]
 
     def download(self, *buttons):
         with self.page.expect_download() as started:

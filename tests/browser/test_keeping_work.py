@@ -1,0 +1,103 @@
+"""Files, links, autosave and a lost connection."""
+
+import re
+
+from driver import App
+from playwright.sync_api import expect
+
+import mairl_lab as ml
+from mairl_lab.files import lessons, links, spreadsheets
+
+MARKUP = "<img src=x onerror=\"window.ran=1\"><b id='ran'>"
+
+
+def test_open_takes_scenarios_demos_and_maps_and_refuses_the_rest(app, tmp_path):
+    app.upload({"demos.csv": spreadsheets.demos_csv(ml.demonstrate(ml.load("crossing"), 3)).replace(",", ";")})
+    expect(app.demos).to_have_text("3 demos")
+    own = app.download("Save")
+    app.upload({"broken.json": own[:-9]})
+    expect(app.banner).to_contain_text("broken.json: not valid JSON")
+    (tmp_path / "huge.json").write_bytes(b" " * 51_000_000)
+    app.page.locator(".ml-lab input[type=file]").set_input_files(tmp_path / "huge.json")
+    expect(app.banner).to_contain_text("over the limit of 50 MB")
+    app.upload({"room.txt": "1.#\n..A"})
+    expect(app.demos).to_have_text("No demos yet")
+    app.upload({"padded.json": own + " " * 15_000_000})
+    expect(app.demos).to_have_text("3 demos")
+    assert app.download("Save") == own
+    recorded = own.replace(',"generated":true', "")
+    app.upload({"a.json": recorded, "b.json": recorded})
+    expect(app.demos).to_have_text("6 demos")
+
+
+def test_names_and_lessons_stay_text(app):
+    app.open(name=MARKUP, world={"map": [".."], "agents": [{"start": [0, 0], "goal": [0, 1]}]})
+    app.upload({f"{MARKUP}.json": "{"})
+    expect(app.banner).to_contain_text("<img src=x")
+    source = re.sub(r'(title|question) = ".*"', rf"\1 = '''{MARKUP}'''", lessons.built_in()["1-rewards"].source)
+    app.upload({"mine.toml": source})
+    expect(app.page.locator(".ml-lesson")).to_contain_text(MARKUP)
+    assert app.page.evaluate("window.ran") is None
+
+
+def test_work_survives_a_reload_another_tab_and_a_link(app, context, server):
+    app.click((0, 2))
+    app.wait_for_autosave("..#..")
+    other = App(context.new_page(), server.url)
+    other.click((2, 0))
+    other.wait_for_autosave("#....")
+    app.page.reload()
+    expect(app.banner).to_contain_text("Your work is back")
+    assert app.saved()["world"]["map"][:3] == ["..#..", ".....", "....."]
+    app.page.goto(server.url + links.to_fragment(links.Shared(ml.load("gw1"))))
+    expect(app.demos).to_have_text("1 demo")
+    app.click((1, 0))
+    app.wait_for_autosave('"#.."')
+    expect(app.control("World").locator("option", has_text="Earlier: Crossing")).to_have_count(2)
+    app.control("World").select_option(index=app.control("World").locator("option").count() - 1)
+    expect(app.banner).to_contain_text("Your work is back")
+    assert app.saved()["world"]["map"][:3] == ["..#..", ".....", "....."]
+
+
+def test_a_link_gives_the_same_weights_hides_controls_and_holds_no_token(app, context, server):
+    app.preset("GW2")
+    app.press("Settings…")
+    app.choose("Solver", "sampled")
+    app.type("Seed", 7)
+    app.type("Iterations", 2)
+    app.press("Share…")
+    plain = app.control("The link").input_value()
+    app.control("Draw").check()
+    expect(app.control("The link")).not_to_have_value(plain)
+    link = app.control("The link").input_value()
+    assert "token" not in link
+    other = App(context.new_page(), link)
+    expect(other.demos).to_have_text("100 demos")
+    expect(other.button("Draw")).to_have_count(0)
+    weights = []
+    for each in (app, other):
+        each.choose("Speed", "Instant")
+        each.learn("Finished 2")
+        weights.append(each.download("Download…", "Weights (CSV)"))
+    assert weights[0] == weights[1]
+    other.page.goto(link[:-20])
+    expect(other.banner).to_contain_text("damaged or cut short")
+
+
+def test_the_largest_preset_and_a_lesson_travel_in_a_link(context, server):
+    app = App(context.new_page(), server.url + links.to_fragment(links.Shared(ml.load("floor"), (), "6-constraints")))
+    expect(app.page.locator(".ml-lesson")).to_contain_text("Constraints")
+    assert ml.loads(app.download("Save")) == ml.load("floor")
+
+
+def test_a_dead_kernel_says_so_and_the_work_can_be_downloaded(context, server):
+    before = server.kernels()
+    app = App(context.new_page(), server.url)
+    app.click((0, 2))
+    app.wait_for_autosave("..#..")
+    for kernel in set(server.kernels()) - set(before):
+        kernel.kill()
+    expect(app.page.locator(".ml-lost")).to_be_visible()
+    assert ml.loads(app.download("Download my work")).world.map[0] == "..#.."
+    app.page.reload()
+    expect(app.banner).to_contain_text("Your work is back")

@@ -231,3 +231,11 @@ def test_a_job_held_while_it_builds_its_tables_holds_up_no_other():
             assert other.result(timeout=120).status == "converged"
         finally:
             go_on.set()
+
+
+def test_experts_who_cannot_see_their_goal_are_pointed_out():
+    session = opened(grid(40, 40, [(0, 0), (39, 39)]))
+    session.generating.count = 4
+    session.do(session.generating.generate_or_cancel)
+    settle(session)
+    assert "Most never arrive" in session.banner.words

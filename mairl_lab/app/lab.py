@@ -81,6 +81,7 @@ class Lab(w.Box):
         self._page.refreshing = True
         banner = self.session.banner
         self.session.guarded(self._panel.refresh)
+        self._browser.bridge.tips = dict(self._page.tips)
         if self.session.banner != banner:  # drawing failed before it reached the banner
             self.children[-1].html = header.banner(self.session)
         self._page.refreshing = False

@@ -5,11 +5,15 @@ import time
 from collections.abc import AsyncIterator
 from typing import Any
 
+from jupyter_server.auth.decorator import allow_unauthenticated
+from tornado.web import HTTPError
 from voila.tornado.handler import TornadoVoilaHandler
+from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 # A page that closes normally says so. One that vanishes is given this long to come back.
 GRACE_SECONDS = 120
-NO_TOKEN = "This lab opens only from its full link, which ends in ?token=…. It was printed when the lab was started."
+PROTOCOL = "v1.kernel.websocket.jupyter.org"
+NO_TOKEN = "First open the link that was printed when this lab was started. It ends in ?token=…. Then come back here."
 FULL = "All the seats are taken just now. This page tries again by itself. Or share a screen with a neighbour."
 
 
@@ -50,6 +54,7 @@ class AppPage(TornadoVoilaHandler):
 
     _left = False
 
+    @allow_unauthenticated  # so as to say what is missing
     async def get(self, path: str | None = None) -> None:
         seats: Seats = self.settings["seats"]
         if not self.current_user:
@@ -88,3 +93,12 @@ class AppPage(TornadoVoilaHandler):
     def _turn_away(self, status: int, words: str) -> None:
         self.set_status(status)
         self.finish(self.get_template("page.html").render(words=words))
+
+
+class KernelSocket(VoilaKernelWebsocketHandler):
+    """Only for pages that speak PROTOCOL. Voilà misreads the older one's binary messages, and eats all memory."""
+
+    async def pre_get(self) -> None:
+        if PROTOCOL not in self.request.headers.get("Sec-WebSocket-Protocol", ""):
+            raise HTTPError(400, f"the connection must use {PROTOCOL}")
+        await super().pre_get()

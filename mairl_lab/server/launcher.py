@@ -1,5 +1,6 @@
 """Standalone Voilà, set up to serve the app and nothing else."""
 
+import logging
 import os
 import secrets
 import shutil
@@ -18,9 +19,10 @@ from tornado.ioloop import IOLoop, PeriodicCallback
 from traitlets.config import Config
 from voila.app import Voila
 from voila.tornado.handler import TornadoVoilaHandler
+from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from ..core.errors import LabError
-from .door import AppPage, Seats
+from .door import AppPage, KernelSocket, Seats
 
 LOOPBACK = "127.0.0.1"
 EVERYWHERE = "0.0.0.0"
@@ -53,8 +55,8 @@ class LabServer(Voila):
         shutil.rmtree(self.connection_dir, ignore_errors=True)
 
     def init_handlers(self) -> list[Any]:
-        routes = super().init_handlers()
-        return [(path, AppPage if kind is TornadoVoilaHandler else kind, *rest) for path, kind, *rest in routes]
+        ours = {TornadoVoilaHandler: AppPage, VoilaKernelWebsocketHandler: KernelSocket}
+        return [(path, ours.get(kind, kind), *rest) for path, kind, *rest in super().init_handlers()]
 
 
 class Room(NamedTuple):
@@ -74,6 +76,8 @@ def serve(port: int | None = None, open_browser: bool = True, room: Room | None 
     url = f"http://{socket.gethostname() if host == EVERYWHERE else host}:{port}/?token={token}"
     # Kernels inherit this. The matrices are small, and idle BLAS threads spin on the cores that others need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Tornado warns of Jupyter's own ping settings at every page, and nobody can act on that.
+    logging.getLogger("tornado.general").addFilter(lambda record: "websocket_ping_timeout" not in record.getMessage())
     if room:
         print("Getting the compiled code ready…", flush=True)
         subprocess.run([sys.executable, "-m", "mairl_lab.warm"], check=True)

@@ -36,7 +36,7 @@ def test_a_newcomer_draws_records_and_watches_it_converge(app):
 def test_every_corner_of_an_oblong_world_takes_clicks_and_shows_its_own_numbers(app, rows, cols):
     middle = [[0, 2], [1, 2]] if rows == 2 else [[2, 0], [2, 1]]
     world = {"map": ["." * cols] * rows, "agents": [{"start": middle[0], "goal": middle[1]}]}
-    app.open(world=world)
+    app.open(world=world, truth={"rewards": [{"step": -0.1}]})
     corners = [(r, c) for r in (0, rows - 1) for c in (0, cols - 1)]
     for row, col in corners:
         app.click((row + (0.4 if row else -0.4), col + (0.4 if col else -0.4)))
@@ -138,11 +138,12 @@ def test_the_list_of_demos_and_an_edit_that_breaks_one(app):
 
 
 def test_every_control_has_a_name_and_a_tooltip(app):
-    unexplained = """lab => [...lab.querySelectorAll("button, select, input")]
-        .filter(each => each.checkVisibility())
-        .filter(each => !(each.closest("[title]:not([title=''])") || each.labels[0]?.title
-            || each.labels[0]?.querySelector("[title]")) || !(each.textContent.trim() || each.labels.length))
-        .map(each => each.outerHTML)"""
+    unexplained = """lab => [...lab.querySelectorAll("button, select, input")].filter(each => {
+        each.dispatchEvent(new Event("pointerover", { bubbles: true }));
+        const name = (each.labels[0] ?? each).textContent.trim();
+        const tip = each.closest("[title]")?.title;
+        return each.checkVisibility() && !(name && tip && tip !== name);
+    }).map(each => each.outerHTML)"""
     for buttons in (["Barrier", "World…"], ["Record"], ["Experts", "Settings…"], ["Watch", "Check"], ["Compare"]):
         app.press(*buttons)
         app.saved()  # by now the page has drawn what was asked for

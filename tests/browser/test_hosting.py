@@ -8,7 +8,10 @@ from urllib.parse import urlsplit
 import pytest
 from driver import App, jupyter_server, lab_server
 from helpers import ROOT
+from jupyter_server.services.kernels.connection.base import serialize_msg_to_ws_v1
 from playwright.sync_api import expect
+
+from mairl_lab.server.door import PROTOCOL
 
 ROOM = ("room", "--host", "127.0.0.1")
 
@@ -49,12 +52,15 @@ def test_a_room_has_a_cap_leaks_nothing_on_reload_and_runs_no_visitors_code(cont
 
         header = {"msg_id": "1", "msg_type": "execute_request", "session": "1", "username": "", "version": "5.3"}
         content = {"code": f"open({str(tmp_path / 'ran')!r}, 'w')", "silent": False}
-        request = {"channel": "shell", "header": header, "parent_header": {}, "metadata": {}, "content": content}
-        send = """([url, text]) => new Promise(sent => {
-            const socket = new WebSocket(url);
-            socket.onopen = () => sent(socket.send(text));
+        parts = [json.dumps(part).encode() for part in (header, {}, {}, content)]
+        message, url = list(serialize_msg_to_ws_v1(parts, "shell")), sockets[-1].replace("session_id=", "session_id=x")
+        send = """([url, protocols, bytes]) => new Promise(done => {
+            const socket = new WebSocket(url, protocols);
+            socket.onopen = () => (socket.send(new Uint8Array(bytes)), done("sent"));
+            socket.onerror = () => done("refused");
         })"""
-        page.evaluate(send, [sockets[-1].replace("session_id=", "session_id=x"), json.dumps(request)])
+        assert page.evaluate(send, [url, [], message]) == "refused"
+        assert page.evaluate(send, [url, [PROTOCOL], message]) == "sent"
         app.learn()
         assert not (tmp_path / "ran").exists()
 

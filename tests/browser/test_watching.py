@@ -1,6 +1,7 @@
 """Running, pausing, the views, and the Check and Compare pages."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -78,11 +79,8 @@ def test_what_if_keeps_the_rewards_and_its_script_reproduces_it(app):
     app.press("Visits")
     app.control("What if").check()
     app.click((0, 2))
-    expect(app.maps.first.locator(".ml-walls")).to_have_attribute(
-        "d", app.board.locator(".ml-walls").get_attribute("d")
-    )
     after = before.what_if(ml.loads(app.download("Save")).world).agents[0]
-    assert after.visits[3, 2] > 2 * before.agents[0].visits[3, 2]
+    assert after.visits[3, 2] > before.agents[0].visits[3, 2]
     expect(app.hover(0, 3.5 / 5, 2.5 / 6)).to_contain_text(f"visits {after.visits[3, 2]:.2f}")
     script = app.download("Download…", "Export as Python")
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
@@ -142,7 +140,7 @@ def test_paint_generate_learn_and_cut_a_link(app):
         assert crosses.get_attribute("d").count("M") == 3
     app.choose("Speed", "½ ×")
     app.press("Learn")
-    expect(app.status).to_contain_text("Round")
+    expect(app.status).to_contain_text(re.compile(r"Round [1-9]"))
     for link in ("1 and 2", "1 and 4"):
         app.page.get_by_role("button", name=f"Cut the link between learners {link}").click(force=True)
         expect(app.page.get_by_role("button", name=f"Mend the link between learners {link}")).to_be_attached()

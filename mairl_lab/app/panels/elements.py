@@ -56,4 +56,5 @@ class Bridge(AnyWidget):
     _css = _source("lab.css")
     frame = Int().tag(sync=True)
     work = Dict().tag(sync=True)
+    tips = Dict().tag(sync=True)
     restores = Bool(True).tag(sync=True)

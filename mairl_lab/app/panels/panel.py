@@ -23,6 +23,7 @@ class Page:
         self.act, self.layout = act, w.Layout()
         self.refreshing = False
         self.drawer = ""
+        self.tips: dict[str, str] = {}
         self._styles: dict[type, Any] = {}
 
     def make(self, kind: type, classes: str = "", **traits: Any) -> Any:
@@ -119,7 +120,8 @@ class Panel:
     ) -> None:  # fmt: skip
         """`options` are words, or pairs of words and a value."""
         listed = _read(options)
-        menu = self.page.make(w.Dropdown, classes, description=label, tooltip=tip, options=tuple(listed()))
+        menu = self.page.make(w.Dropdown, classes, description=label, options=tuple(listed()))
+        self.page.tips[label] = tip
         self._listen(menu, write)
         self.add(menu, when, options=lambda: tuple(listed()), value=read)
 
@@ -129,7 +131,8 @@ class Panel:
     ) -> None:  # fmt: skip
         """A checkbox, or a box to type in."""
         usual = {"indent": False} if kind is w.Checkbox else {"continuous_update": False}
-        widget = self.page.make(kind, classes, description=label, tooltip=tip, **usual, **traits)
+        widget = self.page.make(kind, classes, description=label, **usual, **traits)
+        self.page.tips[label] = tip
         self._listen(widget, write)
         self.add(widget, when, value=read)
 

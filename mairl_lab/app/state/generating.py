@@ -3,7 +3,7 @@
 from typing import Any
 
 from ... import api
-from ...core.scenario import Truth
+from ...core.scenario import AnyScenario, Truth
 from ...kinds import GRID, kind_of
 from .drawing import FIRST_REWARD
 from .jobs import Job, Latest
@@ -73,5 +73,15 @@ class Generating:
             return ""
         job, self.job = self.job, None
         job.raise_error()
-        kept = self.workspace.supersede_demos(job.value.demos) if job.value else 0
-        return f"Generated the demos. Your {kept} recorded ones are kept, but left out." * bool(kept)
+        if not job.value:
+            return ""
+        kept = self.workspace.supersede_demos(job.value.demos)
+        remarks = [f"Your {kept} recorded ones are kept, but left out."] * bool(kept)
+        remarks += ["Most never arrive: make step cost more, or raise the discount."] * _mostly_lost(job.value)
+        return " ".join(["Generated the demos.", *remarks]) * bool(remarks)
+
+
+def _mostly_lost(scenario: AnyScenario) -> bool:
+    if kind_of(scenario) is not GRID or None in scenario.world.goals:
+        return False
+    return sum(scenario.world.is_over(demo.cells[-1]) for demo in scenario.demos) < len(scenario.demos) / 2

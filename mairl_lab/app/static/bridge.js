@@ -1,4 +1,4 @@
-// What only the page can do: downloads, autosave, links, acknowledging frames, and noticing a lost kernel.
+// What only the page can do: downloads, autosave, links, acknowledging frames, tooltips, and noticing a lost kernel.
 const SLOT = "mairl-lab:autosave:";
 const OWN_SLOT = "mairl-lab:released";
 const MOST_SLOTS = 20;
@@ -94,6 +94,13 @@ function watchConnection(model, el, signal) {
   });
 }
 
+// ipywidgets shows no tooltip on a menu or a field, and only its label on a checkbox.
+function explain(target, tips) {
+  const control = target.closest(".widget-inline-hbox");
+  const tip = tips[control?.querySelector(".widget-label-basic, .widget-label:not([style*=none])")?.textContent];
+  for (const part of tip ? control.querySelectorAll("label, span, input, select") : []) part.title = tip;
+}
+
 function render({ model, el, signal }) {
   const saves = new Autosaves(signal);
   watchConnection(model, el, signal);
@@ -135,12 +142,15 @@ function render({ model, el, signal }) {
   const address = location.origin + location.pathname;
   model.send({ event: "ready", address, link, text: last?.text ?? "", edited: last?.edited ?? false, earlier: saves.earlier() });
 
-  setTimeout(() => {
+  const enter = (event) => {
     const lab = el.closest(".ml-lab");
+    if (!lab?.contains(event.target)) return;
     // JupyterLab would take the keys for its own commands.
-    lab?.setAttribute("data-lm-suppress-shortcuts", "true");
-    lab?.setAttribute("tabindex", "-1");
-  });
+    lab.setAttribute("data-lm-suppress-shortcuts", "true");
+    lab.setAttribute("tabindex", "-1");
+    explain(event.target, model.get("tips"));
+  };
+  for (const name of ["pointerover", "focusin"]) document.addEventListener(name, enter, { signal });
   document.addEventListener("keydown", (event) => {
     const inLab = el.closest(".ml-lab")?.contains(event.target) || event.target === document.body;
     const key = (event.ctrlKey || event.metaKey) && { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key.toLowerCase()];

@@ -145,8 +145,8 @@ function render({ model, el, signal }) {
   const enter = (event) => {
     const lab = el.closest(".ml-lab");
     if (!lab?.contains(event.target)) return;
-    // JupyterLab would take the keys for its own commands.
-    lab.setAttribute("data-lm-suppress-shortcuts", "true");
+    // JupyterLab would take the keys for its own commands. Those match whatever has the focus, so that is marked.
+    if (event.type === "focusin") event.target.setAttribute("data-lm-suppress-shortcuts", "true");
     lab.setAttribute("tabindex", "-1");
     explain(event.target, model.get("tips"));
   };

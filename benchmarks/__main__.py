@@ -1,0 +1,12 @@
+"""`python -m benchmarks [PART...]` prints Markdown tables. With no part named, it runs them all."""
+
+import sys
+from importlib import import_module
+
+PARTS = ("solvers", "sizes", "screen", "startup", "room", "constraints", "floors")
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"there is no part {min(unknown)!r}; the parts are {', '.join(PARTS)}")
+for part in sys.argv[1:] or PARTS:
+    print(f"\n## {part}", flush=True)
+    import_module(f".{part}", __package__).main()

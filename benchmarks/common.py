@@ -1,0 +1,57 @@
+"""The worlds that are measured, a stopwatch, and tables."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+import mairl_lab as ml
+
+
+def crossing(side: int, agents: int = 2, **rules: Any) -> ml.Scenario:
+    """An open square that agents cross from its edges. A tenth of the cells are costly."""
+    last, half = side - 1, side // 2
+    starts = [(last, 0), (last, last), (0, 0), (0, last), (half, 0), (0, half), (half, last), (last, half)][:agents]
+    world = ml.World(("." * side,) * side, tuple(ml.Agent((r, c), (last - r, last - c)) for r, c in starts), **rules)
+    costs = np.where(np.random.default_rng(0).random((side, side)) < 0.1, -4.0, 0.0)
+    rewards = (ml.Reward(costs.tolist(), step=-2.0, bump=-3.0),) * agents
+    return ml.Scenario(world, truth=ml.Truth(rewards))
+
+
+def drawn(scenario: ml.Scenario, count: int = 3) -> ml.Scenario:
+    """Generated routes like those that people draw: shortest ones, with no noise, that never deadlock."""
+    rng, demos = np.random.default_rng(0), list[ml.Demo]()
+    while len(demos) < count:
+        routes = []
+        for (row, col), goal in zip(scenario.world.starts, scenario.world.goals, strict=True):
+            down, across = np.subtract(goal or (row, col), (row, col))
+            moves = [(np.sign(down), 0)] * abs(down) + [(0, np.sign(across))] * abs(across)
+            routes.append(np.cumsum([(row, col), *rng.permutation(np.array(moves))], axis=0).tolist())
+        try:
+            demos.append(ml.follow_routes(scenario.world, routes, rng))
+        except ml.LabError:
+            continue
+    return scenario.with_demos(demos)
+
+
+def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
+    """The median seconds, and the answer."""
+    seconds = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        answer = work()
+        seconds.append(time.perf_counter() - began)
+    return statistics.median(seconds), answer
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Rows are printed as they come."""
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)

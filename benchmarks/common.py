@@ -1,6 +1,5 @@
 """The worlds that are measured, a stopwatch, and tables."""
 
-import statistics
 import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -37,13 +36,13 @@ def drawn(scenario: ml.Scenario, count: int = 3) -> ml.Scenario:
 
 
 def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
-    """The median seconds, and the answer."""
+    """The least seconds, since other load only adds to them, and the answer."""
     seconds = []
     for _ in range(repeats):
         began = time.perf_counter()
         answer = work()
         seconds.append(time.perf_counter() - began)
-    return statistics.median(seconds), answer
+    return min(seconds), answer
 
 
 def duration(seconds: float) -> str:

@@ -41,7 +41,7 @@ def _rows() -> Iterator[Row]:
 
 def _row(work: str, against: str, theirs: float, ours: float, gap: float, allowed: float) -> Row:
     assert gap <= allowed, f"{work}: the answers differ by {gap}"
-    return work, against, duration(theirs), duration(ours), f"{theirs / ours:,.0f}", f"{gap:.0e}"
+    return work, against, duration(theirs), duration(ours), f"{theirs / ours:.3g}", f"{gap:.0e}"
 
 
 def _problem(side: int) -> tuple[soft.Mdp, Floats, Floats]:
@@ -116,14 +116,15 @@ def _route(demo: ml.Demo, agent: int) -> list[tuple[int, int]]:
 
 
 def _whole_fit(name: str, scenario: Any) -> Row:
-    (seconds, weights), (ours, fit) = timed(lambda: sparse.fit(scenario)), timed(lambda: ml.fit(scenario), 3)
-    gap = _gap(weights, (agent.weights for agent in fit.agents))
+    seconds, (weights, errors) = timed(lambda: sparse.fit(scenario), 3)
+    ours, fit = timed(lambda: ml.fit(scenario), 3)
+    gap = _gap([*weights, np.array(errors[-1])], [*(agent.weights for agent in fit.agents), fit.error[-1]])
     return _row(f"Whole fit, {name}", "scipy.sparse, L-BFGS", seconds, ours, gap, 0.05)
 
 
 def _constraints() -> Row:
     scenario = ml.load("hidden-cells")
-    ours, fit = timed(lambda: ml.fit(scenario), 5)
+    ours, fit = timed(lambda: ml.fit(scenario), 3)
     with patch("mairl_lab.learn.dicrl.Loss", sparse.SparseLoss):
-        seconds, theirs = timed(lambda: ml.fit(scenario))
+        seconds, theirs = timed(lambda: ml.fit(scenario), 3)
     return _row("D-ICRL, `hidden-cells`", "scipy.sparse", seconds, ours, _gap(fit.omegas, theirs.omegas), 0.02)

@@ -69,12 +69,14 @@ class SparseLoss(Loss):
         return Point(Estimate(weights, self.planner.value, policy.T), loss, gradient, visits.T)
 
 
-def fit(scenario: ml.Scenario) -> list[Floats]:
-    """The default fit, with SciPy's L-BFGS. Each agent's weights, values and visits start from its last."""
+def fit(scenario: ml.Scenario) -> tuple[list[Floats], list[float]]:
+    """The default fit's weights and error curve, with SciPy's L-BFGS. Each agent starts from where it was."""
     problem = GridProblem(scenario)
     weights = [np.zeros(problem.weight_count(n)) for n in problem.agents]
-    stand_ins = [problem.evidence[n].complemented(problem.game.uniform_policy(n)) for n in problem.agents]
+    policies = [problem.game.uniform_policy(n) for n in problem.agents]
+    stand_ins = [problem.evidence[n].complemented(policies[n]) for n in problem.agents]
     last: dict[int, Planner] = {}
+    errors = [_error(problem, policies)]
     for number in range(100):
         before = np.array(weights)
         for n in problem.agents:
@@ -82,11 +84,22 @@ def fit(scenario: ml.Scenario) -> list[Floats]:
             if n in last:
                 loss.planner.value, loss.planner.held = last[n].value, last[n].held
             weights[n], last[n] = _minimised(loss, weights[n]), loss.planner
-            new = problem.evidence[n].complemented(np.ascontiguousarray(loss.at(weights[n]).estimate.policy))
+            policies[n] = np.ascontiguousarray(loss.at(weights[n]).estimate.policy)
+            new = problem.evidence[n].complemented(policies[n])
             stand_ins[n] = (stand_ins[n] + new) / 2 if number else new
+            errors.append(_error(problem, policies))
         if np.abs(before - weights).max() <= 0.01:
             break
-    return weights
+    return weights, errors
+
+
+def _error(problem: GridProblem, policies: list[Floats]) -> float:
+    total = 0.0
+    for n in problem.agents:
+        task, policy = problem.task(n, policies), policies[n]
+        visits = Planner(task.mdp).visits(np.ascontiguousarray(policy.T), task.evidence.starts, 1e-9)
+        total += float(np.linalg.norm(task.features.totals(task.evidence.visits(policy) - visits.T)))
+    return total
 
 
 def _minimised(loss: SparseLoss, start: Floats) -> Floats:

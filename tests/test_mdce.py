@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mairl_lab as ml
-from mairl_lab.core import edits
+from mairl_lab.core import edits, soft
 from mairl_lab.core.settings import typed
+from mairl_lab.learn.curvature import inverse_hessian
 from mairl_lab.learn.likelihood import Loss
 from mairl_lab.learn.problem import GridProblem
 
@@ -147,3 +148,21 @@ def test_sampled_and_exact_weights_point_the_same_way(features):
     scenario = ml.load("gw2").with_settings(features=features, iterations=1, updates=30)
     exact, sampled = (ml.fit(scenario, solver=solver).agents[0].weights for solver in ("matching", "sampled"))
     assert np.corrcoef(exact, sampled)[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("features", ["cell", "cell-action", "state-action"])
+def test_the_sparse_hessian_of_a_large_map_matches_finite_differences(features):
+    world = grid(15, 15, [(14, 0), (0, 14)], slip=0.1)
+    problem = GridProblem(ml.Scenario(world, wandering(world, steps=30)).with_settings(features=features, l2=0.1))
+    task, rng = problem.task(0, []), np.random.default_rng(0)
+    # With visits that are all positive, as the demos' own luck would not leave them, the Hessian is exact.
+    starts = np.full(task.mdp.shape[0], 0.01)
+
+    def slope(weights):
+        policy = soft.solve(task.mdp, task.features.reward(weights), tolerance=1e-12).policy
+        visits = soft.visits(task.mdp, policy, starts, 1e-13)
+        return policy, visits, task.features.totals(visits) + task.l2 * weights
+
+    weights, step = rng.normal(size=(2, task.features.size)) * 0.3
+    bent = (slope(weights + 1e-4 * step)[2] - slope(weights - 1e-4 * step)[2]) / 2e-4
+    assert inverse_hessian(task, *slope(weights)[:2])(bent) == pytest.approx(step, abs=0.01)

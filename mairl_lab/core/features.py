@@ -9,13 +9,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numba import uint64
 
 from . import rules
 from .arrays import Floats, Ints
 from .errors import LabError
 from .game import Game
 from .interrupt import checkpoint
-from .jit import kernel
+from .jit import inlined, kernel
 from .lazy import cached_property
 from .soft import Mdp
 from .tables import BUMP, NEAR
@@ -43,7 +44,7 @@ class Features:
 
     def totals(self, visits: Floats) -> Floats:
         """Fᵀ x, for x over states and actions."""
-        return _total(self.columns, self.amounts, visits, self.size)
+        return _total(self.columns, self.amounts, np.ascontiguousarray(visits), self.size)
 
 
 class Family:
@@ -120,7 +121,7 @@ class Family:
             numbers = np.arange(self.table_size, dtype=np.uint32).reshape(*self.shape[:2], math.prod(self.shape[2:]))
             table = numbers if self.by_state else numbers[states.place]
         named = np.arange(self.table_size, self.size, dtype=np.uint32)
-        return np.concatenate([table, np.broadcast_to(named, (*pairs, len(named)))], axis=2)
+        return np.ascontiguousarray(np.concatenate([table, np.broadcast_to(named, (*pairs, len(named)))], axis=2))
 
     def _fixed_amounts(self) -> Floats:
         amounts = np.ones(self._columns.shape)
@@ -141,28 +142,42 @@ class Family:
         return amounts
 
 
+@inlined
+def _weigh_rows(columns: Ints, amounts: Floats, weights: Floats, reward: Floats, width: int) -> None:
+    for pair in range(len(reward)):
+        total = 0.0
+        for i in range(width):
+            total += amounts[uint64(pair * width + i)] * weights[columns[uint64(pair * width + i)]]
+        reward[pair] = total
+
+
 @kernel
 def _weigh(columns: Ints, amounts: Floats, weights: Floats) -> Floats:
     states, actions, width = columns.shape
-    reward = np.empty((states, actions))
-    for s in range(states):
-        for a in range(actions):
-            total = 0.0
+    reward = np.empty(states * actions)
+    if width == 5:  # `cell` features, where nothing slips
+        _weigh_rows(columns.reshape(-1), amounts.reshape(-1), weights, reward, 5)
+    else:
+        _weigh_rows(columns.reshape(-1), amounts.reshape(-1), weights, reward, width)
+    return reward.reshape(states, actions)
+
+
+@inlined
+def _total_rows(columns: Ints, amounts: Floats, visits: Floats, totals: Floats, width: int) -> None:
+    for pair in range(len(visits)):
+        share = visits[pair]
+        if share != 0.0:
             for i in range(width):
-                total += amounts[s, a, i] * weights[columns[s, a, i]]
-            reward[s, a] = total
-    return reward
+                totals[columns[uint64(pair * width + i)]] += amounts[uint64(pair * width + i)] * share
 
 
 @kernel
 def _total(columns: Ints, amounts: Floats, visits: Floats, size: int) -> Floats:
-    states, actions, width = columns.shape
     totals = np.zeros(size)
-    for s in range(states):
-        for a in range(actions):
-            if visits[s, a] != 0.0:
-                for i in range(width):
-                    totals[columns[s, a, i]] += amounts[s, a, i] * visits[s, a]
+    if columns.shape[2] == 5:
+        _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), totals, 5)
+    else:
+        _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), totals, columns.shape[2])
     return totals
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from . import sweeps
 from .arrays import Floats, Ints
 from .jit import kernel
 from .lazy import cached_property
@@ -30,11 +29,7 @@ class Game:
 
     def mdp(self, agent: int, policies: Sequence[Floats]) -> Mdp:
         """The agent's ordinary MDP while the others follow `policies`."""
-        by_move = {}
-        for n in self.others_of(agent):
-            moves = self.states[n].moves
-            count = moves.targets.shape[1]
-            by_move[n] = sweeps.mix_moves(self.states[n].place, moves.slots, moves.chances, policies[n], count)
+        by_move = {n: self.states[n].by_move(policies[n]) for n in self.others_of(agent)}
         return self.states[agent].mdp(self.joint_chances(agent, by_move), self.gamma)
 
     def joint_chances(self, agent: int, chances: Sequence[Floats] | dict[int, Floats]) -> Floats:

@@ -17,6 +17,7 @@ import numpy as np
 from . import sweeps
 from .arrays import Floats, Ints
 from .interrupt import checkpoint
+from .lazy import cached_property
 
 # Table entries that one call of a kernel may sweep before the next chance to stop.
 _ENTRIES_PER_CALL = 20_000_000
@@ -46,7 +47,15 @@ class Mdp:
         """States and actions."""
         return len(self.place), self.slots.shape[1]
 
+    @cached_property
+    def direct(self) -> bool:
+        """Whether every action is its own move, so that the first stage can be skipped."""
+        moves = self.successors.shape[1]
+        return self.slots.shape[1:] == (moves, 1) and bool((self.slots[:, :, 0] == np.arange(moves)).all())
+
     def by_move(self, by_action: Floats) -> Floats:
+        if self.direct:
+            return np.ascontiguousarray(by_action)
         return sweeps.mix_moves(self.place, self.slots, self.chances, by_action, self.successors.shape[1])
 
     def inflow(self, by_action: Floats) -> Floats:
@@ -55,10 +64,10 @@ class Mdp:
 
     def action_values(self, reward: Floats, value: Floats) -> Floats:
         """Q, from V with its closing 0 for "over"."""
-        q = np.empty(self.shape)
-        sweeps.action_values(
-            self.place, self.slots, self.chances, self.successors, self.others, self.gamma, reward, value, q
-        )
+        q = sweeps.move_values(self.successors, self.others, self.gamma, value)
+        if not self.direct:
+            q = sweeps.mean_by_action(self.place, self.slots, self.chances, q)
+        q += reward
         return q
 
 
@@ -69,16 +78,12 @@ class Solution(NamedTuple):
     q: Floats
     policy: Floats
 
-    def log_policy(self, states: Ints) -> Floats:
-        return self.q[states] - self.value[states, None] - np.log(self.q.shape[1])
-
 
 def backup(mdp: Mdp, reward: Floats, value: Floats) -> Solution:
     """One soft Bellman backup."""
     q = mdp.action_values(reward, value)
-    solution = Solution(np.zeros(len(value)), q, np.empty_like(q))
-    sweeps.soften(q, solution.policy, solution.value)
-    return solution
+    backed_up, policy = sweeps.soften(q)
+    return Solution(backed_up, q, policy)
 
 
 def solve(mdp: Mdp, reward: Floats, value: Floats | None = None, tolerance: float = 1e-9) -> Solution:
@@ -92,10 +97,10 @@ def solve(mdp: Mdp, reward: Floats, value: Floats | None = None, tolerance: floa
     while True:
         solution = backup(mdp, reward, value)
         change = solution.value - value
-        size = sweeps.largest(change)
-        if not size > max(tolerance, _rounding(value)):
+        size, rounding = sweeps.largest(change), _rounding(value)
+        if not size > max(tolerance, rounding):
             return solution
-        needed = max(0.3 * tolerance, size * min(0.03, 0.1 * size), 0.1 * _rounding(value))
+        needed = max(0.3 * tolerance, size * min(0.03, 0.1 * size), 0.1 * rounding)
         value = value + _relax(mdp, mdp.by_move(solution.policy), False, change, change.copy(), needed)
 
 
@@ -121,8 +126,9 @@ def best_response(mdp: Mdp, reward: Floats, value: Floats) -> tuple[Floats, Floa
 
 def visits(mdp: Mdp, policy: Floats, source: Floats, tolerance: float = 1e-10) -> Floats:
     """Discounted visits (S, A) from the amounts `source` (S,), which may have both signs."""
-    waiting = np.append(source, 0.0)
-    held = _relax(mdp, mdp.by_move(policy), True, waiting, np.zeros(len(waiting)), tolerance)
+    waiting, held = np.zeros((2, len(source) + 1))
+    waiting[:-1] = source
+    _relax(mdp, mdp.by_move(policy), True, waiting, held, tolerance)
     return (held + waiting)[:-1, None] * policy
 
 

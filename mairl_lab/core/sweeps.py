@@ -2,13 +2,16 @@
 
 `mix[s, k]` is a policy over own moves: the chance that the agent makes move k in state s. Arrays over
 states that successors index have one more entry, for "over".
+
+The hottest loops read flattened arrays at unsigned offsets, and are compiled once more for the usual
+widths. Together that makes them about three times as fast.
 """
 
 import math
 from typing import Any
 
 import numpy as np
-from numba import types
+from numba import types, uint64
 from numba.extending import intrinsic
 
 from .arrays import Floats, Ints
@@ -31,38 +34,53 @@ def mix_moves(place: Ints, slots: Ints, chances: Floats, by_action: Floats, move
 
 
 @inlined
-def _ahead(successors: Ints, others: Floats, value: Floats, s: int, k: int, width: int) -> float:
-    """The expected value after own move k."""
+def _ahead(successors: Ints, others: Floats, value: Floats, s: int, k: int, moves: int, width: int) -> float:
+    """The expected value after own move k, from flattened tables."""
     total = 0.0
     for w in range(width):
-        total += others[s, w] * value[successors[s, k, w]]
+        total += others[uint64(s * width + w)] * value[successors[uint64((s * moves + k) * width + w)]]
     return total
 
 
+@inlined
+def _move_values(
+    successors: Ints, others: Floats, gamma: float, value: Floats, ahead: Floats, moves: int, width: int
+) -> None:
+    for s in range(len(value) - 1):
+        for k in range(moves):
+            ahead[uint64(s * moves + k)] = gamma * _ahead(successors, others, value, s, k, moves, width)
+
+
 @kernel
-def action_values(
-    place: Ints, slots: Ints, chances: Floats, successors: Ints, others: Floats,
-    gamma: float, reward: Floats, value: Floats, q: Floats,
-) -> None:  # fmt: skip
-    """Q = r + γ T V."""
+def move_values(successors: Ints, others: Floats, gamma: float, value: Floats) -> Floats:
+    """γ T V, by own move (S, K)."""
     states, moves, width = successors.shape
-    ahead = np.empty(moves)
-    for s in range(states):
-        if width == 4:
-            for k in range(moves):
-                ahead[k] = _ahead(successors, others, value, s, k, 4)
-        elif width == 1:
-            for k in range(moves):
-                ahead[k] = _ahead(successors, others, value, s, k, 1)
-        else:
-            for k in range(moves):
-                ahead[k] = _ahead(successors, others, value, s, k, width)
+    after, chances, ahead = successors.reshape(-1), others.reshape(-1), np.empty(states * moves)
+    if moves == 4 and width == 4:
+        _move_values(after, chances, gamma, value, ahead, 4, 4)
+    elif moves == 4 and width == 1:
+        _move_values(after, chances, gamma, value, ahead, 4, 1)
+    elif width == 1:
+        _move_values(after, chances, gamma, value, ahead, moves, 1)
+    elif width == 5:
+        _move_values(after, chances, gamma, value, ahead, moves, 5)
+    else:
+        _move_values(after, chances, gamma, value, ahead, moves, width)
+    return ahead.reshape(states, moves)
+
+
+@kernel
+def mean_by_action(place: Ints, slots: Ints, chances: Floats, by_move: Floats) -> Floats:
+    """Turn values by own move (S, K) into expected values by action (S, A)."""
+    means = np.empty((len(place), slots.shape[1]))
+    for s in range(len(place)):
         p = place[s]
         for a in range(slots.shape[1]):
-            total = chances[p, a, 0] * ahead[slots[p, a, 0]]
-            for j in range(1, slots.shape[2]):
-                total += chances[p, a, j] * ahead[slots[p, a, j]]
-            q[s, a] = reward[s, a] + gamma * total
+            total = 0.0
+            for j in range(slots.shape[2]):
+                total += chances[p, a, j] * by_move[s, slots[p, a, j]]
+            means[s, a] = total
+    return means
 
 
 @kernel
@@ -73,10 +91,10 @@ def first_guess(
     states, moves, width = successors.shape
     value = np.full(states + 1, min(reward.min() - math.log(slots.shape[1]), 0.0) / (1 - gamma))
     value[states] = 0.0
-    ahead = np.empty(moves)
+    after, theirs, ahead = successors.reshape(-1), others.reshape(-1), np.empty(moves)
     for s in range(states):
         for k in range(moves):
-            ahead[k] = _ahead(successors, others, value, s, k, width)
+            ahead[k] = _ahead(after, theirs, value, s, k, moves, width)
         best = -np.inf
         p = place[s]
         for a in range(slots.shape[1]):
@@ -111,30 +129,32 @@ def exponentiate(x: Floats) -> None:
 
 @inlined
 def _soften(q: Floats, policy: Floats, value: Floats, actions: int) -> None:
-    for s in range(len(q)):
-        best = q[s, 0]
+    for s in range(len(value) - 1):
+        best = q[uint64(s * actions)]
         for a in range(1, actions):
-            best = max(best, q[s, a])
+            best = max(best, q[uint64(s * actions + a)])
         value[s] = best
         for a in range(actions):
-            policy[s, a] = q[s, a] - best
-    exponentiate(policy.reshape(-1))
-    for s in range(len(q)):
+            policy[uint64(s * actions + a)] = q[uint64(s * actions + a)] - best
+    exponentiate(policy)
+    for s in range(len(value) - 1):
         total = 0.0
         for a in range(actions):
-            total += policy[s, a]
+            total += policy[uint64(s * actions + a)]
         for a in range(actions):
-            policy[s, a] *= 1 / total
+            policy[uint64(s * actions + a)] *= 1 / total
         value[s] += math.log(total / actions)
 
 
 @kernel
-def soften(q: Floats, policy: Floats, value: Floats) -> None:
-    """π ∝ exp Q and V = log mean exp Q."""
+def soften(q: Floats) -> tuple[Floats, Floats]:
+    """V = log mean exp Q, with its closing 0, and π ∝ exp Q."""
+    value, policy = np.zeros(len(q) + 1), np.empty(q.shape)
     if q.shape[1] == 4:
-        _soften(q, policy, value, 4)
+        _soften(q.reshape(-1), policy.reshape(-1), value, 4)
     else:
-        _soften(q, policy, value, q.shape[1])
+        _soften(q.reshape(-1), policy.reshape(-1), value, q.shape[1])
+    return value, policy
 
 
 @inlined
@@ -142,10 +162,10 @@ def _pull(
     successors: Ints, others: Floats, mix: Floats, gamma: float,
     source: Floats, x: Floats, change: Floats, moves: int, width: int,
 ) -> None:  # fmt: skip
-    for s in range(len(successors)):
+    for s in range(len(x) - 1):
         total = 0.0
         for k in range(moves):
-            total += mix[s, k] * _ahead(successors, others, x, s, k, width)
+            total += mix[uint64(s * moves + k)] * _ahead(successors, others, x, s, k, moves, width)
         total = source[s] + gamma * total
         change[s] = total - x[s]
         x[s] = total
@@ -157,24 +177,34 @@ def pull(
 ) -> None:
     """One Gauss-Seidel sweep of x = source + γ P x, outwards from the goal."""
     _, moves, width = successors.shape
+    after, theirs, own = successors.reshape(-1), others.reshape(-1), mix.reshape(-1)
     if moves == 4 and width == 4:
-        _pull(successors, others, mix, gamma, source, x, change, 4, 4)
+        _pull(after, theirs, own, gamma, source, x, change, 4, 4)
     elif moves == 4 and width == 1:
-        _pull(successors, others, mix, gamma, source, x, change, 4, 1)
+        _pull(after, theirs, own, gamma, source, x, change, 4, 1)
     elif width == 1:
-        _pull(successors, others, mix, gamma, source, x, change, moves, 1)
+        _pull(after, theirs, own, gamma, source, x, change, moves, 1)
+    elif width == 5:
+        _pull(after, theirs, own, gamma, source, x, change, moves, 5)
     else:
-        _pull(successors, others, mix, gamma, source, x, change, moves, width)
+        _pull(after, theirs, own, gamma, source, x, change, moves, width)
 
 
 @inlined
-def _spread(
-    successors: Ints, others: Floats, mix: Floats, s: int, amount: float, into: Floats, moves: int, width: int
-) -> None:
-    for k in range(moves):
-        share = amount * mix[s, k]
-        for w in range(width):
-            into[successors[s, k, w]] += share * others[s, w]
+def _push(
+    successors: Ints, others: Floats, mix: Floats, gamma: float,
+    least: float, x: Floats, waiting: Floats, moves: int, width: int,
+) -> None:  # fmt: skip
+    for back in range(len(x) - 1):
+        s = len(x) - 2 - back
+        amount = waiting[uint64(s)]
+        if abs(amount) > least:
+            waiting[uint64(s)] = 0.0
+            x[uint64(s)] += amount
+            for k in range(moves):
+                share = gamma * amount * mix[uint64(s * moves + k)]
+                for w in range(width):
+                    waiting[successors[uint64((s * moves + k) * width + w)]] += share * others[uint64(s * width + w)]
 
 
 @kernel
@@ -184,17 +214,15 @@ def push(successors: Ints, others: Floats, mix: Floats, gamma: float, least: flo
     Most joint states are hardly ever visited, so skipping amounts under `least` saves most of the work.
     """
     states, moves, width = successors.shape
-    for s in range(states - 1, -1, -1):
-        amount = waiting[s]
-        if abs(amount) > least:
-            waiting[s] = 0.0
-            x[s] += amount
-            if moves == 4 and width == 4:
-                _spread(successors, others, mix, s, gamma * amount, waiting, 4, 4)
-            elif width == 1:
-                _spread(successors, others, mix, s, gamma * amount, waiting, moves, 1)
-            else:
-                _spread(successors, others, mix, s, gamma * amount, waiting, moves, width)
+    after, theirs, own = successors.reshape(-1), others.reshape(-1), mix.reshape(-1)
+    if moves == 4 and width == 4:
+        _push(after, theirs, own, gamma, least, x, waiting, 4, 4)
+    elif moves == 4 and width == 1:
+        _push(after, theirs, own, gamma, least, x, waiting, 4, 1)
+    elif width == 1:
+        _push(after, theirs, own, gamma, least, x, waiting, moves, 1)
+    else:
+        _push(after, theirs, own, gamma, least, x, waiting, moves, width)
     waiting[states] = 0.0
 
 
@@ -213,10 +241,11 @@ def inflow(successors: Ints, others: Floats, mass: Floats) -> Floats:
 
 @kernel
 def largest(x: Floats) -> float:
-    size = 0.0
-    for i in range(len(x)):
-        size = max(size, abs(x[i]))
-    return size
+    """The largest size. Sizes are in the same order as their bits, and a maximum of whole numbers vectorises."""
+    bits, size = x.view(np.int64), 0
+    for i in range(len(bits)):
+        size = max(size, bits[i] & 0x7FFF_FFFF_FFFF_FFFF)
+    return _as_float(size)
 
 
 @kernel

@@ -45,7 +45,8 @@ def lone_moves(world: World) -> Moves:
     for c, row in enumerate(options):
         for a, option in enumerate(row):
             for j, (target, chance) in enumerate(option.items()):
-                slots[c, a, j], chances[c, a, j] = reach[c].index(target), chance
+                slots[c, a, j] = a if reach[c][a] == target else reach[c].index(target)
+                chances[c, a, j] = chance
     targets = np.array([[world.floor[cell] for cell in row] for row in reach], np.int32)
     return Moves(np.array(list(world.floor), np.int32), targets, slots, chances)
 
@@ -120,6 +121,10 @@ class States:
                 labels.reshape(-1), successors[part].reshape(-1), events[part].reshape(-1),
             )  # fmt: skip
         return successors, events
+
+    def by_move(self, policy: Floats) -> Floats:
+        """The first agent's policy, as chances of its own moves."""
+        return self.mdp(np.empty((0, 0)), 0.0).by_move(policy)
 
     def mdp(self, others: Floats, gamma: float) -> Mdp:
         """The first agent's problem, given the chances (S, W) of the others' joint moves."""

@@ -3,9 +3,12 @@
 The Hessian is Σ_s d(s) Cov_{a~π}[∇Q(s,a)] + l2 I, and ∇Q would take one solve for each weight. But ∇Q
 depends mostly on the agent's own cell. So the joint states are lumped by that cell, weighted by their
 visits, and ∇Q is solved for on the small chain that results. An error here costs steps, not accuracy.
+
+An agent that plans alone on a large map has nothing to lump. Its exact Hessian is solved as a sparse system.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -17,6 +20,7 @@ from .problem import Task
 # Dense algebra stays cheaper than the sweeps up to about these sizes. The most visited are kept.
 MAX_CELLS = 600
 MAX_WEIGHTS = 1200
+MAX_DENSE_ALONE = 200
 
 
 def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Floats], Floats] | None:
@@ -26,6 +30,8 @@ def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Flo
         return None
     weight = np.abs(visits @ np.ones(visits.shape[1]))
     ridge = l2 + 1e-7
+    if mdp.others.shape[1] == 1 and len(weight) > MAX_DENSE_ALONE:
+        return _sparse_inverse(task, policy, weight, ridge)
     cells, cell_numbers = _heaviest(np.bincount(mdp.place, weight, len(mdp.slots)), MAX_CELLS, 1e-4 * ridge)
     use = np.abs(features.totals(np.abs(visits)))
     use[len(use) - named :] = np.inf
@@ -33,7 +39,7 @@ def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Flo
     lumps = np.append(cell_numbers[mdp.place], len(cells))
     mass, lumped_policy, covariance, transitions, amounts, spread = _lump(
         mdp.place, mdp.slots, mdp.chances, mdp.successors, mdp.others, features.columns, features.amounts,
-        policy, weight, 1e-5 * ridge, lumps, len(cells), column_numbers, len(kept), named,
+        policy, weight, 1e-3 * ridge, lumps, len(cells), column_numbers, len(kept), named,
     )  # fmt: skip
     mass = np.maximum(mass, 1e-300)[:, None, None]
     transitions, amounts = mdp.gamma * transitions[:, :, :-1] / mass, amounts[:, :, :-1] / mass
@@ -52,6 +58,33 @@ def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Flo
         return result
 
     return divide
+
+
+def _sparse_inverse(task: Task, policy: Floats, weight: Floats, ridge: float) -> Callable[[Floats], Floats]:
+    """A step x changes V by v and Q by q = F x + γ T v, where v = Σ π q. Newton's x is the one that
+    minimises ½ Σ d π (q − v)² + ½ ridge ‖x‖² − g·x under that constraint.
+    """
+    from scipy import sparse
+    from scipy.sparse.linalg import splu
+
+    mdp, features, (states, actions) = task.mdp, task.features, policy.shape
+
+    def matrix(columns: Ints, amounts: Floats, width: int) -> Any:
+        rows = np.arange(0, columns.size + 1, columns.shape[-1])
+        return sparse.csr_array((amounts.ravel(), columns.ravel().astype(int), rows), (len(rows) - 1, width))
+
+    after = mdp.successors[np.arange(states)[:, None, None], mdp.slots[mdp.place], 0]
+    ahead = matrix(after, mdp.gamma * mdp.chances[mdp.place], states + 1)[:, :-1]
+    pairs = np.arange(policy.size).reshape(policy.shape)
+    here = matrix((pairs // actions).reshape(-1, 1), np.ones(policy.size), states)
+    advantage = sparse.hstack([matrix(features.columns, features.amounts, features.size), ahead - here]).tocsr()
+    constraint = matrix(pairs, policy, policy.size) @ advantage
+    curvature = advantage.T @ sparse.diags_array((weight[:, None] * policy).ravel()) @ advantage
+    # With both diagonals nudged the matrix is quasi-definite, and needs none of the pivoting that would fill it in.
+    system = sparse.block_array([[curvature, constraint.T], [constraint, None]])
+    system += sparse.diags_array(np.repeat([ridge, 1e-5 * ridge, -1e-6], [features.size, states, states]))
+    factors = splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options={"SymmetricMode": True})
+    return lambda vector: factors.solve(np.append(vector, np.zeros(2 * states)))[: features.size]
 
 
 def _heaviest(weight: np.ndarray, most: int, least: float) -> tuple[Ints, Ints]:

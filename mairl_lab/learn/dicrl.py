@@ -48,11 +48,12 @@ class Learner:
     def inner_gradient(self, eta: Floats) -> Floats:
         """The slope in η of minus the log-likelihood of this learner's demos."""
         excess = self._at(eta).gradient
-        return self._demos * np.append(excess[: self._rewards], -self.omega @ excess[self._rewards :])
+        return self._demos * np.concatenate((excess[: self._rewards], [-(self.omega @ excess[self._rewards :])]))
 
     def inner_step(self, k: int, etas: Inbox) -> None:
         eta = _mixed(etas) - self._alpha / (k + 1) * self.inner_gradient(self.eta)
-        self.eta = np.append(np.minimum(eta[:-1], 0.0), max(eta[-1], 0.0))
+        self.eta = np.minimum(eta, 0.0)
+        self.eta[-1] = max(eta[-1], 0.0)
         self._iterates = [*self._iterates[:k], self.eta]
 
     def track(self, trackers: Inbox | None) -> None:
@@ -72,7 +73,7 @@ class Learner:
         self.omega = _mixed(proposals)
 
     def _at(self, eta: Floats) -> Point:
-        point = self._loss.at(np.append(eta[:-1], -eta[-1] * self.omega), self._value, self._tolerance)
+        point = self._loss.at(np.concatenate((eta[:-1], -eta[-1] * self.omega)), self._value, self._tolerance)
         self._value = point.estimate.value
         return point
 

@@ -12,7 +12,7 @@ from ..core.demos import Demo, action_chances
 from ..core.interrupt import checkpoint
 from ..core.lazy import cached_property
 from ..core.rules import Actions
-from ..core.soft import Mdp
+from ..core.soft import Mdp, Solution
 from ..core.tables import States
 from ..core.world import Cells
 
@@ -68,12 +68,18 @@ class Evidence:
         """b = Σ_a μ − γ Tᵀμ: where the demos begin, plus where they were luckier than the model expects."""
         return np.bincount(self.rows, self.weights, self.shape[0]) - mdp.gamma * mdp.inflow(expert_visits)
 
-    def log_chances(self, log_policy: Floats) -> Floats:
-        """The log-likelihood of each row, from log π on `rows`."""
-        if not self.ambiguous:
-            return log_policy[self.chances > 0]
-        with np.errstate(divide="ignore"):
-            return np.logaddexp.reduce(log_policy + np.log(self.chances), axis=1)
+    def log_likelihood(self, solution: Solution) -> float:
+        """Σ μ log π. A step whose action was not seen has the chance of its move, summed over actions."""
+        if self.ambiguous:
+            with np.errstate(divide="ignore"):
+                q = np.logaddexp.reduce(solution.q[self.rows] + np.log(self.chances), axis=1)
+        else:
+            q = solution.q.take(self._pairs)
+        return float(self.weights @ (q - solution.value.take(self.rows) - math.log(self.shape[1])))
+
+    @cached_property
+    def _pairs(self) -> Ints:
+        return self.rows * self.shape[1] + self.chances.argmax(axis=1)
 
     def agreement(self, policy: Floats) -> float | None:
         """The geometric mean of the chance that the policy gives to what was seen, if anything was."""

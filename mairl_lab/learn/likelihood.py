@@ -51,10 +51,9 @@ class Loss:
             self._expert = features.totals(expert_visits), evidence.source(mdp, expert_visits)
         expert_totals, source = self._expert
         visits = soft.visits(mdp, solution.policy, source, 0.01 * tolerance)
-        likelihood = evidence.weights @ evidence.log_chances(solution.log_policy(evidence.rows))
         return Point(
             Estimate(weights, solution.value, solution.policy),
-            float(l2 / 2 * (weights @ weights) - likelihood),
+            float(l2 / 2 * (weights @ weights) - evidence.log_likelihood(solution)),
             features.totals(visits) - expert_totals + l2 * weights,
             visits,
         )

@@ -90,7 +90,8 @@ class _Solver:
     def distinct_first_moves(self, agent: int) -> list[int]:
         """Walking into one wall is the same as walking into another."""
         moves, cell = self.team.states.moves, self.team.states.cells[self.start, agent]
-        effects = [(moves.slots[cell, a].tobytes(), moves.chances[cell, a].tobytes()) for a in range(self.actions)]
+        targets = moves.targets[cell, moves.slots[cell]]
+        effects = [(targets[a].tobytes(), moves.chances[cell, a].tobytes()) for a in range(self.actions)]
         return [a for a, effect in enumerate(effects) if effects.index(effect) == a]
 
     def solve(self, strategies: Floats, opening: Callable[[Floats], Floats] | None) -> NashEquilibrium | None:

@@ -1,6 +1,7 @@
 """Who holds which demos, and who talks to whom."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -86,19 +87,24 @@ class Network:
 
     def weights(self, links: tuple[Link, ...]) -> Floats:
         """Metropolis weights: symmetric, so doubly stochastic, and ½ for a lone pair."""
-        joined = np.zeros((len(self.learners),) * 2)
-        for one, other in links:
-            joined[self.learners.index(one), self.learners.index(other)] = 1
-        joined += joined.T
-        degree = joined.sum(axis=1)
-        weights = joined / (1 + np.maximum.outer(degree, degree))
-        return weights + np.diag(1 - weights.sum(axis=1))
+        return _metropolis(tuple(self.learners), links)
 
     def _pairs(self, turn: int) -> list[Link]:
         count = len(self.learners)
         if count == 2:
             return self._ring[:1]
         return self._ring[turn : count - count % 2 : 2] if count > 1 else []
+
+
+@lru_cache(maxsize=16)
+def _metropolis(learners: tuple[int, ...], links: tuple[Link, ...]) -> Floats:
+    joined = np.zeros((len(learners),) * 2)
+    for one, other in links:
+        joined[learners.index(one), learners.index(other)] = 1
+    joined += joined.T
+    degree = joined.sum(axis=1)
+    weights = joined / (1 + np.maximum.outer(degree, degree))
+    return weights + np.diag(1 - weights.sum(axis=1))
 
 
 def _link(one: int, other: int) -> Link:

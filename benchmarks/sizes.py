@@ -1,0 +1,80 @@
+"""Time and peak memory of a whole process, each case in a new one, beside the lab's own estimate."""
+
+import multiprocessing
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import mairl_lab as ml
+from mairl_lab.core import budget
+from mairl_lab.kinds import kind_of
+
+from .common import crossing, drawn, duration, table
+
+# The large cases would take minutes to converge, and their memory peaks in the first pass.
+FEW = {"iterations": 2}
+
+
+def main() -> None:
+    header = ("Case", "States", "Iterations", "Time", "Longest wait to stop", "Peak memory", "Estimate")
+    table(header, (_in_a_new_process(*case) for case in _cases()))
+
+
+def _cases() -> Iterator[tuple[str, Any]]:
+    def generated(side: int, count: int, agents: int = 2, **settings: Any) -> Any:
+        alone = ml.demonstrate(crossing(side, agents).with_settings(coupling="independent"), count)
+        return alone.replace(settings=ml.Settings(**settings))
+
+    yield "2 agents, 8 × 8, 40 demos", generated(8, 40)
+    yield "Ten times the demos", generated(8, 400)
+    yield "Ten times the states: 14 × 14", generated(14, 40)
+    yield "2 agents, 15 × 15", generated(15, 40)
+    yield "2 agents, 20 × 20", generated(20, 40)
+    yield "3 agents, 6 × 6", generated(6, 40, 3)
+    yield "4 agents, 4 × 4", generated(4, 40, 4)
+    yield "8 agents, 64 × 64, independent", drawn(crossing(64, 8)).with_settings(coupling="independent", gamma=0.99)
+    yield "1 agent, 128 × 128", drawn(crossing(128, 1)).with_settings(gamma=0.99)
+    yield "The largest with slip and `stay`", _largest(FEW, slip=0.2, stay=True)
+    yield "The largest with `cell`", _largest(FEW)
+    yield "The largest with `state-joint-action`", _largest({**FEW, "features": "state-joint-action"})
+    yield "The largest for joint D-ICRL", _largest({"method": "d-icrl", "coupling": "joint", "iterations": 1})
+
+
+def _largest(settings: dict[str, Any], **rules: Any) -> Any:
+    """The largest two-agent square that is accepted by default."""
+    squares = (crossing(side, **rules).with_settings(**settings) for side in range(40, 4, -1))
+    scenario = next(each for each in squares if budget.estimate(each).bytes <= 1e9)
+    return drawn(scenario, 4)
+
+
+def _in_a_new_process(name: str, scenario: Any) -> tuple[object, ...]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        iterations, seconds, wait, peak = pool.submit(_measured, scenario).result()
+    cost, side = kind_of(scenario).cost(scenario), scenario.world.shape[0]
+    name += f": {side} × {side}" * name.startswith("The largest")
+    sizes = map(budget.size_text, (peak, cost.bytes))
+    return name, f"{cost.states:,}", iterations, duration(seconds), duration(wait), *sizes
+
+
+def _measured(scenario: Any) -> tuple[int, float, float, float]:
+    """As the app runs it: with the widgets loaded, a history kept, and the result drawn."""
+    from mairl_lab.app import Lab
+    from mairl_lab.app.state.jobs import Job
+    from mairl_lab.app.state.run import Run
+
+    ml.fit(ml.load("crossing"))
+    Lab(scenario)
+    stops = [time.perf_counter()]
+    Job._checkpoint = lambda _: stops.append(time.perf_counter())  # type: ignore[method-assign, assignment]
+    run = Run(scenario)
+    while not run.job.done:
+        time.sleep(0.005)
+    run.job.raise_error()
+    result = run.frames[-1].snapshot
+    result._repr_svg_()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return result.iteration, stops[-1] - stops[0], max(b - a for a, b in pairwise(stops)), peak

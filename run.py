@@ -1,0 +1,46 @@
+"""Set up a private environment in .venv, then run the app or its tests.
+
+python3 run.py [ARGUMENTS]       the `mairl-lab` command; with no arguments, the app
+python3 run.py test [ARGUMENTS]  pytest
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install(extras: str) -> None:
+    """Unless that has been done since the files that pip reads or copies last changed."""
+    stamp = ENVIRONMENT / f"installed{extras}"
+    sources = [ROOT / "pyproject.toml", *ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("mairl_lab/server/template/*")]
+    if stamp.exists() and stamp.stat().st_mtime > max(source.stat().st_mtime for source in sources):
+        return
+    print(f"Installing into {ENVIRONMENT}. The first time takes a few minutes.", file=sys.stderr, flush=True)
+    if not stamp.exists():
+        venv.create(ENVIRONMENT, with_pip=True)
+    if subprocess.call([str(PYTHON), "-m", "pip", "install", "--quiet", "-e", f".{extras}"], cwd=ROOT, stdout=2):
+        sys.exit("The installation failed; pip's message is above.")
+    stamp.touch()
+
+
+def main() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"MAIRL Lab needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    testing = sys.argv[1:2] == ["test"]
+    install("[test]" if testing else "")
+    if testing:
+        os.chdir(ROOT)
+    command = [str(PYTHON), "-m", "pytest" if testing else "mairl_lab.cli", *sys.argv[1 + testing :]]
+    if os.name == "nt":  # there, exec would return to the shell at once
+        sys.exit(subprocess.call(command))
+    os.execv(PYTHON, command)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+import nbformat
+import pytest
+from helpers import ROOT
+from nbclient import NotebookClient
+
+SHOWN = {
+    "app": ["application/vnd.jupyter.widget-view+json"],
+    "quick-start": ["image/svg+xml", "converged"],
+    "soft-bellman": ["Not yet", "Correct."],
+    "research": ["policy_divergence", "'distance'"],
+    "constraints": ["[(2, 1), (2, 2), (2, 4), (2, 5), (4, 3), (5, 3), (6, 3)]", "false_positive_rate"],
+    "paper": ["Complement converges sooner", "Figure 6"],
+}
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+def test_the_notebook_runs(path, tmp_path):
+    notebook = nbformat.reads(path.read_text(encoding="utf-8").replace("TRIALS = 10", "TRIALS = 1"), 4)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    shown = "".join(f"{output.get('text', '')}{' '.join(map(str, sum(output.get('data', {}).items(), ())))}" for output in outputs)
+    assert [text for text in SHOWN[path.stem] if text not in shown] == []

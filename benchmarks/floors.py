@@ -27,12 +27,18 @@ def main() -> None:
     (seconds, usual), (finer_seconds, finer) = timed(lambda: ml.fit(preset)), timed(lambda: ml.fit(preset, lattice=3))
     shared = (usual.region & finer.region).sum() / (usual.region | finer.region).sum()
     rows = [
-        (fit.scenario.settings.lattice, duration(took), *(f"{fit.scores()[s]:.2f}" for s in ("overlap", "violation_rate")))
+        (
+            fit.scenario.settings.lattice,
+            duration(took),
+            *(f"{fit.scores()[s]:.2f}" for s in ("overlap", "violation_rate")),
+        )
         for fit, took in ((usual, seconds), (finer, finer_seconds))
     ]
     table(("`lattice`", "Time", "Overlap", "Violations"), rows)
     gap = np.abs(usual.constraints - finer.constraints)
-    print(f"\nThe two regions overlap by {shared:.2f}. ω_c differs by {gap.mean():.3f} on average, {gap.max():.2f} at most.")
+    print(
+        f"\nThe two regions overlap by {shared:.2f}. ω_c differs by {gap.mean():.3f} on average, {gap.max():.2f} at most."
+    )
 
 
 def _rows(preset: Any) -> Iterator[tuple[str, ...]]:

@@ -97,7 +97,7 @@ def _error(problem: GridProblem, policies: list[Floats]) -> float:
     total = 0.0
     for n in problem.agents:
         task, policy = problem.task(n, policies), policies[n]
-        visits = Planner(task.mdp).visits(np.ascontiguousarray(policy.T), task.evidence.starts, 1e-9)
+        visits = Planner(task.mdp).visits(np.ascontiguousarray(policy.T), task.evidence.starts, 1e-7)
         total += float(np.linalg.norm(task.features.totals(task.evidence.visits(policy) - visits.T)))
     return total
 

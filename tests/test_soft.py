@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 import mairl_lab as ml
-from mairl_lab.core import soft
+from mairl_lab.core import soft, sweeps
 from mairl_lab.core.game import Game
 from mairl_lab.core.interrupt import Stopped, watched_by
 from mairl_lab.learn.problem import GridProblem
@@ -76,3 +76,9 @@ def test_long_work_can_be_stopped_from_outside():
     scenario = ml.Scenario(world, tuple(wandering(world)))
     with watched_by(stop), pytest.raises(Stopped):
         ml.fit(scenario)
+
+
+def test_the_vectorised_logarithm_is_the_c_librarys():
+    x, sums = np.geomspace(1e-6, 1, 10_001), np.zeros(10_001)
+    sweeps.add_logarithms(x, sums)
+    assert sums == pytest.approx(np.log(x), abs=4e-15)

@@ -163,22 +163,55 @@ def _weigh(columns: Ints, amounts: Floats, weights: Floats) -> Floats:
 
 
 @inlined
-def _total_rows(columns: Ints, amounts: Floats, visits: Floats, totals: Floats, width: int) -> None:
+def _total_rows(columns: Ints, amounts: Floats, visits: Floats, totals: Floats, width: int, lanes: int) -> None:
     for pair in range(len(visits)):
-        share = visits[pair]
+        share, lane = visits[pair], pair & (lanes - 1)
         if share != 0.0:
             for i in range(width):
-                totals[columns[uint64(pair * width + i)]] += amounts[uint64(pair * width + i)] * share
+                entry = uint64(pair * width + i)
+                totals[uint64(columns[entry] * lanes + lane)] += amounts[entry] * share
 
 
 @kernel
 def _total(columns: Ints, amounts: Floats, visits: Floats, size: int) -> Floats:
-    totals = np.zeros(size)
-    if columns.shape[2] == 5:
-        _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), totals, 5)
-    else:
-        _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), totals, columns.shape[2])
-    return totals
+    if columns.shape[2] != 5:
+        totals = np.zeros(size)
+        _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), totals, columns.shape[2], 1)
+        return totals
+    # Every pair adds to `step`. With eight running sums of each weight, no addition waits for the last.
+    lanes = np.zeros((size, 8))
+    _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), lanes.reshape(-1), 5, 8)
+    return lanes.sum(axis=1)
+
+
+@inlined
+def _fill_events(
+    place: Ints, slots: Ints, chances: Floats, events: Ints, others: Floats, amounts: Floats,
+    by_cell: bool, moves: int, width: int, actions: int, options: int,
+) -> None:  # fmt: skip
+    step = options + 1 if by_cell else 1
+    bump, near = np.empty(moves), np.empty(moves)
+    for s in range(len(place)):
+        for k in range(moves):
+            bumps = nears = 0.0
+            for w in range(width):
+                event = events[uint64((s * moves + k) * width + w)]
+                if event:
+                    bumps += others[s * width + w] * (event & BUMP != 0)
+                    nears += others[s * width + w] * (event & NEAR != 0)
+            bump[k], near[k] = bumps, nears
+        p = place[s]
+        for a in range(actions):
+            bumps = nears = 0.0
+            for j in range(options):
+                move = slots[p, a, j]
+                bumps += chances[p, a, j] * bump[move]
+                nears += chances[p, a, j] * near[move]
+                if by_cell:
+                    amounts[s, a, j] = chances[p, a, j] * (1 - bump[move])
+            if by_cell:
+                amounts[s, a, options] = bumps
+            amounts[s, a, step + 1], amounts[s, a, step + 2] = bumps, nears
 
 
 @kernel
@@ -186,27 +219,11 @@ def _expect_events(
     place: Ints, slots: Ints, chances: Floats, events: Ints, others: Floats, by_cell: bool, amounts: Floats
 ) -> None:
     """Fill in the chances of a bump, of ending near another agent and, `by_cell`, of each cell entered."""
-    states, moves, width = events.shape
-    options = slots.shape[2]
-    step = options + 1 if by_cell else 1
-    bump, near = np.empty(moves), np.empty(moves)
-    for s in range(states):
-        for k in range(moves):
-            bumps = nears = 0.0
-            for w in range(width):
-                if events[s, k, w]:
-                    bumps += others[s, w] * (events[s, k, w] & BUMP != 0)
-                    nears += others[s, w] * (events[s, k, w] & NEAR != 0)
-            bump[k], near[k] = bumps, nears
-        p = place[s]
-        for a in range(slots.shape[1]):
-            bumps = nears = 0.0
-            for j in range(options):
-                k, chance = slots[p, a, j], chances[p, a, j]
-                bumps += chance * bump[k]
-                nears += chance * near[k]
-                if by_cell:
-                    amounts[s, a, j] = chance * (1 - bump[k])
-            if by_cell:
-                amounts[s, a, options] = bumps
-            amounts[s, a, step + 1], amounts[s, a, step + 2] = bumps, nears
+    _, moves, width = events.shape
+    flags, theirs = events.reshape(-1), others.reshape(-1)
+    if by_cell and (moves, width, slots.shape[1], slots.shape[2]) == (4, 4, 4, 1):
+        _fill_events(place, slots, chances, flags, theirs, amounts, True, 4, 4, 4, 1)
+    else:
+        _fill_events(
+            place, slots, chances, flags, theirs, amounts, by_cell, moves, width, slots.shape[1], slots.shape[2]
+        )

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from .arrays import Floats, Ints
-from .jit import kernel
 from .lazy import cached_property
 from .soft import Mdp
 from .tables import States
@@ -34,24 +33,18 @@ class Game:
 
     def joint_chances(self, agent: int, chances: Sequence[Floats] | dict[int, Floats]) -> Floats:
         """The product of the others' chances, in each of this agent's states."""
-        product = np.ones((len(self.states[agent]), 1))
+        product = None
         for n, rows in self._rows_of_others[agent].items():
-            product = _extend(product, chances[n], rows)
-        return product
+            # An agent that has arrived has the row after the last, where all its choices are alike.
+            width = chances[n].shape[1]
+            own = np.concatenate([chances[n], np.full((1, width), 1 / width)]).take(rows, axis=0)
+            product = (
+                own
+                if product is None
+                else np.einsum("sw,sk->swk", product, own).reshape(len(own), product.shape[1] * width)
+            )
+        return np.ones((len(self.states[agent]), 1)) if product is None else product
 
     @cached_property
     def _rows_of_others(self) -> list[dict[int, Ints]]:
         return [{n: self.states[a].rows_in(self.states[n]) for n in self.others_of(a)} for a in self.agents]
-
-
-@kernel
-def _extend(product: Floats, chances: Floats, rows: Ints) -> Floats:
-    """Multiply in one more agent. One that has arrived has no row, and all its choices are alike."""
-    width = chances.shape[1]
-    extended = np.empty((len(product), product.shape[1] * width))
-    for s in range(len(product)):
-        for k in range(width):
-            chance = chances[rows[s], k] if rows[s] < len(chances) else 1 / width
-            for w in range(product.shape[1]):
-                extended[s, w * width + k] = product[s, w] * chance
-    return extended

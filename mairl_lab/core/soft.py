@@ -100,7 +100,7 @@ def solve(mdp: Mdp, reward: Floats, value: Floats | None = None, tolerance: floa
         size, rounding = sweeps.largest(change), _rounding(value)
         if not size > max(tolerance, rounding):
             return solution
-        needed = max(0.3 * tolerance, size * min(0.03, 0.1 * size), 0.1 * rounding)
+        needed = max(0.9 * tolerance, size * min(0.1, 0.3 * size), 0.1 * rounding)
         value = value + _relax(mdp, mdp.by_move(solution.policy), False, change, change.copy(), needed)
 
 
@@ -129,7 +129,7 @@ def visits(mdp: Mdp, policy: Floats, source: Floats, tolerance: float = 1e-10) -
     waiting, held = np.zeros((2, len(source) + 1))
     waiting[:-1] = source
     _relax(mdp, mdp.by_move(policy), True, waiting, held, tolerance)
-    return (held + waiting)[:-1, None] * policy
+    return sweeps.shared_out(held + waiting, np.ascontiguousarray(policy))
 
 
 def _first_guess(mdp: Mdp, reward: Floats) -> Floats:

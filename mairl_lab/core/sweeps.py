@@ -93,8 +93,12 @@ def first_guess(
     value[states] = 0.0
     after, theirs, ahead = successors.reshape(-1), others.reshape(-1), np.empty(moves)
     for s in range(states):
-        for k in range(moves):
-            ahead[k] = _ahead(after, theirs, value, s, k, moves, width)
+        if moves == 4 and width == 4:
+            for k in range(4):
+                ahead[k] = _ahead(after, theirs, value, s, k, 4, 4)
+        else:
+            for k in range(moves):
+                ahead[k] = _ahead(after, theirs, value, s, k, moves, width)
         best = -np.inf
         p = place[s]
         for a in range(slots.shape[1]):
@@ -127,6 +131,20 @@ def exponentiate(x: Floats) -> None:
         x[i] = series * _as_float((np.int64(np.int32(twos)) + 1023) << 52)
 
 
+@kernel
+def add_logarithms(x: Floats, sums: Floats) -> None:
+    """sums += log x, for x above 0, in a loop that vectorises."""
+    bits = x.view(np.int64)
+    for i in range(len(x)):
+        twos = (bits[i] - 0x3FE6_A09E_667F_3BCD) >> 52  # so that the rest lies between √½ and √2
+        rest = _as_float(bits[i] - (twos << 52))
+        ratio = (rest - 1) / (rest + 1)
+        series = 0.0
+        for order in range(19, 0, -2):
+            series = series * ratio * ratio + 1.0 / order
+        sums[i] += 2 * ratio * series + np.int32(twos) * math.log(2)
+
+
 @inlined
 def _soften(q: Floats, policy: Floats, value: Floats, actions: int) -> None:
     for s in range(len(value) - 1):
@@ -137,13 +155,15 @@ def _soften(q: Floats, policy: Floats, value: Floats, actions: int) -> None:
         for a in range(actions):
             policy[uint64(s * actions + a)] = q[uint64(s * actions + a)] - best
     exponentiate(policy)
-    for s in range(len(value) - 1):
+    means = np.empty(len(value) - 1)
+    for s in range(len(means)):
         total = 0.0
         for a in range(actions):
             total += policy[uint64(s * actions + a)]
         for a in range(actions):
             policy[uint64(s * actions + a)] *= 1 / total
-        value[s] += math.log(total / actions)
+        means[s] = total / actions
+    add_logarithms(means, value)
 
 
 @kernel
@@ -224,6 +244,20 @@ def push(successors: Ints, others: Floats, mix: Floats, gamma: float, least: flo
     else:
         _push(after, theirs, own, gamma, least, x, waiting, moves, width)
     waiting[states] = 0.0
+
+
+@kernel
+def shared_out(by_state: Floats, policy: Floats) -> Floats:
+    """d(s) π(a|s). NumPy is slow to broadcast over so short an axis."""
+    (states, actions), chances = policy.shape, policy.reshape(-1)
+    shares = np.empty(policy.size)
+    if actions == 4:
+        for pair in range(len(shares)):
+            shares[pair] = by_state[pair >> 2] * chances[pair]
+    else:
+        for pair in range(len(shares)):
+            shares[pair] = by_state[pair // actions] * chances[pair]
+    return shares.reshape(states, actions)
 
 
 @kernel

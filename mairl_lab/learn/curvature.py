@@ -82,7 +82,7 @@ def _sparse_inverse(task: Task, policy: Floats, weight: Floats, ridge: float) ->
     curvature = advantage.T @ sparse.diags_array((weight[:, None] * policy).ravel()) @ advantage
     # With both diagonals nudged the matrix is quasi-definite, and needs none of the pivoting that would fill it in.
     system = sparse.block_array([[curvature, constraint.T], [constraint, None]])
-    system += sparse.diags_array(np.repeat([ridge, 1e-5 * ridge, -1e-6], [features.size, states, states]))
+    system += sparse.diags_array(np.repeat([ridge, 1e-6 * ridge, -1e-7], [features.size, states, states]))
     factors = splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options={"SymmetricMode": True})
     return lambda vector: factors.solve(np.append(vector, np.zeros(2 * states)))[: features.size]
 

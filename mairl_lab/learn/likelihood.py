@@ -12,6 +12,7 @@ because SciPy's takes no such start, cannot be stepped, and needs an exact loss 
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -59,24 +60,32 @@ class Loss:
         )
 
 
-def fit(task: Task, start: Estimate) -> Iterator[Estimate]:
+@dataclass
+class Curvature:
+    """What one agent's fits have learned of its loss's shape. The next fit's loss is much the same."""
+
+    inverse_hessian: Callable[[Floats], Floats] | None = None
+    travelled: float = np.inf
+
+
+def fit(task: Task, start: Estimate, known: Curvature) -> Iterator[Estimate]:
     """Yield each step towards the best weights. The last is the answer."""
     loss = Loss(task)
     finest = float(np.clip(task.l2 * WEIGHT_TOLERANCE, 1e-9, 1e-5))
     point = loss.at(start.weights, start.value, 10 * finest)
     memory: deque[tuple[Floats, Floats]] = deque(maxlen=MEMORY)
-    inverse_hessian, travelled = None, np.inf
     for _ in range(MAX_STEPS):
         slope = _size(point.gradient)
         if slope < max(finest * 0.1, 1e-7):
             break
-        if travelled > STALE_AFTER:
-            inverse_hessian, travelled = (curvature.inverse_hessian(task, point.estimate.policy, point.visits), 0.0)
-            if inverse_hessian:
+        if known.travelled > STALE_AFTER:
+            known.inverse_hessian = curvature.inverse_hessian(task, point.estimate.policy, point.visits)
+            known.travelled = 0.0
+            if known.inverse_hessian:
                 memory = deque(list(memory)[-2:], maxlen=MEMORY)
-        step = _direction(point.gradient, memory, inverse_hessian)
+        step = _direction(point.gradient, memory, known.inverse_hessian)
         # Without a Hessian, a short step may only mean that the memory is poor.
-        if _size(step) < WEIGHT_TOLERANCE and (inverse_hessian or slope < 10 * finest):
+        if _size(step) < WEIGHT_TOLERANCE and (known.inverse_hessian or slope < 10 * finest):
             break
         better = _search(loss, point, step, float(np.clip(1e-3 * slope, finest, 1e-3)))
         if better is None:
@@ -87,7 +96,7 @@ def fit(task: Task, start: Estimate) -> Iterator[Estimate]:
         moved, bent = better.estimate.weights - point.estimate.weights, better.gradient - point.gradient
         if moved @ bent > 0:
             memory.append((moved, bent))
-        point, travelled = better, travelled + _size(moved)
+        point, known.travelled = better, known.travelled + _size(moved)
         yield point.estimate
     yield point.estimate
 

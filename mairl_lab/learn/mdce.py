@@ -4,7 +4,7 @@ Each agent's reward is fitted as if it were alone in an ordinary MDP, in which t
 stand-in policies. The stand-ins then become the policies just learned, and so on.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +22,7 @@ def learn(start: RewardFit) -> Iterator[RewardFit]:
     problem, settings = start.problem, start.scenario.settings
     estimates = list(start.estimates)
     stand_ins = [_stand_in(problem, n, estimates[n].policy) for n in problem.agents]
-    rng = np.random.default_rng(settings.seed)
+    fit = _solver(problem)
     now = start.measured()
     yield now
 
@@ -34,7 +34,7 @@ def learn(start: RewardFit) -> Iterator[RewardFit]:
         yield (now := replace(now, iteration=iteration, phase="choose", turn=chosen))
 
         for n in chosen:  # lines 3 and 4; every solver ends with the policy of its last weights
-            for estimate in _fit(problem, n, estimates[n], stand_ins, rng):
+            for estimate in fit(n, estimates[n], stand_ins):
                 estimates[n] = estimate
                 now = replace(now, estimates=tuple(estimates), phase="fit")
                 if matching.has_diverged(estimate.weights):
@@ -60,15 +60,21 @@ def learn(start: RewardFit) -> Iterator[RewardFit]:
             return
 
 
-def _fit(
-    problem: Problem, agent: int, start: Estimate, stand_ins: Sequence[Floats], rng: np.random.Generator
-) -> Iterator[Estimate]:
+def _solver(problem: Problem) -> Callable[[int, Estimate, Sequence[Floats]], Iterator[Estimate]]:
+    """Fits one agent, from an estimate, against stand-ins."""
     settings = problem.scenario.settings
-    if settings.solver == "likelihood":
-        return likelihood.fit(problem.task(agent, stand_ins), start)
-    if settings.solver == "sampled":
-        return sampled.fit(problem, agent, start, stand_ins, rng)
-    return matching.fit(problem.task(agent, stand_ins), start, settings.updates, settings.step_size)
+    rng, shapes = np.random.default_rng(settings.seed), [likelihood.Curvature() for _ in problem.agents]
+
+    def fit(agent: int, start: Estimate, stand_ins: Sequence[Floats]) -> Iterator[Estimate]:
+        if settings.solver == "sampled":
+            return sampled.fit(problem, agent, start, stand_ins, rng)
+        task = problem.task(agent, stand_ins)
+        if settings.solver == "matching":
+            return matching.fit(task, start, settings.updates, settings.step_size)
+        # Alone, an agent's loss never changes, so there is no next fit to keep a large factorisation for.
+        return likelihood.fit(task, start, shapes[agent] if task.mdp.others.shape[1] > 1 else likelihood.Curvature())
+
+    return fit
 
 
 def _stand_in(problem: Problem, agent: int, policy: Floats) -> Floats:

@@ -87,5 +87,5 @@ class GridProblem(Problem):
 
 
 def _feature_gap(task: Task, policy: Floats) -> float:
-    gap = task.evidence.visits(policy) - soft.visits(task.mdp, policy, task.evidence.starts, 1e-9)
+    gap = task.evidence.visits(policy) - soft.visits(task.mdp, policy, task.evidence.starts, 1e-7)
     return float(np.linalg.norm(task.features.totals(gap)))

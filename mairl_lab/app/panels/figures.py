@@ -55,7 +55,7 @@ class Curves:
         self._scales = {name: bq.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
         self._axes = [
             bq.Axis(scale=self._scales["x"], grid_lines="none", num_ticks=6, tick_format="d"),
-            bq.Axis(scale=self._scales["y"], orientation="vertical", num_ticks=3, tick_format="~g"),
+            bq.Axis(scale=self._scales["y"], side="left", num_ticks=3, tick_format="~g"),
         ]
         self._lines: list[Any] = []
         self._bands: list[Any] = []

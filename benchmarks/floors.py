@@ -1,6 +1,7 @@
 """D-ICRL on the continuous floor: five seeds on each layout, and the lattice's spacing halved."""
 
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import mairl_lab as ml
 from .common import duration, table, timed
 
 # The settings were chosen on the preset and the first two. The last two were not looked at until afterwards.
-LAYOUTS = {
+LAYOUTS: dict[str, list[tuple[tuple[float, float], float]]] = {
     "Triangle": [((3, 4), 1.1), ((7, 4), 1.1), ((5, 7.4), 1.1)],
     "Diagonal": [((5, 5), 1.3), ((2.8, 7), 0.9), ((7.2, 2.8), 0.9)],
     "Column (held out)": [((5, 2.5), 1.0), ((5, 5.2), 0.9), ((5, 7.8), 1.0)],
@@ -26,23 +27,17 @@ def main() -> None:
     ml.fit(preset, iterations=1)
     (seconds, usual), (finer_seconds, finer) = timed(lambda: ml.fit(preset)), timed(lambda: ml.fit(preset, lattice=3))
     shared = (usual.region & finer.region).sum() / (usual.region | finer.region).sum()
-    rows = [
-        (
-            fit.scenario.settings.lattice,
-            duration(took),
-            *(f"{fit.scores()[s]:.2f}" for s in ("overlap", "violation_rate")),
-        )
-        for fit, took in ((usual, seconds), (finer, finer_seconds))
-    ]
+    rows = []
+    for fit, took in ((usual, seconds), (finer, finer_seconds)):
+        overlap, violations = map(fit.scores().get, ("overlap", "violation_rate"))
+        rows.append((fit.scenario.settings.lattice, duration(took), f"{overlap:.2f}", f"{violations:.2f}"))
     table(("`lattice`", "Time", "Overlap", "Violations"), rows)
     gap = np.abs(usual.constraints - finer.constraints)
-    print(
-        f"\nThe two regions overlap by {shared:.2f}. ω_c differs by {gap.mean():.3f} on average, {gap.max():.2f} at most."
-    )
+    print(f"\nThe regions overlap by {shared:.2f}. ω_c differs by {gap.mean():.3f}, and {gap.max():.2f} at most.")
 
 
 def _rows(preset: Any) -> Iterator[tuple[str, ...]]:
-    truths = {name: ml.FloorTruth(tuple(ml.Obstacle(*disc) for disc in discs)) for name, discs in LAYOUTS.items()}
+    truths = {name: ml.FloorTruth(tuple(starmap(ml.Obstacle, discs))) for name, discs in LAYOUTS.items()}
     for name, truth in {"The preset's": preset.truth, **truths}.items():
         runs = Parallel(-1)(delayed(_scores)(preset.replace(truth=truth), seed) for seed in range(5))
         overlap, violations, experts, converged = np.transpose(runs)

@@ -23,7 +23,7 @@ def main() -> None:
 async def _class(room: Any) -> None:
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=find_chromium())
-        pages = [await browser.new_page(viewport=PROJECTOR) for _ in range(PAGES)]  # type: ignore[arg-type]
+        pages = [await browser.new_page(viewport=PROJECTOR) for _ in range(PAGES)]
         results = await asyncio.gather(*(_student(page, room.url) for page in pages), return_exceptions=True)
         # Proportional sizes count the libraries that kernels share once.
         memory = sum(each.memory_full_info().pss for each in (psutil.Process(room.process.pid), *room.kernels()))

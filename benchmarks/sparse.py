@@ -66,7 +66,7 @@ class SparseLoss(Loss):
         visits = self.planner.visits(policy, self.source, 0.01 * tolerance)
         loss = l2 / 2 * weights @ weights - np.vdot(self.seen, log_policy)
         gradient = self.totals @ (visits - self.seen).ravel() + l2 * weights
-        return Point(Estimate(weights, self.planner.value, policy.T), loss, gradient, visits.T)
+        return Point(Estimate(weights, self.planner.value, policy.T), float(loss), gradient, visits.T)
 
 
 def fit(scenario: ml.Scenario) -> tuple[list[Floats], list[float]]:

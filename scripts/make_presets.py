@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import mairl_lab as ml
+from mairl_lab.core.scenario import AnyScenario
+from mairl_lab.core.world import Cell
 from mairl_lab.files.scenarios import PRESETS
 from mairl_lab.learn.network import dealt_in_shares
 
@@ -10,11 +12,11 @@ FOLDER = Path(ml.__file__).parent / "files" / "presets"
 CONSTRAINTS = ml.Settings(method="d-icrl")
 
 
-def write(key, scenario):
+def write(key: str, scenario: AnyScenario) -> None:
     ml.save(scenario.replace(name=PRESETS[key]), FOLDER / f"{key}.json")
 
 
-def open_grid(rows, cols, *trips):
+def open_grid(rows: int, cols: int, *trips: list[Cell]) -> ml.World:
     return ml.World(("." * cols,) * rows, tuple(ml.Agent(*trip) for trip in trips))
 
 
@@ -24,14 +26,14 @@ bold, shy = ml.Reward(step=-2.5, bump=-0.5), ml.Reward(step=-1.5, bump=-5.0, nea
 write("door", ml.demonstrate(ml.Scenario(door, truth=ml.Truth((bold, shy)))))
 
 wet = [(1, 2), (2, 2), (2, 3), (3, 4)]
-costs = [[-4.0 * ((r, c) in wet) + 0.0 for c in range(6)] for r in range(5)]
+costs = tuple(tuple(-4.0 if (r, c) in wet else 0.0 for c in range(6)) for r in range(5))
 puddles = ml.Scenario(open_grid(5, 6, [(2, 0), (2, 5)]), truth=ml.Truth((ml.Reward(costs, step=-1.5),)))
 write("puddles", ml.demonstrate(puddles))
 
 write("hidden-shares", dealt_in_shares(ml.demonstrate(ml.load("hidden-cells"), 10), [1, 2, 3, 4]))
 
 three = open_grid(9, 9, [(8, 0), (0, 8)], [(8, 8), (0, 0)], [(0, 4), (8, 4)])
-forbidden = [(2, 2), (2, 3), (2, 5), (2, 6), (4, 4), (4, 1), (4, 7), (6, 2), (6, 3), (6, 5), (6, 6)]
+forbidden = ((2, 2), (2, 3), (2, 5), (2, 6), (4, 4), (4, 1), (4, 7), (6, 2), (6, 3), (6, 5), (6, 6))
 write("three-experts", ml.demonstrate(ml.Scenario(three, settings=CONSTRAINTS, truth=ml.Truth((), forbidden))))
 
 walkers = (ml.Walker((1.0, 9.0), (9.0, 1.0), 0.6), ml.Walker((9.0, 9.0), (1.0, 1.0), 0.6))

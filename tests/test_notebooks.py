@@ -18,7 +18,5 @@ def test_the_notebook_runs(path, tmp_path):
     notebook = nbformat.reads(path.read_text(encoding="utf-8").replace("TRIALS = 10", "TRIALS = 1"), 4)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
-    shown = "".join(
-        f"{output.get('text', '')}{' '.join(map(str, sum(output.get('data', {}).items(), ())))}" for output in outputs
-    )
+    shown = "".join(f"{output.get('text', '')}{output.get('data', '')}" for output in outputs)
     assert [text for text in SHOWN[path.stem] if text not in shown] == []

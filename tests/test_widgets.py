@@ -51,6 +51,5 @@ def test_the_page_is_built_before_numba_loads_and_the_core_needs_no_widgets():
         ("from mairl_lab.app import Lab; Lab()", "numba"),
         ("import mairl_lab as ml; ml.fit(ml.load('puddles'))._repr_svg_()", "ipywidgets"),
     ):
-        subprocess.run(
-            [sys.executable, "-c", f"{program}; import sys; assert {absent!r} not in sys.modules"], check=True
-        )
+        check = f"import sys; assert {absent!r} not in sys.modules"
+        subprocess.run([sys.executable, "-c", f"{program}; {check}"], check=True)

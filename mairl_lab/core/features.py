@@ -219,11 +219,9 @@ def _expect_events(
     place: Ints, slots: Ints, chances: Floats, events: Ints, others: Floats, by_cell: bool, amounts: Floats
 ) -> None:
     """Fill in the chances of a bump, of ending near another agent and, `by_cell`, of each cell entered."""
-    _, moves, width = events.shape
+    (_, moves, width), (_, actions, options) = events.shape, slots.shape
     flags, theirs = events.reshape(-1), others.reshape(-1)
-    if by_cell and (moves, width, slots.shape[1], slots.shape[2]) == (4, 4, 4, 1):
+    if by_cell and (moves, width, actions, options) == (4, 4, 4, 1):
         _fill_events(place, slots, chances, flags, theirs, amounts, True, 4, 4, 4, 1)
     else:
-        _fill_events(
-            place, slots, chances, flags, theirs, amounts, by_cell, moves, width, slots.shape[1], slots.shape[2]
-        )
+        _fill_events(place, slots, chances, flags, theirs, amounts, by_cell, moves, width, actions, options)

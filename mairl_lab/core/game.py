@@ -38,11 +38,9 @@ class Game:
             # An agent that has arrived has the row after the last, where all its choices are alike.
             width = chances[n].shape[1]
             own = np.concatenate([chances[n], np.full((1, width), 1 / width)]).take(rows, axis=0)
-            product = (
-                own
-                if product is None
-                else np.einsum("sw,sk->swk", product, own).reshape(len(own), product.shape[1] * width)
-            )
+            if product is not None:
+                own = np.einsum("sw,sk->swk", product, own).reshape(len(own), product.shape[1] * width)
+            product = own
         return np.ones((len(self.states[agent]), 1)) if product is None else product
 
     @cached_property

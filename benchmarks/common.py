@@ -20,7 +20,7 @@ def crossing(side: int, agents: int = 2, **rules: Any) -> ml.Scenario:
 
 
 def drawn(scenario: ml.Scenario, count: int = 3) -> ml.Scenario:
-    """Generated routes like those that people draw: shortest ones, with no noise, that never deadlock."""
+    """For one or two agents, generated routes like those that people draw: shortest ones, with no noise."""
     rng, demos = np.random.default_rng(0), list[ml.Demo]()
     while len(demos) < count:
         routes = []

@@ -127,4 +127,6 @@ def _constraints() -> Row:
     ours, fit = timed(lambda: ml.fit(scenario), 3)
     with patch("mairl_lab.learn.dicrl.Loss", sparse.SparseLoss):
         seconds, theirs = timed(lambda: ml.fit(scenario), 3)
-    return _row("D-ICRL, `hidden-cells`", "scipy.sparse", seconds, ours, _gap(fit.omegas, theirs.omegas), 0.02)
+    # The rounds magnify rounding: two runs of one code, at tolerances 1e-10 and 1e-11, end 0.014 apart.
+    assert fit.forbidden == theirs.forbidden
+    return _row("D-ICRL, `hidden-cells`", "scipy.sparse", seconds, ours, _gap(fit.omegas, theirs.omegas), 0.05)

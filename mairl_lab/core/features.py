@@ -44,7 +44,7 @@ class Features:
 
     def totals(self, visits: Floats) -> Floats:
         """Fᵀ x, for x over states and actions."""
-        return _total(self.columns, self.amounts, np.ascontiguousarray(visits), self.size)
+        return _total(self.columns, self.amounts, np.ascontiguousarray(visits), self.size).sum(axis=1)
 
 
 class Family:
@@ -174,14 +174,15 @@ def _total_rows(columns: Ints, amounts: Floats, visits: Floats, totals: Floats, 
 
 @kernel
 def _total(columns: Ints, amounts: Floats, visits: Floats, size: int) -> Floats:
-    if columns.shape[2] != 5:
-        totals = np.zeros(size)
-        _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), totals, columns.shape[2], 1)
-        return totals
-    # Every pair adds to `step`. With eight running sums of each weight, no addition waits for the last.
-    lanes = np.zeros((size, 8))
-    _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), lanes.reshape(-1), 5, 8)
-    return lanes.sum(axis=1)
+    """Each weight's total, in parts. Every pair adds to `step`; with eight parts, no addition waits for the last."""
+    width = columns.shape[2]
+    lanes = 8 if width == 5 else 1
+    parts = np.zeros(size * lanes)
+    if width == 5:
+        _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), parts, 5, 8)
+    else:
+        _total_rows(columns.reshape(-1), amounts.reshape(-1), visits.reshape(-1), parts, width, 1)
+    return parts.reshape(size, lanes)
 
 
 @inlined

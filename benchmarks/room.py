@@ -12,7 +12,11 @@ from playwright.async_api import async_playwright
 from .common import table
 
 PAGES = 30
-PATIENCE_MS = 600_000
+PATIENCE_MS = 300_000
+# Thirty of Voilà's spinners, drawn in software, would take both cores.
+NO_SPINNER = """const sheet = new CSSStyleSheet();
+sheet.replaceSync("#loading { display: none !important }");
+document.adoptedStyleSheets = [sheet];"""
 
 
 def main() -> None:
@@ -37,6 +41,7 @@ async def _class(room: Any) -> None:
 
 async def _student(page: Any, url: str) -> tuple[float, float]:
     page.set_default_timeout(PATIENCE_MS)
+    await page.add_init_script(NO_SPINNER)
     began = time.perf_counter()
     await page.goto(url)
     await page.locator(".ml-card image").first.wait_for()

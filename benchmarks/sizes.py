@@ -35,7 +35,7 @@ def _cases() -> Iterator[tuple[str, Any]]:
     yield "2 agents, 15 × 15", generated(15, 40)
     yield "2 agents, 20 × 20", generated(20, 40)
     yield "3 agents, 6 × 6", generated(6, 40, 3)
-    yield "4 agents, 4 × 4", generated(4, 40, 4)
+    yield "4 agents, 4 × 4, one pass", generated(4, 40, 4, iterations=4)
     alone = crossing(64, 8).with_settings(coupling="independent", gamma=0.99)
     yield "8 agents, 64 × 64, independent", ml.demonstrate(alone, 10)
     yield "1 agent, 128 × 128", drawn(crossing(128, 1)).with_settings(gamma=0.99)

@@ -76,6 +76,7 @@ def serve(port: int | None = None, open_browser: bool = True, room: Room | None 
     url = f"http://{socket.gethostname() if host == EVERYWHERE else host}:{port}/?token={token}"
     # Kernels inherit this. The matrices are small, and idle BLAS threads spin on the cores that others need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # or glibc keeps freed memory for every thread
     # Tornado warns of Jupyter's own ping settings at every page, and nobody can act on that.
     logging.getLogger("tornado.general").addFilter(lambda record: "websocket_ping_timeout" not in record.getMessage())
     if room:
@@ -109,8 +110,8 @@ def _config(host: str, port: int, token: str, room: Room | None) -> Config:
         template=TEMPLATE, allow_template_override="NO", file_allowlist=[], kernel_spec_manager_class=OwnPythonOnly
     )
     config.KernelManager.transport_encryption = "auto" if zmq.has("curve") else "disabled"
-    # A whole class arrives at once, and its kernels queue for the cores.
-    config.VoilaExecutor.startup_timeout = 600
+    # A whole class arrives at once, and its kernels queue for the cores. Output that comes late leaves a page blank.
+    config.VoilaExecutor.update(startup_timeout=600, iopub_timeout=600)
     config.MappingKernelManager.kernel_info_timeout = 600
     if room:
         idle = max(round(60 * room.idle_minutes), 1)

@@ -89,12 +89,14 @@ def agent_map(fit: "GridRewards", agent: "AgentFit", view: str, scale: Scale, op
     if view == "Policy":
         overlay = marks.arrows(policy, acts, np.abs(colours) > 0.72 * scale.high)
     elif shown.ndim == 3:
-        overlay = marks.triangles(shown, acts & ~unknown, scale) + _top_pair_marks(agent, exact)
+        overlay = marks.triangles(shown, acts & ~unknown, scale)
     else:
         overlay = marks.numbers(shown, acts & ~unknown, scale)
     worth = agent.goal_worth if view != "Value" and agent.weights.any() else None
     overlay = marks.hatch(unknown) + overlay + (marks.dots(agent.seen) if complemented else "")
     overlay += board.landmarks(world, [n], "" if worth is None else f"{worth:+z.0f}".replace("-", "−"))
+    if view == "Reward" and shown.ndim == 3:
+        overlay += _top_pair_marks(agent, exact)
     if exact:
         overlay += "".join(svg.placed(markers.token(m), svg.centre(exact[m]), 0.9) for m in others)
     numbers = np.where(unknown[:, :, None] & (view == "Reward"), np.nan, shown.reshape(*world.shape, -1))

@@ -6,7 +6,9 @@ import sys
 
 from ipywidgets.widgets.widget import _instances
 
+import mairl_lab as ml
 from mairl_lab.app import Lab
+from mairl_lab.app.panels import browser
 from mairl_lab.app.state.desk import MODES
 from mairl_lab.app.state.run import INSTANT
 
@@ -53,3 +55,18 @@ def test_the_page_is_built_before_numba_loads_and_the_core_needs_no_widgets():
     ):
         check = f"import sys; assert {absent!r} not in sys.modules"
         subprocess.run([sys.executable, "-c", f"{program}; {check}"], check=True)
+
+
+def test_a_run_is_paused_once_its_page_stops_answering(monkeypatch):
+    monkeypatch.setattr(browser, "FRAME_SECONDS", 0.01)
+    monkeypatch.setattr(browser, "GONE_SECONDS", 0.05)
+
+    async def abandoned():
+        lab = Lab(ml.load("gw1").with_settings(iterations=100_000))
+        lab._act(lab.session.learning.learn_or_pause)
+        await lab._pump
+        return lab.session.learning.run
+
+    run = asyncio.run(abandoned())
+    assert not run.playing and not run.job.done
+    run.job.cancel()

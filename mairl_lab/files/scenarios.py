@@ -79,7 +79,9 @@ def loads(data: str | bytes, file_name: str = "Untitled") -> AnyScenario:
 def from_dict(content: Any, name: str = "Untitled") -> AnyScenario:
     if not isinstance(content, dict) or "format" not in content:
         raise LabError(f'a scenario is a JSON object with "format": {FORMAT} and a "world"')
-    if content["format"] != FORMAT or content["format"] is True:
+    if isinstance(content["format"], str | bool):
+        raise LabError(f'"format" must be the number {FORMAT}, with no quotes')
+    if content["format"] != FORMAT:
         raise LabError(f"this version reads format {FORMAT}, not {content['format']!r:.20}; update MAIRL Lab")
     fields = {"name": name, **{key: value for key, value in content.items() if key != "format"}}
     if isinstance(fields.get("settings"), dict):
@@ -119,6 +121,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def plain_message(message: str) -> str:
     """msgspec's message, with demos and the steps of a lesson counted from 1, as they are everywhere else."""
     message = message.replace("Object contains unknown field", "unknown key")
+    message = re.sub(r"Invalid enum value (.*) - at `\$\.world\.ends`", r"ends must be 'all' or 'any', not \1", message)
     message = message.replace("Object missing required field", "missing key")
     message = re.sub(
         r" - at `\$\.(demo|step)s\[(\d+)\]\.?(.*)`", lambda at: f", in {at[1]} {int(at[2]) + 1} {at[3]}", message

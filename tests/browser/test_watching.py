@@ -97,6 +97,8 @@ def test_checks_and_comparisons(app):
     expect(aside).to_contain_text("Policy divergence")
     app.press("Held out")
     expect(aside).to_contain_text("on demos held out")
+    app.press("Intervals")
+    expect(aside).to_contain_text("The middle 90% of refits")
     app.press("Best response, true")
     expect(aside).to_contain_text("counting entropy")
     app.press("Compare", "Pinned and now")
@@ -149,6 +151,29 @@ def test_paint_generate_learn_and_cut_a_link(app):
     saved = ml.loads(app.download("Save"))
     assert saved.settings.changes[-1].cut == ((0, 1), (0, 3)) and saved.settings.changes[-1].round > 1
     expect(app.status).to_have_text(ml.fit(saved).headline)
+
+
+def test_dealing_demos_drawing_a_network_and_the_baselines(app):
+    app.preset("Hidden cells, 1 to 4 demos each")
+    app.press("Settings…")
+    app.choose("Learners", "2")
+    expect(app.maps).to_have_count(2)
+    app.type("Shares", "2, 3, 5")
+    expect(app.maps.nth(2)).to_contain_text("5 demos")
+    app.press("Close")
+    app.page.locator(".ml-demos li").first.get_by_text("L3").click()
+    expect(app.maps.first).to_contain_text("3 demos")
+    app.choose("Network", "drawn")
+    for link in ("1 and 2", "2 and 3"):
+        app.page.get_by_role("button", name=f"Add the link between learners {link}").press("Enter")
+        expect(app.page.get_by_role("button", name=f"Remove the link between learners {link}")).to_be_attached()
+    app.control("Tracking").uncheck()
+    app.choose("Speed", "Instant")
+    app.learn("after 100 rounds")
+    settings = app.saved()["settings"]
+    assert (settings["network"], settings["learners"], settings["tracking"]) == ([[0, 1], [1, 2]], 3, False)
+    app.press("Compare", "Baselines")
+    expect(app.page.locator(".ml-aside")).to_contain_text("greedy")
 
 
 def test_five_strokes_around_a_patch_make_it_avoided(app):

@@ -77,6 +77,8 @@ def _reward_bytes(scenario: AnyScenario, team: int) -> int:
     kept = 5 * moves**team + 4 * actions * width + 8 * (5 * actions + 4 + 4 * weights)
     # Held for one agent at a time: two MDPs and their features, the solver's arrays, the optimiser's memory.
     working = 24 * moves ** (team - 1) + 16 * actions * width + 8 * (10 * actions + 16 + 32 * weights)
+    if team == 1:  # the sparse Hessian's factors, and pictures of a map that may be large
+        working, kept = working + (5000 if features == "cell" else 15_000), kept + 2000
     return len(world.agents) * kept + working
 
 

@@ -45,6 +45,12 @@ def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
     return min(seconds), answer
 
 
+def raced(theirs: Callable[[], Any], ours: Callable[[], Any], rounds: int) -> list[tuple[float, Any]]:
+    """`timed` for both, in turns, so that a busy spell of the machine slows both."""
+    turns = [(timed(theirs), timed(ours)) for _ in range(rounds)]
+    return [min(own, key=lambda turn: turn[0]) for own in zip(*turns, strict=True)]
+
+
 def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
 

@@ -15,7 +15,7 @@ from mairl_lab.core.game import Game
 from mairl_lab.learn.scores import start_of
 
 from . import sparse
-from .common import crossing, drawn, duration, table, timed
+from .common import crossing, drawn, duration, raced, table, timed
 
 Row = tuple[str, ...]
 
@@ -98,7 +98,7 @@ def _against_value_iteration() -> Row:
         policy = np.exp(planner.log_policy(by_action, 1e-8))
         return policy.T, planner.visits(policy, start, 1e-9).T
 
-    (seconds, answer), (ours, own) = timed(theirs, 21), timed(lambda: _ours(mdp, reward, start, 1e-8), 21)
+    (seconds, answer), (ours, own) = raced(theirs, lambda: _ours(mdp, reward, start, 1e-8), 200)
     return _row("Solve and visits, 9 × 9", "scipy.sparse", seconds, ours, _gap(answer, own), 1e-7)
 
 
@@ -116,17 +116,19 @@ def _route(demo: ml.Demo, agent: int) -> list[tuple[int, int]]:
 
 
 def _whole_fit(name: str, scenario: Any) -> Row:
-    seconds, (weights, errors) = timed(lambda: sparse.fit(scenario), 3)
-    ours, fit = timed(lambda: ml.fit(scenario), 3)
+    (seconds, (weights, errors)), (ours, fit) = raced(lambda: sparse.fit(scenario), lambda: ml.fit(scenario), 7)
     gap = _gap([*weights, np.array(errors[-1])], [*(agent.weights for agent in fit.agents), fit.error[-1]])
     return _row(f"Whole fit, {name}", "scipy.sparse, L-BFGS", seconds, ours, gap, 0.05)
 
 
 def _constraints() -> Row:
     scenario = ml.load("hidden-cells")
-    ours, fit = timed(lambda: ml.fit(scenario), 3)
-    with patch("mairl_lab.learn.dicrl.Loss", sparse.SparseLoss):
-        seconds, theirs = timed(lambda: ml.fit(scenario), 3)
+
+    def on_sparse() -> Any:
+        with patch("mairl_lab.learn.dicrl.Loss", sparse.SparseLoss):
+            return ml.fit(scenario)
+
+    (seconds, theirs), (ours, fit) = raced(on_sparse, lambda: ml.fit(scenario), 7)
     # The rounds magnify rounding: two runs of one code, at tolerances 1e-10 and 1e-11, end 0.014 apart.
     assert fit.forbidden == theirs.forbidden
     return _row("D-ICRL, `hidden-cells`", "scipy.sparse", seconds, ours, _gap(fit.omegas, theirs.omegas), 0.05)

@@ -76,7 +76,6 @@ def serve(port: int | None = None, open_browser: bool = True, room: Room | None 
     url = f"http://{socket.gethostname() if host == EVERYWHERE else host}:{port}/?token={token}"
     # Kernels inherit this. The matrices are small, and idle BLAS threads spin on the cores that others need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # or glibc keeps freed memory for every thread
     # Tornado warns of Jupyter's own ping settings at every page, and nobody can act on that.
     logging.getLogger("tornado.general").addFilter(lambda record: "websocket_ping_timeout" not in record.getMessage())
     if room:

@@ -7,7 +7,8 @@ from playwright.sync_api import sync_playwright
 NO_CHROMIUM = "no Chromium found: install Chrome or Chromium (apt install chromium), or set CHROMIUM to its path"
 
 
-@pytest.fixture(scope="package")
+# By module, since Playwright holds the thread's event loop, which other tests need.
+@pytest.fixture(scope="module")
 def browser():
     if not find_chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_CHROMIUM)
@@ -15,7 +16,7 @@ def browser():
         yield launch(playwright)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     with lab_server(cwd=tmp_path_factory.mktemp("elsewhere")) as running:
         yield running

@@ -4,7 +4,7 @@
 states that successors index have one more entry, for "over".
 
 The hottest loops read flattened arrays at unsigned offsets, and are compiled once more for the usual
-widths. Together that makes them about three times as fast.
+widths. That spares them index checks, and lets them unroll.
 """
 
 import math

@@ -12,7 +12,6 @@ import mairl_lab as ml
 from mairl_lab.core import soft
 from mairl_lab.core.arrays import Floats
 from mairl_lab.core.game import Game
-from mairl_lab.learn.scores import start_of
 
 from . import sparse
 from .common import crossing, drawn, duration, raced, table, timed
@@ -51,7 +50,7 @@ def _problem(side: int) -> tuple[soft.Mdp, Floats, Floats]:
     mdp = game.mdp(0, [game.uniform_policy(n) for n in game.agents])
     assert scenario.truth
     pay = np.ravel(scenario.truth.rewards[0].cells)[mdp.place] + scenario.truth.rewards[0].step
-    return mdp, np.repeat(pay[:, None], 4, axis=1), start_of(game, 0)
+    return mdp, np.repeat(pay[:, None], 4, axis=1), game.start(0)
 
 
 def _ours(mdp: soft.Mdp, reward: Floats, start: Floats, tolerance: float) -> tuple[Floats, Floats]:

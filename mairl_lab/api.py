@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from .core.budget import check_affordable
 from .core.errors import LabError
-from .core.scenario import AnyScenario
+from .core.scenario import AnyScenario, Truth
+from .core.settings import Settings
 from .kinds import GRID, Extra, kind_of
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def demonstrate(
     """The scenario with generated demos in place of its own.
 
     Soft experts follow its truth. Nash experts play the `equilibrium`-th of `nash_equilibria`, from 1.
+    The truth notes which it was, so that a fit is scored against the experts who made its demos.
     """
     if not 1 <= count <= MAX_GENERATED or seed < 0:
         raise LabError(f"the count must be from 1 to {MAX_GENERATED:,}, and the seed a whole number from 0")
@@ -40,14 +42,14 @@ def demonstrate(
         found = nash_equilibria(scenario)
         if not 1 <= equilibrium <= len(found):
             raise LabError(f"the start has {len(found)} equilibria, so choose from 1 to {len(found)}")
-        return scenario.with_demos(found[equilibrium - 1].play(count, seed))
+        truth = scenario.truth and scenario.truth.replace(equilibrium=equilibrium)
+        return scenario.replace(demos=found[equilibrium - 1].play(count, seed), truth=truth)
     if experts != "soft":
         raise LabError(f"experts must be soft or nash, not {experts!r}")
-    kind, plain = kind_of(scenario), scenario.with_demos(()).with_settings(features="cell")
-    check_affordable(
-        kind.cost(plain.with_settings(coupling="independent") if plain.settings.method == "d-icrl" else plain)
-    )
-    return scenario.with_demos(kind.module("experts").soft_demos(scenario, count, seed))
+    kind = kind_of(scenario)
+    check_affordable(kind.cost(scenario.replace(demos=(), settings=Settings(coupling="independent"))))
+    truth = scenario.truth.replace(equilibrium=None) if isinstance(scenario.truth, Truth) else scenario.truth
+    return scenario.replace(demos=kind.module("experts").soft_demos(scenario, count, seed), truth=truth)
 
 
 def nash_equilibria(scenario: AnyScenario) -> list["NashEquilibrium"]:

@@ -5,12 +5,13 @@ import os
 from typing import NamedTuple
 
 from .errors import LabError
-from .scenario import AnyScenario
+from .scenario import AnyScenario, Scenario, Truth
 from .world import World
 
 LIMIT_VARIABLE = "MAIRL_LAB_MEMORY_GB"
 # Python, numba and the widgets, the run's history and some demos, before any table.
 BASE_BYTES = 400e6
+DEFAULT_LIMIT_GB = 1
 
 
 class Cost(NamedTuple):
@@ -43,8 +44,23 @@ def estimate(scenario: AnyScenario) -> Cost:
     return Cost(states, size, f"{'coupling: independent, ' * joint}a smaller world or fewer agents")
 
 
+def joint_cost(world: World) -> Cost:
+    """Of agents that plan around each other, with `cell` features."""
+    return estimate(Scenario(world))
+
+
+def experts_plan_jointly(scenario: AnyScenario) -> bool:
+    """This follows from the truth and the world alone: neither the learner's settings nor this machine has a say."""
+    truth = scenario.truth or Truth()
+    if truth.coupling:
+        return truth.coupling == "joint"
+    if truth.forbidden and not any(reward.bump or reward.near for reward in truth.rewards):
+        return False
+    return joint_cost(scenario.world).bytes <= DEFAULT_LIMIT_GB * 1e9
+
+
 def limit_bytes() -> float:
-    text = os.environ.get(LIMIT_VARIABLE, "1")
+    text = os.environ.get(LIMIT_VARIABLE, str(DEFAULT_LIMIT_GB))
     try:
         return float(text) * 1e9
     except ValueError:

@@ -70,12 +70,5 @@ def resize(world: World, rows: int, cols: int) -> World:
     return world.replace(map=lines, agents=tuple(map(Agent, starts, goals)), barriers=barriers)
 
 
-def stranded_agents(world: World) -> list[int]:
-    """The agents that cannot reach their goals."""
-    return [
-        n for n, agent in enumerate(world.agents) if agent.goal and agent.start not in world.distances_to(agent.goal)
-    ]
-
-
 def _steps(one: Cell, other: Cell) -> int:
     return abs(one[0] - other[0]) + abs(one[1] - other[1])

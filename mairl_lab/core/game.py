@@ -26,6 +26,15 @@ class Game:
         actions = len(self.world.actions)
         return np.full((len(self.states[agent]), actions), 1 / actions)
 
+    def start(self, agent: int) -> Floats:
+        """One episode, begun with every agent on its start, as an amount for each of this agent's states."""
+        states = self.states[agent]
+        return (np.arange(len(states)) == states.row_of(self.world.starts)).astype(float)
+
+    def lifted(self, source: "Game", policies: Sequence[Floats]) -> list[Floats]:
+        """Policies of the game `source`, on this game's states, which may also say where the others are."""
+        return [policies[n][self.states[n].rows_in(source.states[n])] for n in self.agents]
+
     def mdp(self, agent: int, policies: Sequence[Floats]) -> Mdp:
         """The agent's ordinary MDP while the others follow `policies`."""
         by_move = {n: self.states[n].by_move(policies[n]) for n in self.others_of(agent)}

@@ -8,6 +8,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,15 +96,19 @@ def is_near(world: World, cells: Cells, agent: int) -> bool:
 
 
 def _own_moves(world: World, cells: Cells, actions: Actions) -> list[dict[Cell, float]]:
-    options = []
-    for cell, goal, action in zip(cells, world.goals, actions, strict=True):
-        chances: dict[Cell, float] = defaultdict(float)
-        meant = ("stay",) if cell == goal or action is None else world.actions if action == UNKNOWN else (action,)
-        for name in meant:
-            for target, chance in moves(world, cell, name).items():
-                chances[target] += chance / len(meant)
-        options.append(dict(chances))
-    return options
+    trios = zip(cells, world.goals, actions, strict=True)
+    return [_meant_moves(world, cell, None if cell == goal else action) for cell, goal, action in trios]
+
+
+@lru_cache(maxsize=2**14)
+def _meant_moves(world: World, cell: Cell, action: str | None) -> dict[Cell, float]:
+    """`moves`, also for an agent that has arrived or whose action was not seen."""
+    chances: dict[Cell, float] = defaultdict(float)
+    meant = world.actions if action == UNKNOWN else (action or "stay",)
+    for name in meant:
+        for target, chance in moves(world, cell, name).items():
+            chances[target] += chance / len(meant)
+    return dict(chances)
 
 
 def _combine(world: World, cells: Cells, options: list[dict[Cell, float]]) -> Iterator[tuple[Outcome, float]]:

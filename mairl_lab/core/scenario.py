@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from .demos import Demo, why_impossible
 from .errors import LabError
@@ -31,11 +31,36 @@ class Reward(Value):
                 raise LabError(f"a true reward must lie within ±{MAX_REWARD:,.0f}, and {weight} does not")
 
 
-class Truth(Value):
-    """What the experts really want. It is for making experts and for scoring: no learner reads it."""
+class AnyTruth(Value, kw_only=True):
+    """What the experts really want. It is for making experts and for scoring: no learner reads it.
+
+    `gamma` is the experts' own discount. While it is None, it is the same as the learner's.
+    """
+
+    gamma: float | None = None
+
+    def _check(self) -> None:
+        if self.gamma is not None and not 0 < self.gamma < 1:
+            raise LabError(f"the experts' gamma must be a number above 0 and below 1, not {self.gamma}")
+
+
+class Truth(AnyTruth):
+    """The truth on a grid. `coupling` says whether soft experts plan around each other, if not as is usual.
+
+    With an `equilibrium`, from 1, the experts are not soft, but play that Nash equilibrium.
+    """
 
     rewards: tuple[Reward, ...] = ()
     forbidden: Cells = ()
+    coupling: Literal["joint", "independent"] | None = None
+    equilibrium: int | None = None
+
+    def _check(self) -> None:
+        super()._check()
+        if self.coupling not in (None, "joint", "independent"):
+            raise LabError(f"the experts' coupling must be joint or independent, not {self.coupling!r}")
+        if self.equilibrium is not None and self.equilibrium < 1:
+            raise LabError(f"equilibria are numbered from 1, so {self.equilibrium} is not one")
 
 
 class AnyScenario(Value, dict=True):
@@ -53,7 +78,23 @@ class AnyScenario(Value, dict=True):
 
     @property
     def resolved(self) -> Resolved:
-        return self.settings.resolved(len(self.used_demos), len(self.world.agents))
+        return self.settings.resolved(len(self.used_demos), len(self.world.agents), self._longest_trip)
+
+    @property
+    def expert_gamma(self) -> float:
+        return (self.truth and self.truth.gamma) or self.resolved.gamma
+
+    def replace(self, **changes: Any) -> Self:
+        """A checked copy with some fields changed. New settings are the learner's: the experts keep their discount."""
+        if self.truth and "settings" in changes and "truth" not in changes:
+            theirs, learners = self.expert_gamma, changes["settings"].resolved(0, 1, self._longest_trip).gamma
+            if learners != self.resolved.gamma:
+                changes["truth"] = self.truth.replace(gamma=None if theirs == learners else theirs)
+        return super().replace(**changes)
+
+    @property
+    def _longest_trip(self) -> int:
+        return max(trip or 0 for trip in self.world.trips)
 
     @staticmethod
     def why_impossible(world: Any, demo: Any, /) -> str | None:
@@ -124,7 +165,8 @@ class Scenario(AnyScenario):
             padded = (*reward.cells, *[()] * rows)[:rows]
             return reward.replace(cells=tuple((*row, *[0.0] * cols)[:cols] for row in padded))
 
-        return Truth(tuple(map(resized, rewards)), tuple(c for c in truth.forbidden if c in world.floor))
+        forbidden = tuple(cell for cell in truth.forbidden if cell in world.floor)
+        return truth.replace(rewards=tuple(map(resized, rewards)), forbidden=forbidden)
 
     def _check(self) -> None:
         super()._check()

@@ -10,6 +10,8 @@ from .errors import LabError
 from .values import Value
 
 MAX_LEARNERS = 64
+# D-ICRL's rounds, and how many more follow a cut or a mend that is made after the last.
+ROUNDS, FURTHER_ROUNDS = 100, 50
 Link = tuple[Annotated[int, Meta(ge=0)], Annotated[int, Meta(ge=0)]]
 
 
@@ -82,7 +84,7 @@ class Settings(Value, kw_only=True):
             "Discount γ",
             "How much a reward counts for each step that it lies ahead.",
             "a number above 0 and below 1",
-            "0.95; 0.99 for d-icrl",
+            "0.95, or 0.99 for d-icrl; 1 − 1 / (the longest shortest path) if that is more",
         ),
     ] = None
     l2: Annotated[
@@ -156,7 +158,8 @@ class Settings(Value, kw_only=True):
         tuple[Change, ...],
         About(
             "Changes",
-            "Links cut and tracking switched in mid-run. Each entry holds from its round on.",
+            "Links cut and tracking switched in mid-run. Each entry holds from its round on. One for the round "
+            f"after the last adds {FURTHER_ROUNDS} rounds.",
             'a list such as [{"round":20,"cut":[[0,1]],"tracking":true}]',
             "none",
             "d-icrl",
@@ -171,20 +174,29 @@ class Settings(Value, kw_only=True):
         ),
     ] = 1.5
 
-    def resolved(self, demo_count: int, agent_count: int) -> "Resolved":
+    def resolved(self, demo_count: int, agent_count: int, longest_trip: int) -> "Resolved":
         constraints = self.method == "d-icrl"
         if constraints:
-            iterations = 100
+            iterations = self._rounds()
         elif self.solver == "likelihood":
-            iterations = 100 * (agent_count if self.schedule == "cyclic" else 1)
+            iterations = self.iterations or 100 * (agent_count if self.schedule == "cyclic" else 1)
         else:
-            iterations = 20
+            iterations = self.iterations or 20
+        # An agent looks about 1 / (1 − γ) steps ahead, and does not make for a goal that it cannot see.
+        far_enough = 1 - 1 / max(longest_trip, 1)
         return Resolved(
             joint=(self.coupling or ("independent" if constraints else "joint")) == "joint",
-            gamma=self.gamma or (0.99 if constraints else 0.95),
+            gamma=self.gamma or max(0.99 if constraints else 0.95, far_enough),
             l2=0.1 / max(demo_count, 1) if self.l2 == "auto" else float(self.l2),
-            iterations=self.iterations or iterations,
+            iterations=iterations,
         )
+
+    def _rounds(self) -> int:
+        rounds = self.iterations or ROUNDS
+        for number in sorted(change.round for change in self.changes):
+            if number == rounds + 1:
+                rounds += FURTHER_ROUNDS
+        return rounds
 
     def in_round(self, number: int) -> Change:
         """The cuts and the tracking that hold in a round of D-ICRL."""

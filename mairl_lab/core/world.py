@@ -69,6 +69,11 @@ class World(Value, dict=True):
     def blocks(self) -> dict[tuple[Cell, Cell], float]:
         return {(barrier.source, barrier.to): barrier.block for barrier in self.barriers}
 
+    @cached_property
+    def trips(self) -> tuple[int | None, ...]:
+        """Each agent's fewest moves from its start to its goal: 0 with no goal, and None with no way there."""
+        return tuple(self.distances_to(agent.goal).get(agent.start) if agent.goal else 0 for agent in self.agents)
+
     def contains(self, cell: Cell) -> bool:
         rows, cols = self.shape
         return 0 <= cell[0] < rows and 0 <= cell[1] < cols

@@ -11,8 +11,6 @@ from ..core.world import FLOOR, MAX_AGENTS, WALL, Agent, Cell, World, check_size
 from .scenarios import read_bytes
 
 DEFAULT_AGENTS = 2
-# The default discount looks about this many steps ahead, so it cannot see a goal that is further.
-FAR_STEPS, FAR_GAMMA = 20, 0.99
 STARTS, GOALS = "12345678", "ABCDEFGH"
 
 
@@ -36,9 +34,6 @@ def read_map(data: bytes, file_name: str, scen: bytes | None = None, agents: int
     except LabError as error:
         raise LabError(f"{file_name}: {error}") from None
     scenario = Scenario(world, name=Path(file_name).stem)
-    trips = (world.distances_to(agent.goal).get(agent.start, 0) for agent in world.agents if agent.goal)
-    if max(trips, default=0) > FAR_STEPS:
-        scenario = scenario.with_settings(gamma=FAR_GAMMA)
     too_large = budget.estimate(scenario).bytes > budget.limit_bytes()
     return scenario.with_settings(coupling="independent") if too_large else scenario
 

@@ -24,7 +24,7 @@ def true_planners(scenario: AnyScenario) -> list[Planner]:
         clearance = np.min([obstacle.clearance(points) for obstacle in hidden], axis=0)
         return CONSTRAINED_STEP + FORBIDDEN_COST * ndtr(-clearance / max(floor.noise * floor.step_length, 1e-9))
 
-    return [Planner(Lattice(floor, n, PER_STRIDE, scenario.resolved.gamma), pay) for n in range(len(floor.agents))]
+    return [Planner(Lattice(floor, n, PER_STRIDE, scenario.expert_gamma), pay) for n in range(len(floor.agents))]
 
 
 def soft_demos(scenario: AnyScenario, count: int, seed: int) -> list[Track]:

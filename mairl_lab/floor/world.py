@@ -10,7 +10,7 @@ from ..core.arrays import Flags, Floats, Ints
 from ..core.demos import AnyDemo
 from ..core.errors import LabError
 from ..core.lazy import cached_property
-from ..core.scenario import AnyScenario
+from ..core.scenario import AnyScenario, AnyTruth
 from ..core.values import Value
 from ..core.world import MAX_AGENTS
 
@@ -99,6 +99,26 @@ class Floor(Value, dict=True):
         counts = np.rint(np.divide(self.size, self.step_length) * PIXELS_PER_STRIDE).astype(int)
         return (np.indices(counts).T + 0.5) * self.size / counts
 
+    @cached_property
+    def trips(self) -> tuple[int | None, ...]:
+        """About how many strides each agent needs to reach its goal, or None if no way there is found."""
+        return tuple(self._strides_to_goal(n) for n in range(len(self.agents)))
+
+    def _strides_to_goal(self, agent: int) -> int | None:
+        """A breadth-first search by whole strides, which goes on from one point in each small square."""
+        square = self.step_length / 3
+        reached = np.zeros(np.floor_divide(self.size, square).astype(int) + 2, bool)
+        front, strides = np.array([self.starts[agent]], float), 0
+        while len(front):
+            if self.has_arrived(agent, front).any():
+                return strides
+            landings = self.landings(front).reshape(-1, 2)
+            landings = landings[np.argsort(np.linalg.norm(landings - self.agents[agent].goal, axis=1))]
+            squares, first = np.unique((landings / square).astype(int) @ (reached.shape[1], 1), return_index=True)
+            front, strides = landings[first[~reached.flat[squares]]], strides + 1
+            reached.flat[squares] = True
+        return None
+
     def contains(self, points: Floats) -> Flags:
         return np.asarray(((points >= 0) & (points <= self.size)).all(axis=-1))
 
@@ -172,12 +192,13 @@ class Track(AnyDemo):
         return max((len(path.headings) for path in self.paths), default=0)
 
 
-class FloorTruth(Value):
+class FloorTruth(AnyTruth):
     """Hidden obstacles: they can be entered, and experts avoid them."""
 
     obstacles: tuple[Obstacle, ...] = ()
 
     def _check(self) -> None:
+        super()._check()
         check_obstacle_count(self.obstacles)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core import rules, soft
+from ..core import budget, edits, rules, soft
 from ..core.arrays import Floats
 from ..core.demos import Demo
 from ..core.errors import LabError
@@ -14,12 +14,13 @@ from ..core.game import Game
 from ..core.interrupt import checkpoint
 from ..core.scenario import CONSTRAINED_STEP, FORBIDDEN_COST, AnyScenario, Reward, Truth
 from ..core.team import Team
-from ..core.world import Cells, World
+from ..core.world import Cell, Cells, World
 from .problem import Estimate
 
 # Symmetric worlds take hundreds of passes. Experts are given up on once the change has not halved for this many.
 PATIENCE = 200
-SETTLED = 1e-7
+# The mean change of a policy, where the agent goes, at which to stop; and that which will do if it falls no further.
+SETTLED, NEARLY_SETTLED = 1e-6, 1e-4
 
 Chooser = Callable[[Cells, np.random.Generator], rules.Actions]
 """Picks every agent's action, given where they stand."""
@@ -39,7 +40,10 @@ class Equilibrium:
 
 
 def soft_equilibrium(families: Sequence[Family], weights: Sequence[Floats]) -> Equilibrium:
-    """Each agent in turn moves halfway to its soft best response, until nothing changes."""
+    """Each agent in turn moves halfway to its soft best response, until nothing changes where the agents go.
+
+    With three agents, policies can swing for ever in states that nobody reaches.
+    """
     game = families[0].game
     policies = [game.uniform_policy(n) for n in game.agents]
     values: list[Floats | None] = [None] * len(policies)
@@ -48,14 +52,16 @@ def soft_equilibrium(families: Sequence[Family], weights: Sequence[Floats]) -> E
         estimates, change = [], 0.0
         for n, family in enumerate(families):
             mdp = game.mdp(n, policies)
-            best = soft.solve(mdp, family.features(mdp, policies).reward(weights[n]), values[n], SETTLED / 10)
-            change = max(change, np.abs(best.policy - policies[n]).max(initial=0.0))
+            best = soft.solve(mdp, family.features(mdp, policies).reward(weights[n]), values[n], SETTLED / 100)
+            visits = soft.visits(mdp, best.policy, game.start(n), SETTLED / 100).sum(axis=1)
+            moved = np.abs(best.policy - policies[n]).max(axis=1)
+            change = max(change, visits @ moved / max(visits.sum(), 1.0))
             policies[n], values[n] = (policies[n] + best.policy) / 2, best.value
             estimates.append(Estimate(weights[n], best.value, best.policy))
         if change < SETTLED or not game.others_of(0):
             return Equilibrium(game, tuple(estimates), True)
         mark, waited = (change, 0) if change < mark / 2 else (mark, waited + 1)
-    return Equilibrium(game, tuple(estimates), False)
+    return Equilibrium(game, tuple(estimates), change < NEARLY_SETTLED)
 
 
 def true_rewards(scenario: AnyScenario) -> tuple[Reward, ...]:
@@ -83,14 +89,17 @@ def soft_experts(game: Game, rewards: Sequence[Reward]) -> Equilibrium:
 
 
 def soft_demos(scenario: AnyScenario, count: int, seed: int) -> list[Demo]:
-    """Demos of soft experts for the scenario's truth. With independent coupling, each plans alone."""
+    """Demos of soft experts for the scenario's truth."""
     if not (rewards := true_rewards(scenario)):
         raise LabError("soft experts need a truth: paint a reward or forbidden cells, or add truth to the file")
-    joint = scenario.resolved.joint and scenario.settings.method == "m-mdce"
-    found = soft_experts(Game(scenario.world, joint, scenario.resolved.gamma), rewards)
+    world, joint = scenario.world, budget.experts_plan_jointly(scenario)
+    if joint:
+        budget.check_affordable(budget.joint_cost(world)._replace(cure="truth.coupling: independent"))
+    found = soft_experts(Game(world, joint, scenario.expert_gamma), rewards)
     if not found.settled:
-        raise LabError("soft experts do not settle for this reward; try smaller weights or coupling: independent")
-    return play(scenario.world, following(found.game, found.policies), count, seed)
+        raise LabError("soft experts do not settle for this reward; try smaller weights or truth.coupling: independent")
+    limit = episode_limit(world, avoided=scenario.truth.forbidden)
+    return play(world, following(found.game, found.policies), count, seed, limit=limit)
 
 
 def following(game: Game, policies: Sequence[Floats]) -> Chooser:
@@ -123,15 +132,19 @@ def draw(chances: Floats, rng: np.random.Generator) -> int:
     return min(int(chances.cumsum().searchsorted(rng.random(), side="right")), len(chances) - 1)
 
 
-def episode_limit(world: World) -> int:
-    """Episodes may never end, so they are cut here: long enough to cross the world several times."""
-    paths = (world.distances_to(agent.goal).get(agent.start, 0) for agent in world.agents if agent.goal)
-    return max(50, 5 * max(paths, default=0))
+def episode_limit(world: World, demos: Sequence[Demo] = (), avoided: Sequence[Cell] = ()) -> int:
+    """Episodes may never end, so they are cut: well after the way round `avoided`, or a usual demo, would be over."""
+    trips = world.trips + (edits.paint(world, avoided, wall=True).trips if avoided else ())
+    finished = [demo.length for demo in demos if world.is_over(demo.cells[-1])]
+    longest = max((demo.length for demo in demos), default=0)
+    return max(50, 5 * max(trip or 0 for trip in trips), 3 * int(np.median(finished or 0)), longest)
 
 
-def play(world: World, choose: Chooser, count: int, seed: int, start: Cells | None = None) -> list[Demo]:
-    """Episodes under the world's rules."""
-    rng, limit = np.random.default_rng(seed), episode_limit(world)
+def play(
+    world: World, choose: Chooser, count: int, seed: int, start: Cells | None = None, limit: int | None = None
+) -> list[Demo]:
+    """Episodes under the world's rules, of at most `limit` steps."""
+    rng, limit = np.random.default_rng(seed), limit or episode_limit(world)
     demos = []
     for _ in range(count):
         checkpoint()

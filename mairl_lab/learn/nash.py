@@ -65,7 +65,7 @@ def equilibria(scenario: AnyScenario) -> list[NashEquilibrium]:
     if world.is_over(world.starts):
         raise LabError("the episode is over before it begins; move a start off its goal")
     check_affordable(estimate(scenario.with_settings(method="d-icrl", coupling="joint")))
-    solver = _Solver(Team(world, scenario.resolved.gamma if rewards else GAMMA), rewards)
+    solver = _Solver(Team(world, scenario.expert_gamma if rewards else GAMMA), rewards)
     free = solver.solve(np.zeros((2, len(solver.team.states), solver.actions)), None)
     found = [free] if free else []
     begun = free.strategies if free else solver.last_strategies

@@ -10,7 +10,7 @@ from ..core.errors import LabError
 from ..core.features import Family
 from ..learn import experts
 from ..learn.grid_rewards import GridRewards
-from ..learn.scores import in_company, start_of
+from ..learn.scores import in_company
 from ..learn.snapshot import Snapshot
 
 
@@ -47,7 +47,7 @@ def best_responses(fit: Snapshot, under: str = "learned") -> list[Deviation]:
 
     deviations = []
     for n, policy in enumerate(policies):
-        mdp, start, states = game.mdp(n, policies), start_of(game, n), game.states[n]
+        mdp, start, states = game.mdp(n, policies), game.start(n), game.states[n]
         reward = families[n].features(mdp, policies).reward(weights[n])
         visits, softly = soft.visits(mdp, policy, start), soft.solve(mdp, reward)
         value, q = soft.best_response(mdp, reward, softly.value)

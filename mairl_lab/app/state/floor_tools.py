@@ -139,7 +139,7 @@ class HiddenObstacles(Obstacles):
         return (self.workspace.scenario.truth or FloorTruth()).obstacles
 
     def set_obstacles(self, obstacles: tuple[Obstacle, ...]) -> None:
-        self.workspace.set_truth(FloorTruth(obstacles))
+        self.workspace.set_truth((self.workspace.scenario.truth or FloorTruth()).replace(obstacles=obstacles))
 
     def under(self) -> str:
         return (

@@ -63,7 +63,7 @@ class Generating:
         """What to tell the user, if anything."""
         scenario = self.workspace.scenario
         if on_view and self.experts == "nash":
-            key = (scenario.world, scenario.truth, scenario.resolved.gamma)
+            key = (scenario.world, scenario.truth and scenario.truth.replace(equilibrium=None), scenario.expert_gamma)
             self._equilibria.want(key, lambda: [repr(each) for each in api.nash_equilibria(scenario)])
         else:
             self._equilibria.forget()
@@ -75,9 +75,12 @@ class Generating:
         job.raise_error()
         if not job.value:
             return ""
-        kept = self.workspace.supersede_demos(job.value.demos)
+        truth = scenario.truth
+        if isinstance(truth, Truth) and job.value.truth:
+            truth = truth.replace(equilibrium=job.value.truth.equilibrium)
+        kept = self.workspace.supersede_demos(job.value.demos, truth=truth)
         remarks = [f"Your {kept} recorded ones are kept, but left out."] * bool(kept)
-        remarks += ["Most never arrive: make step cost more, or raise the discount."] * _mostly_lost(job.value)
+        remarks += ["Most never arrive: make step cost more, or raise the experts' γ under Settings."] * _mostly_lost(job.value)
         return " ".join(["Generated the demos.", *remarks]) * bool(remarks)
 
 

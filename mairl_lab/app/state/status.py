@@ -1,9 +1,8 @@
 """The lines that say how things stand."""
 
-from functools import lru_cache
 from typing import Any
 
-from ...core import budget, edits
+from ...core import budget
 from ...core.scenario import AnyScenario
 from ...core.world import World
 from ...kinds import kind_of
@@ -54,7 +53,6 @@ def cost_line(scenario: AnyScenario) -> tuple[str, bool]:
     return f"About {cost.states:,} states, {tables}{f'. Too large: use {cost.cure}' * over}", over
 
 
-@lru_cache(maxsize=2)
-def stranded(world: object) -> tuple[int, ...]:
+def stranded(world: Any) -> tuple[int, ...]:
     """The agents on a grid that cannot reach their goals."""
-    return tuple(edits.stranded_agents(world)) if isinstance(world, World) else ()
+    return tuple(n for n, trip in enumerate(world.trips) if trip is None) if isinstance(world, World) else ()

@@ -99,12 +99,15 @@ class Workspace:
         """Put these demos, or none, in the place of one."""
         self.set_demos((*self.scenario.demos[:index], *others, *self.scenario.demos[index + 1 :]))
 
-    def supersede_demos(self, demos: Iterable[Any]) -> int:
-        """Learn from these instead. Generated demos go, recorded ones are left out; say how many of those."""
+    def supersede_demos(self, demos: Iterable[Any], **also: Any) -> int:
+        """Learn from these instead. Generated demos go, recorded ones are left out; say how many of those.
+
+        `also` are other parts of the scenario, which change in the same step of Undo.
+        """
         recorded = [demo for demo in self.work.whole.demos if not demo.generated]
         kept = (demo.replace(left_out=True, set_aside=False) for demo in recorded)
         fresh = (self.scenario.sorted_out(self.world, demo) for demo in demos)
-        self.change(scenario=self.scenario.with_demos((*fresh, *kept)), take=None)
+        self.change(scenario=self.scenario.replace(demos=(*fresh, *kept), **also), take=None)
         return len(recorded)
 
     def _become(self, work: Work) -> None:

@@ -118,7 +118,7 @@ class FloorKind(Kind):
         return FloorRewards.before_learning(FloorProblem(scenario))
 
     def constraint_model(self, scenario: AnyScenario, extra: Extra) -> Any:
-        from .floor.fits import FloorModel
+        from .floor.regions import FloorModel
 
         return FloorModel(scenario)
 

@@ -6,7 +6,8 @@ from functools import singledispatch
 import numpy as np
 
 from .core.world import Cell, World
-from .floor.fits import AvoidedRegion, FloorRewards
+from .floor.fits import FloorRewards
+from .floor.regions import AvoidedRegion
 from .learn.constraints import ConstraintFit
 from .learn.forbidden import ForbiddenCells
 from .learn.grid_rewards import AgentFit, GridRewards

@@ -27,7 +27,7 @@ NAMED = ("step", "bump", "near")
 FeatureFunction = Callable[[Cells, int, str], float]
 """A feature of the user's own: (every agent's cell, this agent's index, its action) -> a number.
 
-With independent coupling, the cells are the agent's own alone."""
+An agent that plans alone does not know where the others are, so every entry is then its own cell."""
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,8 @@ class Family:
         amounts = np.empty((*self._columns.shape[:2], len(self.extra)))
         for row in range(len(self.states)):
             checkpoint()
-            cells = tuple(cell for _, cell in sorted(self.states.placement(row).items()))
+            known = self.states.placement(row)
+            cells = tuple(known.get(n, known[self.agent]) for n in self.game.agents)
             for a, action in enumerate(self.game.world.actions):
                 amounts[row, a] = [feature(cells, self.agent, action) for feature in self.extra.values()]
         if not np.isfinite(amounts).all():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any, Literal, Self
 
 from .demos import Demo, why_impossible
@@ -13,6 +14,8 @@ from .world import Cells, World
 
 MAX_DEMO_STEPS = 1_000_000
 MAX_REWARD = 1e6
+# The longest route, in steps, for which the usual prior will do, and how many times as wide a prior may be.
+SHORT_ROUTE, WIDEST_PRIOR = 12, 30.0
 # What experts pay for entering what is forbidden, and for a step where the truth gives no reward.
 FORBIDDEN_COST, CONSTRAINED_STEP = -30.0, -0.6
 
@@ -34,7 +37,7 @@ class Reward(Value):
 class AnyTruth(Value, kw_only=True):
     """What the experts really want. It is for making experts and for scoring: no learner reads it.
 
-    `gamma` is the experts' own discount. While it is None, it is the same as the learner's.
+    `gamma` is the experts' own discount. While it is None, it is the learner's, before any demo is seen.
     """
 
     gamma: float | None = None
@@ -76,25 +79,35 @@ class AnyScenario(Value, dict=True):
     def used_demos(self) -> tuple[Any, ...]:
         return tuple(demo for demo in self.demos if not demo.left_out)
 
-    @property
+    @cached_property
     def resolved(self) -> Resolved:
-        return self.settings.resolved(len(self.used_demos), len(self.world.agents), self._longest_trip)
+        shortest, walked = [trip or 0 for trip in self.world.trips], self.walked_trips()
+        # Experts who go a long way round must be looking that far ahead.
+        longest = max(long if long > 1.5 * short else short for long, short in zip(walked, shortest, strict=True))
+        return self.settings.resolved(len(self.used_demos), len(shortest), longest, self._prior_width(walked, shortest))
+
+    def _prior_width(self, walked: list[int], shortest: list[int]) -> float:
+        """As a multiple of the usual one."""
+        return 1.0
+
+    def walked_trips(self) -> list[int]:
+        """Each agent's fewest steps to its goal, over the ground that its demos cover; 0 if that does not lead there."""
+        raise NotImplementedError
 
     @property
     def expert_gamma(self) -> float:
-        return (self.truth and self.truth.gamma) or self.resolved.gamma
+        return (self.truth and self.truth.gamma) or self._discount_under(self.settings)
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some fields changed. New settings are the learner's: the experts keep their discount."""
         if self.truth and "settings" in changes and "truth" not in changes:
-            theirs, learners = self.expert_gamma, changes["settings"].resolved(0, 1, self._longest_trip).gamma
-            if learners != self.resolved.gamma:
-                changes["truth"] = self.truth.replace(gamma=None if theirs == learners else theirs)
+            theirs, implied = self.expert_gamma, self._discount_under(changes["settings"])
+            if implied != self._discount_under(self.settings):
+                changes["truth"] = self.truth.replace(gamma=None if theirs == implied else theirs)
         return super().replace(**changes)
 
-    @property
-    def _longest_trip(self) -> int:
-        return max(trip or 0 for trip in self.world.trips)
+    def _discount_under(self, settings: Settings) -> float:
+        return settings.discount(max(trip or 0 for trip in self.world.trips))
 
     @staticmethod
     def why_impossible(world: Any, demo: Any, /) -> str | None:
@@ -111,6 +124,11 @@ class AnyScenario(Value, dict=True):
         """Demos that the new world cannot produce are set aside, and those that it can again return."""
         demos = tuple(self.sorted_out(world, demo) for demo in self.demos)
         return self.replace(world=world, demos=demos, truth=self.truth and self._truth_in(world))
+
+    def carried_to(self, world: Any) -> Self:
+        """The same learner and experts, each with the discount that it has here, in another world with no demos."""
+        truth = self.truth and self._truth_in(world).replace(gamma=self.expert_gamma)
+        return self.replace(world=world, demos=(), truth=truth, settings=self.settings.replace(gamma=self.resolved.gamma))
 
     def sorted_out(self, world: Any, demo: Any) -> Any:
         """The demo, set aside if and only if the world cannot produce it. One left out by choice stays so."""
@@ -154,6 +172,27 @@ class Scenario(AnyScenario):
     truth: Truth | None = None
 
     why_impossible = staticmethod(why_impossible)
+
+    def _prior_width(self, walked: list[int], shortest: list[int]) -> float:
+        """Two things take larger weights than the usual prior allows.
+
+        A shortcut that no expert took must cost as much as the steps that it saves. And to keep to a long route with
+        never a step back, as a drawn one does, an agent must be surer of each step than on a short one.
+        """
+        saved = max(long - short for long, short in zip(walked, shortest, strict=True))
+        sure = max(walked) > SHORT_ROUTE and all(map(self._never_turns_back, self.used_demos))
+        return min(max(1.0, saved / 2, (max(walked) / SHORT_ROUTE) ** 3 if sure else 1.0), WIDEST_PRIOR)
+
+    def _never_turns_back(self, demo: Demo) -> bool:
+        routes = ([cell for cell, _ in groupby(own)] for own in zip(*demo.cells, strict=True))
+        return all(len(set(route)) == len(route) for route in routes)
+
+    def walked_trips(self) -> list[int]:
+        placements = {cells for demo in self.used_demos for cells in demo.cells}
+        return [
+            self.world.distances_to(agent.goal, {cells[n] for cells in placements}).get(agent.start, 0) if agent.goal else 0
+            for n, agent in enumerate(self.world.agents)
+        ]
 
     def _truth_in(self, world: World) -> Truth:
         truth, (rows, cols) = self.truth or Truth(), world.shape

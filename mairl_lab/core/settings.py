@@ -91,7 +91,8 @@ class Settings(Value, kw_only=True):
         Annotated[float, Meta(ge=0, le=1e6)] | Literal["auto"],
         About(
             "L2 penalty",
-            "Pulls weights towards 0. Auto is 0.1 divided by the number of demos.",
+            "Pulls weights towards 0. Auto is 0.1 divided by the number of demos, and less on a floor or where the "
+            "experts go a long way.",
             "auto, or a number from 0 to 1e6",
             method="m-mdce",
         ),
@@ -174,7 +175,7 @@ class Settings(Value, kw_only=True):
         ),
     ] = 1.5
 
-    def resolved(self, demo_count: int, agent_count: int, longest_trip: int) -> "Resolved":
+    def resolved(self, demo_count: int, agent_count: int, longest_trip: int, prior_width: float) -> "Resolved":
         constraints = self.method == "d-icrl"
         if constraints:
             iterations = self._rounds()
@@ -182,14 +183,16 @@ class Settings(Value, kw_only=True):
             iterations = self.iterations or 100 * (agent_count if self.schedule == "cyclic" else 1)
         else:
             iterations = self.iterations or 20
-        # An agent looks about 1 / (1 − γ) steps ahead, and does not make for a goal that it cannot see.
-        far_enough = 1 - 1 / max(longest_trip, 1)
         return Resolved(
             joint=(self.coupling or ("independent" if constraints else "joint")) == "joint",
-            gamma=self.gamma or max(0.99 if constraints else 0.95, far_enough),
-            l2=0.1 / max(demo_count, 1) if self.l2 == "auto" else float(self.l2),
+            gamma=self.discount(longest_trip),
+            l2=0.1 / max(demo_count, 1) / prior_width**2 if self.l2 == "auto" else float(self.l2),
             iterations=iterations,
         )
+
+    def discount(self, longest_trip: int) -> float:
+        """An agent looks about 1 / (1 − γ) steps ahead, and does not make for a goal that it cannot see."""
+        return self.gamma or max(0.99 if self.method == "d-icrl" else 0.95, 1 - 1 / max(longest_trip, 1))
 
     def _rounds(self) -> int:
         rounds = self.iterations or ROUNDS

@@ -1,6 +1,7 @@
 """A grid world: its map, agents, barriers and rules."""
 
 from collections import deque
+from collections.abc import Container
 from typing import Literal
 
 import msgspec
@@ -83,14 +84,14 @@ class World(Value, dict=True):
         target = shifted(cell, direction)
         return target if target in self.floor and self.blocks.get((cell, target), 0) < 1 else cell
 
-    def distances_to(self, goal: Cell) -> dict[Cell, int]:
-        """The fewest moves to `goal`, from each cell that can reach it, nearest first."""
-        distances, queue = {goal: 0}, deque([goal])
+    def distances_to(self, goal: Cell, ground: Container[Cell] | None = None) -> dict[Cell, int]:
+        """The fewest moves to `goal`, from each cell that can reach it, nearest first; over `ground`, or all the floor."""
+        distances, queue, ground = {goal: 0}, deque([goal]), self.floor if ground is None else ground
         while queue:
             cell = queue.popleft()
             for direction in ACTIONS[:4]:
                 source = shifted(cell, direction)
-                open_edge = source in self.floor and self.blocks.get((source, cell), 0) < 1
+                open_edge = source in ground and self.blocks.get((source, cell), 0) < 1
                 if open_edge and source not in distances:
                     distances[source] = distances[cell] + 1
                     queue.append(source)

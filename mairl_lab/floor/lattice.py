@@ -22,6 +22,8 @@ _CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 Pay = Callable[[Floats], Floats]
 """The reward for landing on each point."""
+Basis = Callable[[Floats], tuple[Ints, Floats]]
+"""The numbers and heights of the features at each point."""
 
 
 class Bumps:
@@ -47,10 +49,6 @@ class Bumps:
         numbers = near[..., 0, :, None] * self.counts[1] + near[..., 1, None, :]
         shape = (*points.shape[:-1], 9)
         return numbers.reshape(shape), (heights[..., 0, :, None] * heights[..., 1, None, :]).reshape(shape)
-
-    def field(self, weights: Floats, points: Floats) -> Floats:
-        numbers, heights = self.at(points)
-        return (weights[numbers] * heights).sum(axis=-1)
 
 
 class Lattice:
@@ -90,18 +88,24 @@ class Lattice:
         place = np.arange(states, dtype=np.uint32)
         return soft.Mdp(place, slots, weights, successors, np.ones((states, 1)), self.gamma)
 
-    def task(self, tracks: Sequence[Track], bumps: Bumps, step_column: int, first_bump: int, size: int) -> Task:
-        """The agent's inverse problem: a weight for `step`, and one for each bump at the point landed on."""
+    def features(self, tracks: Sequence[Track], at: Basis, step_column: int, first: int, size: int) -> Features:
+        """A weight for `step`, and from column `first` on, those that `at` gives for the point landed on."""
+        numbers, heights = at(self._landings(tracks))
+        columns = np.insert(numbers + first, 0, step_column, axis=2).astype(np.uint32)
+        return Features(columns, np.insert(heights, 0, 1.0, axis=2), size)
+
+    def _landings(self, tracks: Sequence[Track]) -> Floats:
+        return self.floor.landings(np.vstack([self.nodes, _steps_of(tracks, self.agent)[0]]))
+
+    def task(self, tracks: Sequence[Track], at: Basis, step_column: int, first: int, size: int) -> Task:
+        """The agent's inverse problem, with those `features`."""
         stood, headings, times = _steps_of(tracks, self.agent)
-        landings = self.floor.landings(np.vstack([self.nodes, stood]))
-        numbers, heights = bumps.at(landings)
-        columns = np.insert(numbers + first_bump, 0, step_column, axis=2).astype(np.uint32)
-        features = Features(columns, np.insert(heights, 0, 1.0, axis=2), size)
+        features = self.features(tracks, at, step_column, first, size)
         rows, demos = len(self.nodes) + np.arange(len(stood)), max(len(tracks), 1)
         starts = np.append(np.zeros(len(self.nodes)), (times == 0) / demos)
         chances = np.eye(len(HEADINGS))[headings]
         evidence = Evidence(rows, chances, np.ones(len(rows)), self.gamma**times / demos, starts, len(tracks))
-        return Task(self.mdp(landings), features, evidence)
+        return Task(self.mdp(self._landings(tracks)), features, evidence)
 
 
 class Planner:
@@ -128,11 +132,11 @@ class Planner:
         chances = self.policy(stood)[np.arange(len(stood)), headings]
         return float(np.log(np.maximum(chances, 1e-300)).sum()), float(len(stood))
 
-    def walk(self, start: Point, count: int, rng: np.random.Generator) -> list[Path]:
-        """Episodes, cut off at five times the steps that it takes to go round two sides."""
+    def walk(self, start: Point, count: int, rng: np.random.Generator, limit: int) -> list[Path]:
+        """Episodes of at most `limit` steps."""
         floor, agent = self.lattice.floor, self.lattice.agent
         points, headings, lengths = [np.tile(np.array(start, float), (count, 1))], [], np.zeros(count, int)
-        for _ in range(round(5 * sum(floor.size) / floor.step_length)):
+        for _ in range(limit):
             checkpoint()
             if not (going := ~floor.has_arrived(agent, points[-1])).any():
                 break
@@ -147,10 +151,12 @@ class Planner:
 
 
 def walk_together(
-    planners: Sequence[Planner], count: int, seed: int, start: Sequence[Point] | None = None
+    planners: Sequence[Planner], count: int, seed: int, start: Sequence[Point] | None = None, demos: Sequence[Track] = ()
 ) -> list[Track]:
-    rng, starts = np.random.default_rng(seed), start or planners[0].lattice.floor.starts
-    paths = [planner.walk(point, count, rng) for planner, point in zip(planners, starts, strict=True)]
+    """Episodes, cut off well after one could have gone round two sides, or the longest of `demos` would be over."""
+    floor, rng = planners[0].lattice.floor, np.random.default_rng(seed)
+    limit = max([round(5 * sum(floor.size) / floor.step_length), *(2 * demo.length for demo in demos)])
+    paths = [planner.walk(at, count, rng, limit) for planner, at in zip(planners, start or floor.starts, strict=True)]
     return [Track(own, generated=True) for own in zip(*paths, strict=True)]
 
 

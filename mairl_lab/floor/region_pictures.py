@@ -11,7 +11,7 @@ from ..pictures.views import MapView, Options, Sheet
 from . import board
 
 if TYPE_CHECKING:
-    from .fits import AvoidedRegion
+    from .regions import AvoidedRegion
 
 __all__ = ["VIEWS", "blank_sheet", "extent", "sheet"]
 OUTLINE_KEY = (svg.element("circle", cx=50, cy=50, r=34, fill="none", stroke=INK, stroke_width=12), "forbidden")

@@ -151,6 +151,9 @@ class Floor(Value, dict=True):
         walker = self.agents[agent]
         return np.linalg.norm(points - walker.goal, axis=-1) <= walker.radius
 
+    def finishes(self, agent: int, path: "Path") -> bool:
+        return bool(path.points) and bool(self.has_arrived(agent, np.array(path.points[-1])))
+
     def _check(self) -> None:
         if not all(0 < side < math.inf for side in self.size):
             raise LabError(f"a floor's size is its width and height, both above 0, not {list(self.size)}")
@@ -240,6 +243,14 @@ class FloorScenario(AnyScenario):
     truth: FloorTruth | None = None
 
     why_impossible = staticmethod(why_impossible)
+
+    def walked_trips(self) -> list[int]:
+        """Each agent's shortest finished path."""
+        by_agent = [[demo.paths[n] for demo in self.used_demos] for n in range(len(self.world.agents))]
+        return [
+            min((len(path.headings) for path in paths if self.world.finishes(n, path)), default=0)
+            for n, paths in enumerate(by_agent)
+        ]
 
 
 def inside_any(obstacles: Sequence[Obstacle], points: Floats) -> Flags:

@@ -25,7 +25,7 @@ MAX_DENSE_ALONE = 200
 
 def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Floats], Floats] | None:
     """A function that divides a vector by the Hessian, or None for features that do not lump by cell."""
-    mdp, features, _, l2, named = task
+    mdp, features, _, l2, named, _ = task
     if named is None:
         return None
     weight = np.abs(visits @ np.ones(visits.shape[1]))

@@ -10,7 +10,10 @@ round n, with L learners:
     y_v   ← Σ_u W̄_vu y_u + g_v − (last round's g_v)
     ω_c,v ← Σ_u W̄_vu (β clip(ω_c,u + L y_u, 0, 1) + (1 − β) ω_c,u)
 
-The slides print the last line without W̄, which would multiply ω_c by L in each round.
+The slides print the last line without W̄, which would multiply ω_c by L in each round. They also take the
+network to be connected. Here L and m are those of a learner's own group, if cuts have split it.
+
+After the last round, `closing.py` turns the maps into verdicts that agents obey.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,14 +22,17 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Floats
-from .constraints import AGREED, ConstraintFit, ConstraintModel
+from ..core.settings import Link
+from .closing import Closure, close
+from .constraints import ConstraintFit, ConstraintModel
 from .likelihood import Loss, Point
+from .messages import groups
 from .network import Network, hands
 from .problem import Task
+from .witness import Witness
 
 INNER_STEPS = 5
 FIRST_REWARD, FIRST_MULTIPLIER = -1.6, 10.0
-STOOD_FOR = 20
 
 Inbox = Sequence[tuple[float, Floats]]
 """What a learner hears in one exchange: each neighbour's message, and its own, with their weights."""
@@ -35,20 +41,30 @@ Inbox = Sequence[tuple[float, Floats]]
 class Learner:
     """It holds the evidence of its own demos, and hears of the others only through an Inbox."""
 
-    def __init__(self, task: Task, first_eta: Floats, learners: int, alpha: float, tolerance: float) -> None:
-        self._loss, self._tolerance = Loss(task), tolerance
-        self._demos, self._learners, self._alpha = task.evidence.demo_count, learners, alpha
+    def __init__(self, task: Task, first_eta: Floats, learners: int, inner_rate: float, tolerance: float) -> None:
+        self.task, self.demos = task, task.evidence.demo_count
+        self._loss, self._inner_rate, self._tolerance = Loss(task), inner_rate, tolerance
         self._rewards = len(first_eta) - 1
         self._value: Floats | None = None
         self._iterates: list[Floats] = []
         self.eta = self.mean_eta = first_eta
         self.omega = self.gradient = self.tracker = np.zeros(task.features.size - self._rewards)
         self.log_likelihood = 0.0
+        self.join(learners, learners * self.demos)
+
+    def join(self, learners: int, demos: int) -> None:
+        """Be one of a group of this size, with this many demos in all.
+
+        Tracking keeps Σ y = Σ g over whoever began it together. So a new group begins it afresh: otherwise it
+        would follow, for ever, what was left in its y of the gradients of those who have gone.
+        """
+        self._learners, self._alpha = learners, self._inner_rate * learners / demos
+        self.tracker = self.gradient
 
     def inner_gradient(self, eta: Floats) -> Floats:
         """The slope in η of minus the log-likelihood of this learner's demos."""
         excess = self._at(eta).gradient
-        return self._demos * np.concatenate((excess[: self._rewards], [-(self.omega @ excess[self._rewards :])]))
+        return self.demos * np.concatenate((excess[: self._rewards], [-(self.omega @ excess[self._rewards :])]))
 
     def inner_step(self, k: int, etas: Inbox) -> None:
         eta = _mixed(etas) - self._alpha / (k + 1) * self.inner_gradient(self.eta)
@@ -61,9 +77,9 @@ class Learner:
         shares = 1 / np.arange(1, len(self._iterates) + 1)
         self.mean_eta = shares @ np.array(self._iterates) / shares.sum()
         point = self._at(self.mean_eta)
-        gradient = self.mean_eta[-1] * self._demos * point.gradient[self._rewards :]
+        gradient = self.mean_eta[-1] * self.demos * point.gradient[self._rewards :]
         self.tracker = gradient if trackers is None else _mixed(trackers) + gradient - self.gradient
-        self.gradient, self.log_likelihood = gradient, -point.loss * self._demos
+        self.gradient, self.log_likelihood = gradient, -point.loss * self.demos
 
     def proposal(self, beta: float) -> Floats:
         target = np.clip(self.omega + self._learners * self.tracker, 0.0, 1.0)
@@ -80,12 +96,18 @@ class Learner:
 
 def make_learners(model: ConstraintModel) -> dict[int, Learner]:
     held, first_eta = hands(model.scenario), np.append(model.first_rewards(FIRST_REWARD), FIRST_MULTIPLIER)
-    alpha = model.inner_rate * len(held) / len(model.scenario.used_demos)
-    return {v: Learner(model.task(own), first_eta, len(held), alpha, model.tolerance) for v, own in held.items()}
+    rate, tolerance = model.inner_rate, model.tolerance
+    return {v: Learner(model.task(own), first_eta, len(held), rate, tolerance) for v, own in held.items()}
 
 
 def play_round(number: int, learners: Sequence[Learner], network: Network) -> None:
     """Rounds count from 1."""
+    if number == 1 or network.uncut(number) != network.uncut(number - 1):
+        for group in groups(dict(zip(network.learners, learners, strict=True)), network.uncut(number)):
+            size, demos = group.total(lambda each: np.array([1, each.demos]))
+            for learner in group.members.values():
+                learner.join(size, demos)
+
     for k in range(INNER_STEPS):
         inboxes = _delivered(network.weights(network.links(number, k + 1)), [each.eta for each in learners])
         for learner, inbox in zip(learners, inboxes, strict=True):
@@ -101,7 +123,7 @@ def play_round(number: int, learners: Sequence[Learner], network: Network) -> No
 
 
 def learn(model: ConstraintModel) -> Iterator[ConstraintFit]:
-    """Yield a snapshot after every round. All the rounds are run: β shrinks, so small steps prove nothing."""
+    """Yield a snapshot after every round, and one when the run is closed."""
     numbered = make_learners(model)
     learners, network = list(numbered.values()), Network(model.scenario.settings, list(numbered))
     network.check()
@@ -111,21 +133,30 @@ def learn(model: ConstraintModel) -> Iterator[ConstraintFit]:
 
     now = model.snapshot(network, *parameters())
     yield now
-    rounds, stood = model.scenario.resolved.iterations, 0
-    for number in range(1, rounds + 1):
+    # All the rounds are run: β shrinks, so small steps prove nothing.
+    for number in range(1, model.scenario.resolved.iterations + 1):
         play_round(number, learners, network)
-        before, (omegas, etas) = now, parameters()
+        omegas, etas = parameters()
         per_demo = sum(each.log_likelihood for each in learners) / len(model.scenario.used_demos)
         now = replace(
             now, iteration=number, phase="exchange", omegas=omegas, etas=etas,
             disagreement=(*now.disagreement, float(np.ptp(omegas, axis=0).max())),
             likelihood=(*now.likelihood, per_demo),
         )  # fmt: skip
-        stood = stood + 1 if now.forbids_the_same_as(before) else 0
-        if number == rounds:
-            settled = now.disagreement[-1] <= AGREED and stood >= STOOD_FOR
-            now = replace(now, status="converged" if settled else "not settled")
         yield now
+    yield now.closed_with(_closures(model, numbered, network.uncut(now.iteration)))
+
+
+def _closures(model: ConstraintModel, learners: dict[int, Learner], links: Sequence[Link]) -> dict[int, Closure]:
+    """Each learner's verdicts, which are those of its group."""
+    witnesses = {
+        v: Witness(model.by_spot(own.task, v), model.footprints[v], model.spread(own.omega), own.mean_eta[:-1])
+        for v, own in learners.items()
+    }
+    closures: dict[int, Closure] = {}
+    for group in groups(witnesses, links):
+        closures |= dict.fromkeys(group.members, close(group, model.spots))
+    return closures
 
 
 def _delivered(weights: Floats, messages: Sequence[Floats]) -> list[Inbox]:

@@ -17,14 +17,19 @@ from ..core.scenario import AnyScenario
 from ..core.team import Team
 from ..core.world import Cell, Cells, World
 from . import experts
+from .closing import HARD_COST, Closure, Spots
 from .constraints import ConstraintFit, ConstraintModel, side_by_side
 from .evidence import Tally, grid_evidence
 from .network import Network, hands
 from .problem import Task
 from .snapshot import moved_to
+from .witness import Footprint
 
 FORBIDDEN_ABOVE = 0.5
 SCORED_RUNS = 500
+# With slip, the least that a forbidden cell may be fitted to cost, and the most for a possible one. More would make
+# agents shun the experts' own ground, wherever it borders on the unknown.
+LEAST_COST = 8.0
 
 
 class GridModel(ConstraintModel):
@@ -42,6 +47,11 @@ class GridModel(ConstraintModel):
         self.size = self.rewards + len(self.world.floor)
         ends = {*self.world.starts, *self.world.goals}
         self.candidates: Flags = np.array([cell not in ends for cell in self.world.floor])
+        numbers = np.arange(1, len(self.world.floor) + 1)
+        self.spots = Spots(self.candidates, lambda _: numbers, np.asarray, HARD_COST)
+        if self.world.slip:
+            self.spots = self.spots._replace(least_cost=LEAST_COST, possible_costs=(LEAST_COST / 2, LEAST_COST))
+        self.footprints = {learner: self._footprint(demos) for learner, demos in hands(scenario).items()}
 
     def first_rewards(self, step: float) -> Floats:
         steps = super().first_rewards(step)
@@ -57,8 +67,11 @@ class GridModel(ConstraintModel):
     def snapshot(self, network: Network, omegas: Floats, etas: Floats) -> "ForbiddenCells":
         return ForbiddenCells(network, omegas, etas, model=self)
 
-    def on_grid(self, by_floor_cell: Floats | Flags) -> Floats:
-        return self.game.states[0].on_grid(np.asarray(by_floor_cell, float))
+    def as_map(self, by_spot: np.ndarray) -> np.ndarray:
+        return self.game.states[0].on_grid(by_spot).astype(by_spot.dtype)
+
+    def cells(self, flags: Flags) -> list[Cell]:
+        return [cell for cell, flag in zip(self.world.floor, flags.tolist(), strict=True) if flag]
 
     def chooser(self, policy: Floats) -> experts.Chooser:
         """Agents that follow a policy of `task`'s MDP."""
@@ -72,25 +85,23 @@ class GridModel(ConstraintModel):
         """With all the demos. It is for showing and scoring a result; no learner has it."""
         return self.task(self.scenario.used_demos)
 
-    @cached_property
-    def footprints(self) -> dict[int, tuple[Flags, Flags]]:
-        """For each learner, the cells that its experts stood on, and those that they chose to move into."""
-        return {learner: self._footprint(demos) for learner, demos in hands(self.scenario).items()}
-
-    def _footprint(self, demos: Sequence[Demo]) -> tuple[Flags, Flags]:
+    def _footprint(self, demos: Sequence[Demo]) -> Footprint:
         world = self.world
         chosen = {cell for demo in demos for cell in demo.cells[0]}
         stood = set(chosen)
         for cells, actions, after in Tally(demos, 1.0).steps:
             stood.update(after)
             for here, action, there in zip(cells, actions, after, strict=True):
-                # With slip, a move whose action was not seen may have been an accident.
-                if action == rules.UNKNOWN:
+                # With slip, a move whose action was not seen may have been an accident. With much of it,
+                # aiming at a cell is no way to get there, and may be the best way to miss it.
+                if world.slip >= 0.5:
+                    aim = here
+                elif action == rules.UNKNOWN:
                     aim = here if world.slip else there
                 else:
                     aim = world.neighbour(here, action or "stay")
                 chosen.update([aim] if aim != here else [])
-        return np.array([c in stood for c in world.floor]), np.array([c in chosen for c in world.floor])
+        return Footprint(np.array([c in stood for c in world.floor]), np.array([c in chosen for c in world.floor]))
 
     @cached_property
     def _alone(self) -> list[tuple[soft.Mdp, Features]]:
@@ -127,11 +138,16 @@ class GridModel(ConstraintModel):
 
 @dataclass(frozen=True)
 class CellVerdicts:
-    """Maps of ω_c and of what it means. A `costly` cell has a high ω_c, but an expert chose to enter it."""
+    """A map from 0 for free to 1 for forbidden, and maps of what it means.
+
+    Experts avoid a `costly` cell, but one chose to enter it. No expert stood on a `possible` cell, yet the demos do
+    not need it to be forbidden. Where there is `no_evidence`, agents would not go even if they could.
+    """
 
     omega: Floats
     forbidden: Flags
     costly: Flags
+    possible: Flags
     no_evidence: Flags
 
 
@@ -140,52 +156,47 @@ class ForbiddenCells(ConstraintFit):
     model: GridModel = field(kw_only=True)
 
     @property
-    def scenario(self) -> AnyScenario:
-        return self.model.scenario
-
-    @property
-    def constraints(self) -> Floats:
-        return self.model.on_grid(self.omegas.mean(axis=0))
-
-    @property
     def places(self) -> list[str]:
         return [str(list(cell)) for cell in self.model.world.floor]
 
     @cached_property
     def forbidden(self) -> list[Cell]:
-        chosen = np.any([chosen for _, chosen in self.model.footprints.values()], axis=0)
-        high = (self.omegas.mean(axis=0) > FORBIDDEN_ABOVE) & ~chosen
-        return [(r, c) for r, c in self.model.game.states[0].moves.positions[high].tolist()]
+        """The cells that the demos need to be forbidden."""
+        return self.model.cells(self._flags(None)[0])
 
-    def forbids_the_same_as(self, other: "ForbiddenCells") -> bool:
-        return self.forbidden == other.forbidden
+    @cached_property
+    def possible(self) -> list[Cell]:
+        """The cells that the demos neither need nor rule out. Learned agents keep out of these too."""
+        return self.model.cells(self._flags(None)[2])
 
     def verdicts(self, learner: int | None = None) -> CellVerdicts:
-        """Of the learners together, or of the one with this number, which knows only its own demos."""
-        model, holders = self.model, self.network.learners if learner is None else [learner]
-        rows = [self.network.learners.index(holder) for holder in holders]
-        omega, eta = self.omegas[rows].mean(axis=0), self.etas[rows].mean(axis=0)
-        stood, chosen = np.any([model.footprints[holder] for holder in holders if holder in model.footprints], axis=0)
-        high = omega > FORBIDDEN_ABOVE
+        """Of the learners together, or of the one with this number."""
+        model, weights, flags = self.model, self.weights_of(learner), self._flags(learner)
         # Lifting a cell's cost c multiplies the odds of entering it by about exp c.
-        _, entries = self._behaviour(np.append(eta[:-1], -eta[-1] * omega))
-        lifted = entries * np.exp(np.minimum(eta[-1] * omega, 100))
-        unknown = ~stood & ~high & model.candidates & (lifted / (1 + lifted) * len(self.scenario.used_demos) < 1)
-        return CellVerdicts(
-            model.on_grid(omega), *(model.on_grid(f) > 0 for f in (high & ~chosen, high & chosen, unknown))
-        )
+        lifted = self._entries(weights) * np.exp(np.minimum(-weights[model.rewards :], 100))
+        shunned = lifted / (1 + lifted) * len(self.scenario.used_demos) < 1
+        unknown = ~self.footprint(learner).stood & ~flags[0] & ~flags[1] & model.candidates & shunned
+        return CellVerdicts(*map(model.as_map, (self.shades(learner), *flags, unknown)))
+
+    def _flags(self, learner: int | None) -> tuple[Flags, Flags, Flags]:
+        """Forbidden, costly and possible. Until the run is closed, a learner goes by its ω_c and its own demos."""
+        if closure := self.closure(learner):
+            return closure.forbidden, closure.costly, closure.possible
+        high, chosen = self.shades(learner) > FORBIDDEN_ABOVE, self.footprint(learner).chosen
+        return high & ~chosen, high & chosen, np.zeros_like(high)
 
     def report(self) -> dict[str, Any]:
         return {
-            "status": self.status,
-            "agents": [{"step": step} for step in self.weights[: len(self.model.world.agents)].tolist()],
+            **super().report(),
+            "agents": self.named_weights,
             "constraints": self.constraints.tolist(),
             "forbidden": [list(cell) for cell in self.forbidden],
+            "possible": [list(cell) for cell in self.possible],
             "disagreement": self.disagreement[-1],
         }
 
     def log_chances(self, demos: Sequence[Demo]) -> list[tuple[float, float]]:
-        return [self.model.task(demos).evidence.judged(self._behaviour(self.weights)[0])]
+        return [self.model.task(demos).evidence.judged(self._policy)]
 
     def scores(self) -> dict[str, float]:
         truth = self.scenario.truth
@@ -195,14 +206,13 @@ class ForbiddenCells(ConstraintFit):
         return cell_scores(self.scenario, self.forbidden, runs)
 
     def play(self, count: int = 1, seed: int = 0, start: Cells | None = None) -> list[Demo]:
-        choose = self.model.chooser(self._behaviour(self.weights)[0])
-        return experts.play(self.model.world, choose, count, seed, start)
+        return experts.play(self.model.world, self.model.chooser(self._policy), count, seed, start, self._limit)
 
     def pay(self, agent: int, cells: Cells, actions: rules.Actions, outcome: rules.Outcome) -> float:
         """The learned reward of one step."""
         model, weights = self.model, self.weights
         step, *own = weights[agent : model.rewards : len(cells)]
-        amounts = [feature((cells[agent],), agent, actions[agent] or "") for feature in model.extra.values()]
+        amounts = [feature((cells[agent],) * len(cells), agent, actions[agent] or "") for feature in model.extra.values()]
         return float(step + np.dot(own, amounts) + weights[model.rewards + model.world.floor[outcome.cells[agent]]])
 
     def what_if(self, world: World) -> "ForbiddenCells":
@@ -213,15 +223,32 @@ class ForbiddenCells(ConstraintFit):
         def carried(by_cell: np.ndarray) -> np.ndarray:
             return np.concatenate([by_cell, np.zeros_like(by_cell[..., :1])], axis=-1)[..., cells]
 
-        model.footprints = {v: (carried(stood), carried(chosen)) for v, (stood, chosen) in old.footprints.items()}
-        return replace(self, model=model, omegas=carried(self.omegas) * model.candidates)
+        def moved(closure: Closure) -> Closure:
+            by_cell = ("costs", "forbidden", "costly", "possible")
+            return replace(closure, **{name: carried(getattr(closure, name)) * model.candidates for name in by_cell})
 
-    def _behaviour(self, weights: Floats) -> tuple[Floats, Floats]:
-        """The policy for these weights, and its entries into each floor cell."""
+        model.footprints = {v: Footprint(*map(carried, own)) for v, own in old.footprints.items()}
+        closures = {v: moved(closure) for v, closure in self.closures.items()}
+        omegas = carried(self.omegas) * model.candidates
+        return replace(self, model=model, omegas=omegas, closures=closures, origin=self.learned)
+
+    @cached_property
+    def _limit(self) -> int:
+        return experts.episode_limit(self.model.world, self.learned.scenario.used_demos, self.forbidden)
+
+    @cached_property
+    def _policy(self) -> Floats:
+        return self._solved(self.weights)
+
+    def _solved(self, weights: Floats) -> Floats:
+        mdp, features, *_ = self.model.whole
+        return soft.solve(mdp, features.reward(weights), tolerance=1e-6).policy
+
+    def _entries(self, weights: Floats) -> Floats:
+        """How often agents with these weights enter each floor cell."""
         mdp, features, evidence, *_ = self.model.whole
-        policy = soft.solve(mdp, features.reward(weights), tolerance=1e-6).policy
-        entries = features.totals(soft.visits(mdp, policy, evidence.starts, 1e-13))[self.model.rewards :]
-        return policy, np.maximum(entries, 0.0)
+        entries = features.totals(soft.visits(mdp, self._solved(weights), evidence.starts, 1e-13))
+        return np.maximum(entries[self.model.rewards :], 0.0)
 
 
 def cell_scores(scenario: AnyScenario, found: Sequence[Cell], runs: Sequence[Demo]) -> dict[str, float]:

@@ -18,7 +18,7 @@ from .evidence import Tally, grid_evidence
 from .problem import GridProblem
 from .rewards import RewardFit
 from .scores import reward_scores
-from .snapshot import Status, WeightRow, moved_to
+from .snapshot import WeightRow, moved_to
 
 # Under this weight, and this many expected visits in all the demos together, nothing is known of a cell.
 FAINT_WEIGHT = 0.05
@@ -39,6 +39,10 @@ class GridRewards(RewardFit):
         by_cell = (a.reward if a.reward.ndim == 2 else (a.reward * a.policy).sum(axis=2) for a in self.agents)
         return {f"Agent {n}": reward for n, reward in enumerate(by_cell, 1)}
 
+    @property
+    def named_weights(self) -> list[dict[str, float]]:
+        return [agent.named for agent in self.agents]
+
     def weight_rows(self) -> Iterator[WeightRow]:
         for agent in self.agents:
             owner, family = f"agent {agent.index + 1}", agent.family
@@ -58,11 +62,12 @@ class GridRewards(RewardFit):
         return reward_scores(self.scenario, self.problem.game, self.policies)
 
     def report(self) -> dict[str, Any]:
-        return {"status": self.status, "error": list(self.error), "agents": [a.report() for a in self.agents]}
+        return {**super().report(), "error": list(self.error), "agents": [a.report() for a in self.agents]}
 
     def play(self, count: int = 1, seed: int = 0, start: Cells | None = None) -> list[Demo]:
         game = self.problem.game
-        return experts.play(game.world, experts.following(game, self.policies), count, seed, start)
+        limit = experts.episode_limit(game.world, self.learned.scenario.used_demos)
+        return experts.play(game.world, experts.following(game, self.policies), count, seed, start, limit)
 
     def pay(self, agent: int, cells: Cells, actions: rules.Actions, outcome: rules.Outcome) -> float:
         """The learned reward of one step."""
@@ -76,8 +81,7 @@ class GridRewards(RewardFit):
             for new, old, estimate in zip(problem.families, self.problem.families, self.estimates, strict=True)
         ]
         found = experts.soft_equilibrium(problem.families, weights)
-        status: Status = "converged" if found.settled else "not settled"
-        return replace(self, problem=problem, estimates=found.estimates, turn=(), status=status)
+        return self.carried_over(problem, found.estimates, found.settled)
 
 
 class AgentFit:

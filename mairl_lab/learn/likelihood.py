@@ -45,7 +45,7 @@ class Loss:
         self._expert: tuple[Floats, Floats] | None = None
 
     def at(self, weights: Floats, value: Floats | None = None, tolerance: float = 1e-11) -> Point:
-        mdp, features, evidence, l2, _ = self.task
+        mdp, features, evidence, l2, _, centre = self.task
         solution = soft.solve(mdp, features.reward(weights), value, tolerance)
         if self._expert is None or evidence.ambiguous:
             expert_visits = evidence.visits(solution.policy)
@@ -54,8 +54,8 @@ class Loss:
         visits = soft.visits(mdp, solution.policy, source, 0.01 * tolerance)
         return Point(
             Estimate(weights, solution.value, solution.policy),
-            float(l2 / 2 * (weights @ weights) - evidence.log_likelihood(solution)),
-            features.totals(visits) - expert_totals + l2 * weights,
+            float(l2 / 2 * np.sum((weights - centre) ** 2) - evidence.log_likelihood(solution)),
+            features.totals(visits) - expert_totals + l2 * (weights - centre),
             visits,
         )
 

@@ -13,7 +13,7 @@ CLOSE_ENOUGH = 1e-6
 
 def fit(task: Task, start: Estimate, updates: int, step_size: float) -> Iterator[Estimate]:
     """Yield the weights after 1, 2, 4, ... updates, which is where a watcher sees change, and the last."""
-    mdp, features, evidence, l2, _ = task
+    mdp, features, evidence, l2, *_ = task
     weights = start.weights
     solution = soft.solve(mdp, features.reward(weights), start.value)
     for update in range(1, updates + 1):

@@ -27,6 +27,7 @@ def learn(start: RewardFit) -> Iterator[RewardFit]:
     yield now
 
     cyclic, to_convergence = settings.schedule == "cyclic", settings.solver == "likelihood"
+    automatic = settings.l2 == "auto"
     pass_length = len(estimates) if cyclic else 1
     before_pass = now.estimates
     for iteration in range(1, problem.resolved.iterations + 1):
@@ -50,7 +51,7 @@ def learn(start: RewardFit) -> Iterator[RewardFit]:
         now = replace(now, phase="complement").measured()
 
         if to_convergence and iteration % pass_length == 0:
-            if _largest_move(before_pass, estimates) <= SETTLED:
+            if _largest_move(before_pass, estimates) <= SETTLED and not (automatic and problem.presume_goals(estimates)):
                 now = replace(now, status="converged")
             before_pass = now.estimates
         if now.status == "running" and iteration == problem.resolved.iterations:

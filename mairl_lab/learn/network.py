@@ -82,12 +82,19 @@ class Network:
         if kind == "random":
             rolls = np.random.default_rng([self.settings.seed, round_number, step]).random(len(links))
             links = [link for link, roll in zip(links, rolls, strict=True) if roll < 0.5]
-        cut = {_link(*ends) for ends in self.settings.in_round(round_number).cut}
-        return tuple(link for link in links if link not in cut)
+        return self._without_cuts(links, round_number)
+
+    def uncut(self, round_number: int) -> tuple[Link, ...]:
+        """The links that carry messages sooner or later, while the cuts of this round hold."""
+        return self._without_cuts(self.possible, round_number)
 
     def weights(self, links: tuple[Link, ...]) -> Floats:
         """Metropolis weights: symmetric, so doubly stochastic, and ½ for a lone pair."""
         return _metropolis(tuple(self.learners), links)
+
+    def _without_cuts(self, links: Sequence[Link], round_number: int) -> tuple[Link, ...]:
+        cut = {_link(*ends) for ends in self.settings.in_round(round_number).cut}
+        return tuple(link for link in links if link not in cut)
 
     def _pairs(self, turn: int) -> list[Link]:
         count = len(self.learners)

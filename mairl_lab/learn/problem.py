@@ -14,6 +14,9 @@ from ..core.game import Game
 from ..core.scenario import AnyScenario
 from .evidence import Evidence, Tally, grid_evidence
 
+# What `step` is taken to be, before the demos are heard, for an agent that is presumed to want its goal.
+PRESUMED_STEP = -8.0
+
 
 class Estimate(NamedTuple):
     """One agent's weights θ, with the soft values and the policy that they gave."""
@@ -26,7 +29,8 @@ class Estimate(NamedTuple):
 class Task(NamedTuple):
     """One planner's ordinary inverse problem, with any other agents fixed.
 
-    `named` counts the weights after the table, for features that `curvature.py` can lump by cell.
+    `named` counts the weights after the table, for features that `curvature.py` can lump by cell. The prior pulls
+    the weights towards `centre`.
     """
 
     mdp: soft.Mdp
@@ -34,6 +38,7 @@ class Task(NamedTuple):
     evidence: Evidence
     l2: float = 0.0
     named: int | None = None
+    centre: Floats | float = 0.0
 
 
 class Problem(ABC):
@@ -44,6 +49,7 @@ class Problem(ABC):
     def __init__(self, scenario: AnyScenario) -> None:
         self.scenario, self.resolved = scenario, scenario.resolved
         self.agents = range(len(scenario.world.agents))
+        self.centres: dict[int, Floats] = {}
 
     @abstractmethod
     def weight_count(self, agent: int) -> int: ...
@@ -51,6 +57,27 @@ class Problem(ABC):
     @abstractmethod
     def task(self, agent: int, policies: Sequence[Floats]) -> Task:
         """The agent's problem while the others follow `policies`."""
+
+    @abstractmethod
+    def unit_step(self, agent: int) -> Floats | None:
+        """The weights that pay 1 for each step and nothing else, if the features can."""
+
+    def presume_goals(self, estimates: Sequence[Estimate]) -> bool:
+        """A few demos, above all ones that stop short, fit as well to an agent that lingers for ever on their route.
+
+        If the fit has come out so, move that agent's prior to a cost on every step. Say whether any was moved.
+        """
+        policies, gamma, moved = [estimate.policy for estimate in estimates], self.resolved.gamma, False
+        longest = max(demo.length for demo in self.scenario.used_demos)
+        for n, trip in enumerate(self.scenario.world.trips):
+            if not trip or n in self.centres or (unit := self.unit_step(n)) is None:
+                continue
+            task = self.task(n, policies)
+            steps = soft.visits(task.mdp, policies[n], task.evidence.starts, 1e-7).sum()
+            arriving = 1 - (1 - gamma) * steps  # the mean of γ to the power of an episode's length
+            if arriving < 0.8 * gamma ** max(trip, longest):
+                self.centres[n], moved = PRESUMED_STEP * unit, True
+        return moved
 
     def first_estimate(self, agent: int) -> Estimate:
         """θ = 0, which gives V = 0 and the uniform policy."""
@@ -80,10 +107,15 @@ class GridProblem(Problem):
     def weight_count(self, agent: int) -> int:
         return self.families[agent].size
 
+    def unit_step(self, agent: int) -> Floats | None:
+        family = self.families[agent]
+        return None if family.by_state else (np.arange(family.size) == family.table_size).astype(float)
+
     def task(self, agent: int, policies: Sequence[Floats]) -> Task:
         mdp, family = self.game.mdp(agent, policies), self.families[agent]
         named = None if family.by_state and self.game.others_of(agent) else len(family.names)
-        return Task(mdp, family.features(mdp, policies), self.evidence[agent], self.resolved.l2, named)
+        features, centre = family.features(mdp, policies), self.centres.get(agent, 0.0)
+        return Task(mdp, features, self.evidence[agent], self.resolved.l2, named, centre)
 
 
 def _feature_gap(task: Task, policy: Floats) -> float:

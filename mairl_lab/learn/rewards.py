@@ -46,6 +46,15 @@ class RewardFit(Snapshot):
         known = ([value for value in values if value is not None] for values in self.agreement)
         return {"error": self.error, "agreement": [float(np.mean(values or np.nan)) for values in known]}
 
+    def carried_over(self, problem: Problem, estimates: tuple[Estimate, ...], settled: bool = True) -> Self:
+        """In a changed world. It has no demos to measure an error by, and the rewards are no better than they were."""
+        status = self.learned.status
+        if not settled and status in ("converged", "finished"):
+            status = "not settled"
+        return replace(
+            self, origin=self.learned, problem=problem, estimates=estimates, status=status, turn=(), error=(), agreement=()
+        )
+
     def measured(self) -> Self:
         """This snapshot, with the present error and agreements added to its curves."""
         error = self.problem.estimation_error(self.estimates)

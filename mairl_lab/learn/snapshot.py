@@ -18,6 +18,9 @@ Status = Literal["running", "converged", "not settled", "finished", "diverged", 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Snapshot(ABC):
+    """`origin` is set on what `what_if` gives: it is the result whose rewards were carried over."""
+
+    origin: "Snapshot | None" = None
     iteration: int = 0
     phase: str = "start"
     status: Status = "running"
@@ -48,9 +51,19 @@ class Snapshot(ABC):
     def weight_rows(self) -> Iterator[WeightRow]:
         """Every weight, as (owner, feature, place, action, value)."""
 
+    @property
     @abstractmethod
+    def named_weights(self) -> list[dict[str, float]]:
+        """For each agent, its `step` and the other weights that belong to no one place."""
+
+    @property
+    def learned(self) -> "Snapshot":
+        """This result, in the world where it was learned."""
+        return self.origin or self
+
     def report(self) -> dict[str, Any]:
         """What `mairl-lab fit --json` prints, apart from the scores."""
+        return {"status": self.status}
 
     @abstractmethod
     def scores(self) -> dict[str, float]:
@@ -95,6 +108,6 @@ def moved_to(scenario: AnyScenario, world: World) -> AnyScenario:
     old = scenario.world
     if (old.shape, len(old.agents), old.actions) != (world.shape, len(world.agents), world.actions):
         raise LabError("learned rewards carry over only to a world of the same size, agents and actions")
-    moved = scenario.replace(world=world, demos=(Demo((world.starts,), ()),), truth=None)
+    moved = scenario.carried_to(world).with_demos([Demo((world.starts,), ())])
     check_affordable(estimate(moved))
     return moved

@@ -48,7 +48,7 @@ def greedy(scenario: AnyScenario) -> tuple[list[Cell], experts.Chooser]:
         raise LabError("the greedy search needs a grid")
     model = GridModel(scenario.with_settings(method="d-icrl"))
     loss, demos = Loss(model.whole), len(scenario.used_demos)
-    unvisited = model.candidates & ~np.any([stood for stood, _ in model.footprints.values()], axis=0)
+    unvisited = model.candidates & ~np.any([own.stood for own in model.footprints.values()], axis=0)
     point = _with_steps_fitted(loss, np.append(model.first_rewards(-1.0), np.zeros(len(unvisited))), model.rewards)
     while unvisited.any():
         excess = np.where(unvisited, point.gradient[model.rewards :], -np.inf)

@@ -1,0 +1,75 @@
+"""What both methods need of a floor: its features, its lattices and its pixels."""
+
+from collections.abc import Iterable, Sequence
+from itertools import starmap
+
+import numpy as np
+from scipy import ndimage
+
+from ..core.arrays import Floats, Ints
+from ..core.errors import LabError
+from ..core.lazy import cached_property
+from ..core.scenario import AnyScenario
+from .experts import true_planners, violates
+from .lattice import Bumps, Lattice, walk_together
+from .world import PIXELS_PER_STRIDE, Floor, Path, Track
+
+SCORED_RUNS = 1000
+
+
+class Ground:
+    """A floor with its bumps and lattices, and the pixels on which its maps are drawn and scored."""
+
+    def __init__(self, scenario: AnyScenario) -> None:
+        self.scenario = scenario
+        self.floor: Floor = scenario.world
+        self.bumps = Bumps(self.floor)
+        fineness, gamma = scenario.settings.lattice, scenario.resolved.gamma
+        self.lattices = [Lattice(self.floor, n, fineness, gamma) for n in range(len(self.floor.agents))]
+
+    def picture(self, weights: Floats) -> Floats:
+        """The bumps' weighted sum at each pixel, rows from the top."""
+        numbers, heights = self._pixel_bumps
+        return (weights[numbers] * heights).sum(axis=-1)
+
+    def pixel_under(self, points: Floats) -> tuple[Ints, Ints]:
+        counts = np.array(self.floor.pixels.shape[1::-1])
+        under = np.minimum((points / self.floor.size * counts).astype(int), counts - 1)
+        return under[..., 1], under[..., 0]
+
+    def spot_under(self, points: Floats) -> Ints:
+        """The number of the pixel under each point, in reading order."""
+        row, col = self.pixel_under(points)
+        return row * self.floor.pixels.shape[1] + col
+
+    def strides_from(self, paths: Iterable[Path]) -> Floats:
+        """How far each pixel is from the nearest path, or from where a step's heading led, which is a little aside."""
+        crossed = np.zeros(self.floor.pixels.shape[:2], bool)
+        for path in (path for path in paths if path.headings):
+            points = np.array(path.points)
+            crossed[self.pixel_under(self.floor.landings(points[:-1])[range(len(points) - 1), path.headings])] = True
+            crossed[self.pixel_under(np.linspace(points[:-1], points[1:], 2 * PIXELS_PER_STRIDE))] = True
+        if not crossed.any():
+            return np.full(crossed.shape, np.inf)
+        return ndimage.distance_transform_edt(~crossed) / PIXELS_PER_STRIDE
+
+    def moved_to(self, floor: Floor) -> AnyScenario:
+        old = self.floor
+        if (old.size, len(old.agents), old.step_length) != (floor.size, len(floor.agents), floor.step_length):
+            raise LabError("learned rewards carry over only to a floor of the same size, agents and stride")
+        return self.scenario.carried_to(floor)
+
+    def run_scores(self, runs: Sequence[Track]) -> dict[str, float]:
+        hidden = self.scenario.truth.obstacles
+        experts = walk_together(true_planners(self.scenario), len(runs), self.scenario.settings.seed + 1)
+        violated = np.array([violates(run, hidden) for run in runs])
+        arrived = [all(starmap(self.floor.finishes, enumerate(run.paths))) for run in runs]
+        return {
+            "violation_rate": float(violated.mean()),
+            "expert_violation_rate": float(np.mean([violates(run, hidden) for run in experts])),
+            "success_rate": float((~violated & arrived).mean()),
+        }
+
+    @cached_property
+    def _pixel_bumps(self) -> tuple[Ints, Floats]:
+        return self.bumps.at(self.floor.pixels)

@@ -16,6 +16,7 @@ import numpy as np
 
 from . import sweeps
 from .arrays import Floats, Ints
+from .errors import LabError
 from .interrupt import checkpoint
 from .lazy import cached_property
 
@@ -23,6 +24,21 @@ from .lazy import cached_property
 _ENTRIES_PER_CALL = 20_000_000
 # Extrapolation can stall. Plain sweeps cannot, so after this many cycles the two take turns.
 _TRUSTED_CYCLES = 50
+# Where agents circle and γ is near 1, sweeps take for ever. So after this many cycles a system is solved by
+# elimination, if it is small or a lone agent's. Any other is given up on after the second number.
+_CYCLES_BEFORE_ELIMINATION, _MOST_CYCLES = 100, 600
+_SMALL_SYSTEM = 1500
+_MOST_POLICIES = 300
+
+
+class OutOfSight(LabError):
+    """Values or visits that cannot be worked out in good time."""
+
+    def __init__(self, gamma: float) -> None:
+        super().__init__(
+            f"with γ = {gamma:.15g}, agents that circle look too far ahead for their plans to be worked out in a world "
+            "of this size; use a smaller gamma"
+        )
 
 
 @dataclass(frozen=True)
@@ -94,7 +110,7 @@ def solve(mdp: Mdp, reward: Floats, value: Floats | None = None, tolerance: floa
     """
     if value is None:
         value = _first_guess(mdp, reward)
-    while True:
+    for _ in range(_MOST_POLICIES):
         solution = backup(mdp, reward, value)
         change = solution.value - value
         size, rounding = sweeps.largest(change), _rounding(value)
@@ -102,6 +118,7 @@ def solve(mdp: Mdp, reward: Floats, value: Floats | None = None, tolerance: floa
             return solution
         needed = max(0.9 * tolerance, size * min(0.1, 0.3 * size), 0.1 * rounding)
         value = value + _relax(mdp, mdp.by_move(solution.policy), False, change, change.copy(), needed)
+    raise OutOfSight(mdp.gamma)
 
 
 def evaluate(mdp: Mdp, policy: Floats, pay: Floats, tolerance: float = 1e-10) -> Floats:
@@ -115,13 +132,14 @@ def best_response(mdp: Mdp, reward: Floats, value: Floats) -> tuple[Floats, Floa
     """V and Q of an agent that maximises its plain return, by policy iteration from the values `value`."""
     states = np.arange(len(reward))
     choice = mdp.action_values(reward, value).argmax(axis=1)
-    while True:
+    for _ in range(_MOST_POLICIES):
         value = evaluate(mdp, np.eye(reward.shape[1])[choice], reward[states, choice])
         q = mdp.action_values(reward, value)
         better = q.max(axis=1) > q[states, choice] + 1e-7 * (1 + np.abs(value[:-1]))
         if not better.any():
             return value, q
         choice = np.where(better, q.argmax(axis=1), choice)
+    raise OutOfSight(mdp.gamma)
 
 
 def visits(mdp: Mdp, policy: Floats, source: Floats, tolerance: float = 1e-10) -> Floats:
@@ -145,10 +163,29 @@ def _rounding(value: Floats) -> float:
 
 def _relax(mdp: Mdp, mix: Floats, forwards: bool, source: Floats, x: Floats, tolerance: float) -> Floats:
     cycles = min(_TRUSTED_CYCLES, 1 + _ENTRIES_PER_CALL // (sweeps.CYCLE * mdp.successors.size + 1))
-    done = 0
-    while True:
+    eliminable = len(mix) <= _SMALL_SYSTEM or mdp.successors[0].size <= 5
+    whole_source = source.copy() if forwards and eliminable else source
+    for done in range(0, _CYCLES_BEFORE_ELIMINATION if eliminable else _MOST_CYCLES, cycles):
         checkpoint()
         accelerate = done // _TRUSTED_CYCLES % 2 == 0
         if sweeps.relax(mdp.successors, mdp.others, mix, mdp.gamma, forwards, source, x, tolerance, cycles, accelerate):
             return x
-        done += cycles
+    if not eliminable:
+        raise OutOfSight(mdp.gamma)
+    x[:-1] = _eliminated(mdp, mix, forwards, whole_source[:-1])
+    if forwards:
+        source[:] = 0.0
+    return x
+
+
+def _eliminated(mdp: Mdp, mix: Floats, forwards: bool, source: Floats) -> Floats:
+    """The x of `sweeps.relax`, from a sparse factorisation."""
+    from scipy import sparse
+    from scipy.sparse.linalg import splu
+
+    states, chances = len(mix), mix[:, :, None] * mdp.others[:, None]
+    rows = np.arange(chances.size) // chances[0].size
+    onward = sparse.csc_array((chances.ravel(), (rows, mdp.successors.ravel())), (states, states + 1))[:, :-1]
+    # Rounding may leave a row's chances a little over 1 in all, which a γ very near 1 would not make up for.
+    system = sparse.eye_array(states, format="csc") - min(mdp.gamma, 1 - 1e-14) * onward
+    return splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0).solve(source, "T" if forwards else "N")

@@ -123,7 +123,11 @@ def _search(loss: Loss, point: Point, step: Floats, tolerance: float) -> Point |
     """Shorten the step until the loss falls or, where it is too flat to tell, until its slope does."""
     step = step * min(1.0, LONGEST_STEP / _size(step))
     for _ in range(12):
-        trial = loss.at(point.estimate.weights + step, point.estimate.value, tolerance)
+        try:
+            trial = loss.at(point.estimate.weights + step, point.estimate.value, tolerance)
+        except soft.OutOfSight:  # a step so long that it pays to circle for ever
+            step = step / 4
+            continue
         promised, gained = -(point.gradient @ step), point.loss - trial.loss
         too_close_to_tell = abs(gained) < 10 * tolerance and trial.gradient @ step < 0.8 * promised
         if gained > 1e-4 * promised or too_close_to_tell:

@@ -2,12 +2,14 @@
 
 The stage game at the start depends on the start's own value, through bumps and barriers. So each pair
 of first moves is tried in turn, and kept if it is an equilibrium of the game that it leads to. Elsewhere
-the experts play the pure equilibrium with the largest total, or a mixed one where there is none.
+the experts play the pure equilibrium with the largest total, or a mixed one where there is none. That
+breaks ties one way, such as who yields at a junction, so each equilibrium's mirror images are listed too.
 """
 
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from ..core.demos import Demo
 from ..core.errors import LabError
 from ..core.interrupt import checkpoint
 from ..core.scenario import AnyScenario, Reward
+from ..core.symmetry import Mirror, mirrors
 from ..core.tables import BUMP, NEAR
 from ..core.team import Team
 from . import experts
@@ -48,6 +51,14 @@ class NashEquilibrium:
     def play(self, count: int, seed: int = 0) -> list[Demo]:
         return experts.play(self.team.world, experts.as_a_team(self.team, _joint(self.strategies)), count, seed)
 
+    def mirrored(self, mirror: Mirror) -> "NashEquilibrium":
+        states, order = self.team.states, list(mirror.agents)
+        rows = states.rows[tuple(mirror.cells[states.cells[:, order]].T)]
+        strategies, payoffs = np.empty_like(self.strategies), np.empty_like(self.payoffs)
+        strategies[np.ix_(order, rows, mirror.actions)] = self.strategies
+        payoffs[np.ix_(order, mirror.actions, mirror.actions)] = self.payoffs.transpose(0, *np.add(order, 1))
+        return NashEquilibrium(self.team, strategies, payoffs)
+
     def __repr__(self) -> str:
         def described(mix: Floats) -> str:
             used = [(name, share) for name, share in zip(self.team.world.actions, mix, strict=True) if share > SLACK]
@@ -76,7 +87,10 @@ def equilibria(scenario: AnyScenario) -> list[NashEquilibrium]:
         found += filter(None, [solver.solve(begun, _properly_mixed)])
     if not found:
         raise LabError("no Nash equilibrium settled for this world and reward; use soft experts")
-    distinct = {np.round(each.first_moves, 3).tobytes(): each for each in found}
+    distinct = {solver.outline(each): each for each in found}
+    for mirror, each in itertools.product(mirrors(world, rewards), list(distinct.values())):
+        image = each.mirrored(mirror)
+        distinct.setdefault(solver.outline(image), image)
     return sorted(distinct.values(), key=lambda each: -round(each.values.sum(), 4))
 
 
@@ -88,11 +102,19 @@ class _Solver:
         self.last_strategies = np.zeros(0)
 
     def distinct_first_moves(self, agent: int) -> list[int]:
-        """Walking into one wall is the same as walking into another."""
+        return sorted(set(self._first_alike(agent)))
+
+    def outline(self, found: NashEquilibrium) -> tuple[float, ...]:
+        """What tells equilibria apart: what their first moves do, and what each agent gets."""
+        moves = [np.bincount(self._first_alike(n), mix, self.actions) for n, mix in enumerate(found.first_moves)]
+        return (*np.round(moves, 3).ravel(), *found.values.round(2))
+
+    def _first_alike(self, agent: int) -> list[int]:
+        """For each first move, the first with the same effect. Walking into one wall is like walking into another."""
         moves, cell = self.team.states.moves, self.team.states.cells[self.start, agent]
         targets = moves.targets[cell, moves.slots[cell]]
         effects = [(targets[a].tobytes(), moves.chances[cell, a].tobytes()) for a in range(self.actions)]
-        return [a for a, effect in enumerate(effects) if effects.index(effect) == a]
+        return [effects.index(effect) for effect in effects]
 
     def solve(self, strategies: Floats, opening: Callable[[Floats], Floats] | None) -> NashEquilibrium | None:
         """From `strategies`, all zero at first. `opening` picks the first moves from the start's stage game."""
@@ -172,30 +194,41 @@ def _is_equilibrium(payoffs: Floats, strategies: Floats) -> Flags:
     return holds
 
 
-def _mixed_equilibria(payoffs: Floats, proper: bool = False) -> Floats:
-    """For each state, the first mixed equilibrium, or all zero. In a `proper` one, both agents mix.
+def _mixed_equilibria(payoffs: Floats) -> Floats:
+    """For each state, the first mixed equilibrium, or all zero.
 
     This is support enumeration, for all the states at once. Nashpy's, state by state, takes a minute on 3 × 3.
     """
     states, actions = payoffs.shape[1:3]
     found, unsolved = np.zeros((2, states, actions)), np.arange(states)
-    for size in range(2, actions + 1):
-        for supports in itertools.product(itertools.combinations(range(actions), size), repeat=2):
-            if not len(unsolved):
-                return found
-            checkpoint()
-            used = np.array([np.isin(np.arange(actions), support) for support in supports])
-            mixes = _on_the_same_actions(payoffs[:, unsolved], np.repeat(used[:, None], len(unsolved), axis=1))
-            holds = _is_equilibrium(payoffs[:, unsolved], mixes)
-            if proper:
-                holds &= mixes.max(axis=(0, 2)) < 1 - 10 * SLACK
-            found[:, unsolved[holds]], unsolved = mixes[:, holds], unsolved[~holds]
+    for used in _supports(actions):
+        if not len(unsolved):
+            break
+        checkpoint()
+        mixes = _on_the_same_actions(payoffs[:, unsolved], np.repeat(used[:, None], len(unsolved), axis=1))
+        holds = _is_equilibrium(payoffs[:, unsolved], mixes)
+        found[:, unsolved[holds]], unsolved = mixes[:, holds], unsolved[~holds]
     return found
 
 
 def _properly_mixed(payoffs: Floats) -> Floats:
     """First moves in which both agents mix or, where there are none such, all zero, which is no equilibrium."""
-    return _mixed_equilibria(payoffs[:, None], proper=True)[:, 0]
+    used = _supports(payoffs.shape[1]).transpose(1, 0, 2)
+    games = np.repeat(payoffs[:, None], used.shape[1], axis=1)
+    mixes = _on_the_same_actions(games, used)
+    holds = _is_equilibrium(games, mixes) & (mixes.max(axis=(0, 2)) < 1 - 10 * SLACK)
+    return mixes[:, holds.argmax()] * holds.any()
+
+
+@cache
+def _supports(actions: int) -> Flags:
+    """(pairs, 2, actions): the ways for both agents to mix the same number of actions, fewest first."""
+    pairs = (
+        pair
+        for size in range(2, actions + 1)
+        for pair in itertools.product(itertools.combinations(range(actions), size), repeat=2)
+    )
+    return np.array([[np.isin(np.arange(actions), support) for support in pair] for pair in pairs])
 
 
 def _joint(strategies: Floats) -> Floats:

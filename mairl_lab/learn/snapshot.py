@@ -85,12 +85,13 @@ class Snapshot(ABC):
     def headline(self) -> str:
         count = f"{self.iteration} {self.unit}{'' if self.iteration == 1 else 's'}"
         now = f"{self.unit} {self.iteration}"
+        cure = "a larger l2" if self.scenario.settings.solver == "likelihood" else "a smaller step size"
         return {
             "running": now.capitalize(),
             "converged": f"Converged after {count}.",
             "not settled": f"Not settled after {count}.",
             "finished": f"Finished {count}.",
-            "diverged": f"Diverged in {now}: a weight passed 1,000. Try a smaller step size.",
+            "diverged": f"Diverged in {now}: a weight passed 1,000. Try {cure}.",
             "stopped": f"Stopped in {now}.",
         }[self.status]
 

@@ -28,7 +28,8 @@ class Kind(ABC):
     """`modules` names, for each job, the module that does it for this kind.
 
     "board" draws the world, "m-mdce" and "d-icrl" draw results, "table" turns CSV rows into demos and
-    back, and "experts" has `soft_demos`. `fixed_settings` are those that this kind gives no choice in.
+    back, "experts" has `soft_demos`, and "conduct" reads episodes for the cautions.
+    `fixed_settings` are those that this kind gives no choice in.
     """
 
     name: str
@@ -68,6 +69,7 @@ class GridKind(Kind):
         "d-icrl": ".pictures.forbidden",
         "table": ".files.grid_table",
         "experts": ".learn.experts",
+        "conduct": ".learn.conduct",
     }
     fixed_settings = ("lattice",)
 
@@ -94,6 +96,7 @@ class FloorKind(Kind):
         "d-icrl": ".floor.region_pictures",
         "table": ".floor.table",
         "experts": ".floor.experts",
+        "conduct": ".floor.conduct",
     }
     fixed_settings = ("solver", "features", "coupling", "updates", "step_size")
 

@@ -8,9 +8,10 @@ import numpy as np
 from .core.world import Cell, World
 from .floor.fits import FloorRewards
 from .floor.regions import AvoidedRegion
+from .learn.agent_fit import AgentFit
 from .learn.constraints import ConstraintFit
 from .learn.forbidden import ForbiddenCells
-from .learn.grid_rewards import AgentFit, GridRewards
+from .learn.grid_rewards import GridRewards
 from .learn.rewards import RewardFit
 from .learn.snapshot import Snapshot
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from itertools import groupby
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from .demos import Demo, why_impossible
 from .errors import LabError
@@ -75,6 +75,8 @@ class AnyScenario(Value, dict=True):
     truth: Any = None
     name: str = "Untitled"
 
+    agents_meet: ClassVar[bool] = True
+
     @cached_property
     def used_demos(self) -> tuple[Any, ...]:
         return tuple(demo for demo in self.demos if not demo.left_out)
@@ -84,7 +86,8 @@ class AnyScenario(Value, dict=True):
         shortest, walked = [trip or 0 for trip in self.world.trips], self.walked_trips()
         # Experts who go a long way round must be looking that far ahead.
         longest = max(long if long > 1.5 * short else short for long, short in zip(walked, shortest, strict=True))
-        return self.settings.resolved(len(self.used_demos), len(shortest), longest, self._prior_width(walked, shortest))
+        found = self.settings.resolved(len(self.used_demos), len(shortest), longest, self._prior_width(walked, shortest))
+        return found._replace(joint=found.joint and self.agents_meet)
 
     def _prior_width(self, walked: list[int], shortest: list[int]) -> float:
         """As a multiple of the usual one."""

@@ -9,8 +9,9 @@
 end, entropy would pay an agent for never arriving.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -128,6 +129,14 @@ def evaluate(mdp: Mdp, policy: Floats, pay: Floats, tolerance: float = 1e-10) ->
     return _relax(mdp, mdp.by_move(policy), False, source, source.copy(), tolerance)
 
 
+def evaluator(mdp: Mdp, policy: Floats, tolerance: float) -> Callable[[Floats], Floats]:
+    """`evaluate`, for one policy and many pays. A lone agent's system is factorised once."""
+    if mdp.others.shape[1] > 1 or not len(policy):
+        return lambda pay: evaluate(mdp, policy, pay, tolerance)
+    factors = _factorised(mdp, mdp.by_move(policy))
+    return lambda pay: np.append(factors.solve(pay), 0.0)
+
+
 def best_response(mdp: Mdp, reward: Floats, value: Floats) -> tuple[Floats, Floats]:
     """V and Q of an agent that maximises its plain return, by policy iteration from the values `value`."""
     states = np.arange(len(reward))
@@ -172,14 +181,14 @@ def _relax(mdp: Mdp, mix: Floats, forwards: bool, source: Floats, x: Floats, tol
             return x
     if not eliminable:
         raise OutOfSight(mdp.gamma)
-    x[:-1] = _eliminated(mdp, mix, forwards, whole_source[:-1])
+    x[:-1] = _factorised(mdp, mix).solve(whole_source[:-1], "T" if forwards else "N")
     if forwards:
         source[:] = 0.0
     return x
 
 
-def _eliminated(mdp: Mdp, mix: Floats, forwards: bool, source: Floats) -> Floats:
-    """The x of `sweeps.relax`, from a sparse factorisation."""
+def _factorised(mdp: Mdp, mix: Floats) -> Any:
+    """The sparse factors of I − γ P."""
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
@@ -188,4 +197,4 @@ def _eliminated(mdp: Mdp, mix: Floats, forwards: bool, source: Floats) -> Floats
     onward = sparse.csc_array((chances.ravel(), (rows, mdp.successors.ravel())), (states, states + 1))[:, :-1]
     # Rounding may leave a row's chances a little over 1 in all, which a γ very near 1 would not make up for.
     system = sparse.eye_array(states, format="csc") - min(mdp.gamma, 1 - 1e-14) * onward
-    return splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0).solve(source, "T" if forwards else "N")
+    return splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0)

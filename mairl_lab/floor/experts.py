@@ -1,7 +1,5 @@
 """Soft experts on a floor: each pays for every step, and for its chance of landing in a hidden obstacle."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.special import ndtr
 
@@ -9,7 +7,7 @@ from ..core.arrays import Floats
 from ..core.errors import LabError
 from ..core.scenario import CONSTRAINED_STEP, FORBIDDEN_COST, AnyScenario
 from .lattice import Lattice, Planner, walk_together
-from .world import Obstacle, Track, inside_any
+from .world import Track
 
 # The experts' own lattice, so that a learner's setting does not change whom it is compared with.
 PER_STRIDE = 3.0
@@ -29,9 +27,3 @@ def true_planners(scenario: AnyScenario) -> list[Planner]:
 
 def soft_demos(scenario: AnyScenario, count: int, seed: int) -> list[Track]:
     return walk_together(true_planners(scenario), count, seed)
-
-
-def violates(track: Track, hidden: Sequence[Obstacle]) -> bool:
-    """Whether any agent landed in a hidden obstacle."""
-    points = np.array([point for path in track.paths for point in path.points[1:]]).reshape(-1, 2)
-    return bool(inside_any(hidden, points).any())

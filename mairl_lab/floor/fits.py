@@ -10,6 +10,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
+from ..learn.posterior import Uncertain
 from ..learn.problem import Problem, Task
 from ..learn.rewards import RewardFit
 from ..learn.snapshot import WeightRow
@@ -108,6 +109,17 @@ class FloorRewards(RewardFit):
         numbers, heights = self.problem.features_at(agent, points)
         return (self.paid[agent][1:][numbers] * heights).sum(axis=-1)
 
+    def _uncertain(self, agent: int) -> dict[str, Uncertain]:
+        step, width = self.posteriors[agent].of_weight(0), float(self.problem.widths[0])
+        return {"step": Uncertain(width * step.value, width * step.deviation, width * step.prior_deviation)}
+
+    def map_deviations(self, agent: int) -> Floats | None:
+        numbers, heights = self.problem.features_at(agent, self.ground.floor.pixels)
+        return self.posteriors[agent].deviations(1 + numbers, heights * self.problem.widths[1 + numbers])
+
+    def row_deviations(self, agent: int) -> Floats:
+        return self.problem.widths * self.posteriors[agent].every_deviation([0])
+
     def weight_rows(self) -> Iterator[WeightRow]:
         for n, weights in enumerate(self.paid, 1):
             step, *bumps, untrodden = weights.tolist()
@@ -117,8 +129,12 @@ class FloorRewards(RewardFit):
             yield f"agent {n}", "untrodden", "", "", untrodden
 
     def report(self) -> dict[str, Any]:
-        parts = zip(self.agreement[-1] if self.agreement else [None] * len(self.estimates), self.step_weights, self.maps.values(), strict=True)
-        agents = [{"agreement": a, "step": step, "map": picture.round(4).tolist()} for a, step, picture in parts]
+        agreements = self.agreement[-1] if self.agreement else [None] * len(self.estimates)
+        parts = enumerate(zip(agreements, self.step_weights, self.maps.values(), strict=True))
+        agents = [
+            {"agreement": agreement, "step": step, "map": picture.round(4).tolist(), **self.reported_intervals(n)}
+            for n, (agreement, step, picture) in parts
+        ]
         return {**super().report(), "error": list(self.error), "agents": agents}
 
     def log_chances(self, demos: Sequence[Track]) -> list[tuple[float, float]]:

@@ -10,7 +10,8 @@ from ..core.arrays import Floats, Ints
 from ..core.errors import LabError
 from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
-from .experts import true_planners, violates
+from .conduct import violates
+from .experts import true_planners
 from .lattice import Bumps, Lattice, walk_together
 from .world import PIXELS_PER_STRIDE, Floor, Path, Track
 
@@ -60,13 +61,12 @@ class Ground:
         return self.scenario.carried_to(floor)
 
     def run_scores(self, runs: Sequence[Track]) -> dict[str, float]:
-        hidden = self.scenario.truth.obstacles
         experts = walk_together(true_planners(self.scenario), len(runs), self.scenario.settings.seed + 1)
-        violated = np.array([violates(run, hidden) for run in runs])
+        violated = np.array([violates(self.scenario, run) for run in runs])
         arrived = [all(starmap(self.floor.finishes, enumerate(run.paths))) for run in runs]
         return {
             "violation_rate": float(violated.mean()),
-            "expert_violation_rate": float(np.mean([violates(run, hidden) for run in experts])),
+            "expert_violation_rate": float(np.mean([violates(self.scenario, run) for run in experts])),
             "success_rate": float((~violated & arrived).mean()),
         }
 

@@ -17,6 +17,7 @@ from ..learn.constraints import ConstraintFit, ConstraintModel, side_by_side
 from ..learn.network import Network, hands
 from ..learn.problem import Task
 from ..learn.witness import Footprint
+from .conduct import landed_on
 from .ground import SCORED_RUNS, Ground
 from .lattice import Planner, walk_together
 from .world import PIXELS_PER_STRIDE, Floor, Point, Track, inside_any
@@ -123,6 +124,14 @@ class AvoidedRegion(ConstraintFit):
             "map": self.constraints.round(4).tolist(),
             "disagreement": self.disagreement[-1],
         }
+
+    def trespasses(self, episode: Track) -> bool:
+        return bool(self._well_inside[self.ground.pixel_under(landed_on(episode))].any())
+
+    @cached_property
+    def _well_inside(self) -> Flags:
+        """An outline may run as close to the strokes as noise carries a step."""
+        return ndimage.binary_erosion(self.region, border_value=1)
 
     def log_chances(self, demos: Sequence[Track]) -> list[tuple[float, float]]:
         return [planner.judged(demos) for planner in self.planners]

@@ -243,6 +243,7 @@ class FloorScenario(AnyScenario):
     truth: FloorTruth | None = None
 
     why_impossible = staticmethod(why_impossible)
+    agents_meet = False
 
     def walked_trips(self) -> list[int]:
         """Each agent's shortest finished path."""

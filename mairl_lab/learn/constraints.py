@@ -171,6 +171,12 @@ class ConstraintFit(Snapshot):
             yield from ((owner, "omega_c", place, "", part) for place, part in zip(self.places, omega, strict=True))
 
     @property
+    def why_unsettled(self) -> str:
+        if self.disagreement[-1]:
+            return "Some learners cannot reach the others, and judge by their own demos alone. Connect them."
+        return "The demos fit more than one set of verdicts about as well. Add some."
+
+    @property
     def headline(self) -> str:
         if self.status != "not settled":
             return super().headline

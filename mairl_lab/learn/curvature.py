@@ -22,8 +22,10 @@ MAX_CELLS = 600
 MAX_WEIGHTS = 1200
 MAX_DENSE_ALONE = 200
 
+Divide = Callable[[Floats], Floats]
 
-def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Floats], Floats] | None:
+
+def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Divide | None:
     """A function that divides a vector by the Hessian, or None for features that do not lump by cell."""
     mdp, features, _, l2, named, _ = task
     if named is None:
@@ -60,7 +62,7 @@ def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Callable[[Flo
     return divide
 
 
-def _sparse_inverse(task: Task, policy: Floats, weight: Floats, ridge: float) -> Callable[[Floats], Floats]:
+def _sparse_inverse(task: Task, policy: Floats, weight: Floats, ridge: float) -> Divide:
     """A step x changes V by v and Q by q = F x + γ T v, where v = Σ π q. Newton's x is the one that
     minimises ½ Σ d π (q − v)² + ½ ridge ‖x‖² − g·x under that constraint.
     """

@@ -16,7 +16,7 @@ from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
 from ..core.team import Team
 from ..core.world import Cell, Cells, World
-from . import experts
+from . import conduct, experts
 from .closing import HARD_COST, Closure, Spots
 from .constraints import ConstraintFit, ConstraintModel, side_by_side
 from .evidence import Tally, grid_evidence
@@ -195,6 +195,9 @@ class ForbiddenCells(ConstraintFit):
             "disagreement": self.disagreement[-1],
         }
 
+    def trespasses(self, episode: Demo) -> bool:
+        return conduct.enters(episode, self.forbidden)
+
     def log_chances(self, demos: Sequence[Demo]) -> list[tuple[float, float]]:
         return [self.model.task(demos).evidence.judged(self._policy)]
 
@@ -203,7 +206,10 @@ class ForbiddenCells(ConstraintFit):
         if not truth or not truth.forbidden:
             return {}
         runs = self.play(SCORED_RUNS, self.scenario.settings.seed)
-        return cell_scores(self.scenario, self.forbidden, runs)
+        scores = cell_scores(self.scenario, self.forbidden, runs)
+        if self.origin:  # no expert has been seen in this world
+            del scores["expert_violation_rate"]
+        return scores
 
     def play(self, count: int = 1, seed: int = 0, start: Cells | None = None) -> list[Demo]:
         return experts.play(self.model.world, self.model.chooser(self._policy), count, seed, start, self._limit)
@@ -257,7 +263,7 @@ def cell_scores(scenario: AnyScenario, found: Sequence[Cell], runs: Sequence[Dem
     free = set(world.floor) - true - {*world.starts, *world.goals}
 
     def violates(demo: Demo) -> bool:
-        return any(cell in true for cells in demo.cells[1:] for cell in cells)
+        return conduct.violates(scenario, demo)
 
     def succeeds(demo: Demo) -> bool:
         arrived = all(goal in (None, cell) for cell, goal in zip(demo.cells[-1], world.goals, strict=True))

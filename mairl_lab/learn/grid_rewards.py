@@ -1,28 +1,24 @@
-"""An M-MDCE fit on a grid, read cell by cell."""
+"""An M-MDCE fit on a grid."""
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..core import rules, soft
-from ..core.arrays import Flags, Floats
+from ..core import rules
+from ..core.arrays import Floats
 from ..core.demos import Demo
-from ..core.errors import LabError
-from ..core.lazy import cached_property
 from ..core.world import Cells, World
-from . import experts
+from . import conduct, experts
+from .agent_fit import AgentFit
 from .evidence import Tally, grid_evidence
+from .posterior import Uncertain
 from .problem import GridProblem
 from .rewards import RewardFit
 from .scores import reward_scores
 from .snapshot import WeightRow, moved_to
-
-# Under this weight, and this many expected visits in all the demos together, nothing is known of a cell.
-FAINT_WEIGHT = 0.05
-FAINT_VISITS = 0.1
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -30,18 +26,47 @@ class GridRewards(RewardFit):
     problem: GridProblem
 
     @property
-    def agents(self) -> list["AgentFit"]:
+    def agents(self) -> list[AgentFit]:
         return [AgentFit(self, n) for n in self.problem.agents]
 
     @property
     def maps(self) -> dict[str, Floats]:
-        """Each agent's reward by cell. For rewards by action, that of the action which the agent would take."""
-        by_cell = (a.reward if a.reward.ndim == 2 else (a.reward * a.policy).sum(axis=2) for a in self.agents)
+        """Each agent's `reward_map`. For rewards by action, that of the action which the agent would take."""
+        pairs = ((agent.reward_map, agent) for agent in self.agents)
+        by_cell = (own if own.ndim == 2 else (own * agent.policy).sum(axis=2) for own, agent in pairs)
         return {f"Agent {n}": reward for n, reward in enumerate(by_cell, 1)}
 
     @property
     def named_weights(self) -> list[dict[str, float]]:
         return [agent.named for agent in self.agents]
+
+    def _uncertain(self, agent: int) -> dict[str, Uncertain]:
+        family, posterior, paid = self.problem.families[agent], self.posteriors[agent], self._ever_paid(agent)
+        return {
+            name: posterior.of_weight(column, never_paid=not paid.get(name, True))
+            for column, name in enumerate(family.names, family.table_size)
+        }
+
+    def _ever_paid(self, agent: int) -> dict[str, bool]:
+        """Whether the demos show each event that a named weight prices."""
+        world, steps, family = self.scenario.world, self.problem.tally.steps, self.problem.families[agent]
+        paid = {
+            "bump": any(conduct.bumped(world, *step)[agent] for step in steps),
+            "near": any(rules.is_near(world, after, agent) for _, _, after in steps),
+        }
+        taken = self.problem.evidence[agent].visits(self.policies[agent]) > 0
+        for i, name in enumerate(family.extra):
+            amounts = family.extra_amounts[:, :, i]
+            paid[name] = bool(amounts[taken].any() or amounts.min() < 0)
+        return paid
+
+    def map_deviations(self, agent: int) -> Floats | None:
+        family = self.problem.families[agent]
+        return self.agents[agent].cell_deviations if family.name == "cell" and not family.extra else None
+
+    def row_deviations(self, agent: int) -> Floats:
+        family = self.problem.families[agent]
+        return np.roll(self.posteriors[agent].every_deviation(range(family.table_size, family.size)), len(family.names))
 
     def weight_rows(self) -> Iterator[WeightRow]:
         for agent in self.agents:
@@ -62,7 +87,8 @@ class GridRewards(RewardFit):
         return reward_scores(self.scenario, self.problem.game, self.policies)
 
     def report(self) -> dict[str, Any]:
-        return {**super().report(), "error": list(self.error), "agents": [a.report() for a in self.agents]}
+        agents = [agent.report() | self.reported_intervals(agent.index) for agent in self.agents]
+        return {**super().report(), "error": list(self.error), "agents": agents}
 
     def play(self, count: int = 1, seed: int = 0, start: Cells | None = None) -> list[Demo]:
         game = self.problem.game
@@ -82,137 +108,3 @@ class GridRewards(RewardFit):
         ]
         found = experts.soft_equilibrium(problem.families, weights)
         return self.carried_over(problem, found.estimates, found.settled)
-
-
-class AgentFit:
-    """One agent's part of a fit. Arrays by cell have the map's shape, with 0 on walls."""
-
-    def __init__(self, fit: GridRewards, index: int) -> None:
-        self._fit, self.index = fit, index
-        self.family, self.evidence = fit.problem.families[index], fit.problem.evidence[index]
-        self.states = self.family.states
-        self.weights, self._value, self._policy = fit.estimates[index]
-
-    @property
-    def named(self) -> dict[str, float]:
-        """The weights of `step`, `bump`, `near` and any features of your own."""
-        return self.family.named(self.weights)
-
-    @property
-    def step(self) -> float:
-        return self.named.get("step", 0.0)
-
-    @property
-    def bump(self) -> float:
-        return self.named.get("bump", 0.0)
-
-    @property
-    def near(self) -> float:
-        return self.named.get("near", 0.0)
-
-    @property
-    def cells(self) -> Floats:
-        """The raw weights by cell: (rows, columns), or (rows, columns, actions) for `cell-action`."""
-        if self.family.by_state:
-            raise LabError(f"{self.family.name} features have no weight for each cell; read `reward` instead")
-        return self.states.on_grid(self.family.table(self.weights))
-
-    @property
-    def agreement(self) -> float | None:
-        """The geometric mean of the chance given to the demos' actions; None if the agent never acted."""
-        return self.evidence.agreement(self._policy)
-
-    @property
-    def goal_worth(self) -> float | None:
-        """What arriving is worth: the goal cell, plus every step that need not be taken afterwards."""
-        goal, gamma = self.states.world.goals[self.index], self.family.game.gamma
-        if goal is None or self.family.by_state:
-            return None
-        return (float(self.cells[goal]) if self.family.name == "cell" else 0.0) - gamma * self.step / (1 - gamma)
-
-    @property
-    def reward(self) -> Floats:
-        """`cells`, or for features that see the others, the mean by cell and action over `visits`."""
-        return self._overview(self.pair_weights) if self.family.by_state else self.cells
-
-    @property
-    def policy(self) -> Floats:
-        """(rows, columns, actions), averaged over where the others are when the agent is there."""
-        return self._overview(self._policy)
-
-    @property
-    def value(self) -> Floats:
-        """Soft values by cell, averaged like `policy`."""
-        return self._overview(self._value[:-1])
-
-    @property
-    def visits(self) -> Floats:
-        """Discounted visits by cell in one episode, with every agent on its learned policy."""
-        return self.states.by_cell(self._state_visits)
-
-    @property
-    def expert_visits(self) -> Floats:
-        return self.states.by_cell(self.evidence.visits(self._policy).sum(axis=1))
-
-    @property
-    def seen(self) -> Flags:
-        """The cells on which the agent acted in a demo: there, complement overrides its policy."""
-        return self.states.by_cell(np.bincount(self.evidence.rows, minlength=len(self.states)).astype(float)) > 0
-
-    @property
-    def no_evidence(self) -> Flags:
-        """Floor cells that neither the demos nor the learned policy come near: unknown, not neutral."""
-        world = self.states.world
-        faint = np.abs(self.reward).reshape(*world.shape, -1).max(axis=2) < FAINT_WEIGHT
-        unvisited = self.visits * self.evidence.demo_count < FAINT_VISITS
-        acts = self.states.by_cell(np.ones(len(self.states))) > 0
-        return faint & unvisited & acts & ~self.seen
-
-    @cached_property
-    def pair_weights(self) -> Floats:
-        """For the state families, the weight of each state and own action, given the others' policies."""
-        table = self.family.table(self.weights)
-        if table.ndim == 2:
-            return table
-        return np.einsum("saw,sw->sa", table, self.family.game.joint_chances(self.index, self._fit.policies))
-
-    def at(self, cells: Cells) -> tuple[Floats, Floats, Floats]:
-        """The exact `reward`, `policy` and `value` by own cell, while the others stand on `cells`."""
-        world = self.states.world
-        others = tuple(world.floor[cells[n]] for n in self.states.team[1:])
-        rows = np.moveaxis(self.states.rows, 0, -1)[others]
-
-        def sliced(by_state: Floats) -> Floats:
-            return self.states.on_grid(np.concatenate([by_state, np.zeros((1, *by_state.shape[1:]))])[rows])
-
-        reward = sliced(self.pair_weights) if self.family.by_state else self.cells
-        return reward, sliced(self._policy), sliced(self._value[:-1])
-
-    def top_pairs(self, count: int = 5) -> list[tuple[dict[int, tuple[int, int]], str, float]]:
-        """The pairs with the largest weights, as in the paper's Figure 6: (cells by agent, action, weight)."""
-        if self.family.name == "cell":
-            raise LabError("cell features have no state-action pairs; fit with features='state-action'")
-        world = self.states.world
-        table = self.pair_weights if self.family.by_state else self.family.table(self.weights)
-        best = zip(*np.unravel_index(np.argsort(-table, axis=None, kind="stable")[:count], table.shape), strict=True)
-        return [(self.placement(s), world.actions[a], float(table[s, a])) for s, a in best]
-
-    def placement(self, row: int) -> dict[int, tuple[int, int]]:
-        """The cells, by agent, that a row of the family's table stands for."""
-        if self.family.by_state:
-            return self.states.placement(row)
-        return {self.index: tuple(self.states.moves.positions[row].tolist())}
-
-    def report(self) -> dict[str, Any]:
-        cells = {"cells": self.cells.tolist()} if self.family.name == "cell" else {}
-        return {"agreement": self.agreement, **cells, **self.named}
-
-    @cached_property
-    def _state_visits(self) -> Floats:
-        mdp = self.family.game.mdp(self.index, self._fit.policies)
-        return np.maximum(soft.visits(mdp, self._policy, self.evidence.starts, 1e-9).sum(axis=1), 0.0)
-
-    def _overview(self, by_state: Floats) -> Floats:
-        # The sliver makes it a plain mean in cells that the agent never reaches.
-        weight = (self._state_visits + 1e-12).reshape(-1, *[1] * (by_state.ndim - 1))
-        return self.states.by_cell(weight * by_state) / np.maximum(self.states.by_cell(weight), 1e-300)

@@ -11,7 +11,7 @@ because SciPy's takes no such start, cannot be stepped, and needs an exact loss 
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -64,7 +64,7 @@ class Loss:
 class Curvature:
     """What one agent's fits have learned of its loss's shape. The next fit's loss is much the same."""
 
-    inverse_hessian: Callable[[Floats], Floats] | None = None
+    inverse_hessian: curvature.Divide | None = None
     travelled: float = np.inf
 
 
@@ -102,7 +102,7 @@ def fit(task: Task, start: Estimate, known: Curvature) -> Iterator[Estimate]:
 
 
 def _direction(
-    gradient: Floats, memory: deque[tuple[Floats, Floats]], inverse_hessian: Callable[[Floats], Floats] | None
+    gradient: Floats, memory: deque[tuple[Floats, Floats]], inverse_hessian: curvature.Divide | None
 ) -> Floats:
     """L-BFGS's two loops (Nocedal and Wright, Numerical Optimization, Algorithm 7.4)."""
     step, shares = -gradient, []

@@ -21,7 +21,7 @@ def learn(start: RewardFit) -> Iterator[RewardFit]:
     """Yield a snapshot at every phase. The last one's status is no longer "running"."""
     problem, settings = start.problem, start.scenario.settings
     estimates = list(start.estimates)
-    stand_ins = [_stand_in(problem, n, estimates[n].policy) for n in problem.agents]
+    stand_ins = [problem.stand_in(n, estimates[n].policy) for n in problem.agents]
     fit = _solver(problem)
     now = start.measured()
     yield now
@@ -45,7 +45,7 @@ def learn(start: RewardFit) -> Iterator[RewardFit]:
         yield (now := replace(now, phase="solve"))
 
         for n in chosen:  # line 5
-            new = _stand_in(problem, n, estimates[n].policy)
+            new = problem.stand_in(n, estimates[n].policy)
             # Undamped, stand-ins can swing between two answers for ever.
             stand_ins[n] = (stand_ins[n] + new) / 2 if to_convergence and iteration > pass_length else new
         now = replace(now, phase="complement").measured()
@@ -76,10 +76,6 @@ def _solver(problem: Problem) -> Callable[[int, Estimate, Sequence[Floats]], Ite
         return likelihood.fit(task, start, shapes[agent] if task.mdp.others.shape[1] > 1 else likelihood.Curvature())
 
     return fit
-
-
-def _stand_in(problem: Problem, agent: int, policy: Floats) -> Floats:
-    return problem.evidence[agent].complemented(policy) if problem.scenario.settings.complement else policy
 
 
 def _largest_move(before: Sequence[Estimate], after: Sequence[Estimate]) -> float:

@@ -62,6 +62,10 @@ class Problem(ABC):
     def unit_step(self, agent: int) -> Floats | None:
         """The weights that pay 1 for each step and nothing else, if the features can."""
 
+    def stand_in(self, agent: int, policy: Floats) -> Floats:
+        """What the others take an agent with this policy to do."""
+        return self.evidence[agent].complemented(policy) if self.scenario.settings.complement else policy
+
     def presume_goals(self, estimates: Sequence[Estimate]) -> bool:
         """A few demos, above all ones that stop short, fit as well to an agent that lingers for ever on their route.
 
@@ -97,12 +101,12 @@ class GridProblem(Problem):
         self.extra = dict(extra or {})
         if self.extra and not self.resolved.joint:
             raise LabError("features of your own see every agent's cell, so they need coupling: joint")
-        if taken := set(self.extra) & {*NAMED, "cells", "agreement"}:
+        if taken := set(self.extra) & {*NAMED, "cells", "agreement", "intervals"}:
             raise LabError(f"the name {min(taken)!r} is taken; call your feature something else")
         self.game = Game(scenario.world, self.resolved.joint, self.resolved.gamma)
-        tally = Tally(scenario.used_demos, self.resolved.gamma)
+        self.tally = Tally(scenario.used_demos, self.resolved.gamma)
         self.families = [Family(self.game, n, scenario.settings.features, extra) for n in self.agents]
-        self.evidence = [grid_evidence(self.game.states[n], tally, [n]) for n in self.agents]
+        self.evidence = [grid_evidence(self.game.states[n], self.tally, [n]) for n in self.agents]
 
     def weight_count(self, agent: int) -> int:
         return self.families[agent].size

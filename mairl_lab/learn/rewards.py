@@ -1,5 +1,6 @@
 """What M-MDCE has learned so far, whatever the kind of world. The last snapshot of a run is its result."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,7 +8,9 @@ from typing import Self
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
+from .posterior import Posterior, Uncertain
 from .problem import Estimate, Problem
 from .snapshot import Snapshot
 
@@ -45,6 +48,54 @@ class RewardFit(Snapshot):
     def curves(self) -> dict[str, Sequence[float]]:
         known = ([value for value in values if value is not None] for values in self.agreement)
         return {"error": self.error, "agreement": [float(np.mean(values or np.nan)) for values in known]}
+
+    @cached_property
+    def posteriors(self) -> list[Posterior]:
+        """Each agent's, at the end of a `likelihood` fit. Otherwise there are none."""
+        if self.origin or self.status not in ("converged", "not settled") or self.scenario.settings.solver != "likelihood":
+            return []
+        stand_ins = [self.problem.stand_in(n, policy) for n, policy in enumerate(self.policies)]
+        return [Posterior(self.problem.task(n, stand_ins), estimate) for n, estimate in enumerate(self.estimates)]
+
+    @cached_property
+    def uncertain_weights(self) -> list[dict[str, Uncertain]]:
+        """`named_weights` with their deviations. Each is empty if there is no posterior."""
+        if isinstance(self.origin, RewardFit):
+            return self.origin.uncertain_weights
+        return [self._uncertain(n) if self.posteriors else {} for n in self.problem.agents]
+
+    @abstractmethod
+    def _uncertain(self, agent: int) -> dict[str, Uncertain]: ...
+
+    @property
+    def intervals(self) -> list[dict[str, tuple[float, float]]]:
+        """For each agent, the low and the high end of each named weight, at 90%."""
+        return [{name: weight.interval() for name, weight in own.items()} for own in self.uncertain_weights]
+
+    @abstractmethod
+    def map_deviations(self, agent: int) -> Floats | None:
+        """The standard deviation of each entry of the agent's map, if that can be had."""
+
+    @abstractmethod
+    def row_deviations(self, agent: int) -> Floats:
+        """The same for each of its `weight_rows`, with NaN where it cannot be had."""
+
+    def reported_intervals(self, agent: int) -> dict[str, dict[str, list[float]]]:
+        """An agent's `intervals` as a part of its report."""
+        ends = {name: list(interval) for name, interval in self.intervals[agent].items()}
+        return {"intervals": ends} if self.learned.posteriors else {}  # type: ignore[attr-defined]
+
+    def check(self) -> None:
+        super().check()
+        _ = self.intervals
+
+    @property
+    def why_unsettled(self) -> str:
+        if self.status == "not settled":
+            return "The weights were still moving at the end. Allow more iterations, or try the other schedule."
+        if self.scenario.settings.solver == "likelihood":
+            return "Nothing holds the weights back. Raise the L2 penalty, or set it to auto."
+        return "The weights grew without end. Try a smaller step size, or the likelihood solver."
 
     def carried_over(self, problem: Problem, estimates: tuple[Estimate, ...], settled: bool = True) -> Self:
         """In a changed world. It has no demos to measure an error by, and the rewards are no better than they were."""

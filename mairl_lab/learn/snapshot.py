@@ -3,14 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, ClassVar, Literal
 
 from ..core.arrays import Floats
 from ..core.budget import check_affordable, estimate
 from ..core.demos import Demo
 from ..core.errors import LabError
+from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
 from ..core.world import World
+from ..kinds import kind_of
+from .cautions import cautions_of
 
 WeightRow = tuple[str, str, str, str, float]
 Status = Literal["running", "converged", "not settled", "finished", "diverged", "stopped"]
@@ -63,7 +67,31 @@ class Snapshot(ABC):
 
     def report(self) -> dict[str, Any]:
         """What `mairl-lab fit --json` prints, apart from the scores."""
-        return {"status": self.status}
+        joint = self.scenario.resolved.joint
+        return {"status": self.status, "cautions": self.cautions, "coupling": "joint" if joint else "independent"}
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Sentences on what is doubtful about the demos, or where learned play differs from them. None in mid-run."""
+        return cautions_of(self)
+
+    def check(self) -> None:
+        """Work out now all that a result says of itself, so that reading it later takes no time."""
+        _ = self.cautions
+
+    @property
+    def conduct(self) -> ModuleType:
+        """The module that reads episodes of this kind of world."""
+        return kind_of(self.scenario).module("conduct")
+
+    def trespasses(self, episode: Any) -> bool:
+        """Whether an episode enters what this result forbids."""
+        return False
+
+    @property
+    @abstractmethod
+    def why_unsettled(self) -> str:
+        """The caution for a run that diverged or did not settle."""
 
     @abstractmethod
     def scores(self) -> dict[str, float]:
@@ -85,13 +113,12 @@ class Snapshot(ABC):
     def headline(self) -> str:
         count = f"{self.iteration} {self.unit}{'' if self.iteration == 1 else 's'}"
         now = f"{self.unit} {self.iteration}"
-        cure = "a larger l2" if self.scenario.settings.solver == "likelihood" else "a smaller step size"
         return {
             "running": now.capitalize(),
             "converged": f"Converged after {count}.",
             "not settled": f"Not settled after {count}.",
             "finished": f"Finished {count}.",
-            "diverged": f"Diverged in {now}: a weight passed 1,000. Try {cure}.",
+            "diverged": f"Diverged in {now}: a weight passed 1,000.",
             "stopped": f"Stopped in {now}.",
         }[self.status]
 

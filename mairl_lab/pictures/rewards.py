@@ -13,7 +13,8 @@ from .palette import AGENT_COLOURS, AGENT_DASHES, BLUES, INK, Scale, number, rou
 from .views import Chart, MapView, Options, Series, Sheet, round_of_ten
 
 if TYPE_CHECKING:
-    from ..learn.grid_rewards import AgentFit, GridRewards
+    from ..learn.agent_fit import AgentFit
+    from ..learn.grid_rewards import GridRewards
     from ..learn.rewards import RewardFit
 
 VIEWS = {

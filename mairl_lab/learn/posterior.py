@@ -1,0 +1,165 @@
+"""How sure a `likelihood` fit is. This is ours, not the paper's.
+
+The fit is the mode of a posterior, whose prior has the variance 1 / (m l2) for m demos. Near its mode a posterior is
+close to a Gaussian, whose covariance is the inverse of the Gauss-Newton Hessian:
+
+    J(s,a) = ∇ log π(a|s) = F(s,a) + γ Σ T ∇V − ∇V(s),     ∇V = (I − γ Pπ)⁻¹ Σ_a π F
+    H      = m Σ_s μ(s) Σ_a π J Jᵀ + m l2 I
+
+The other agents' policies are taken as known.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
+
+from ..core import soft
+from ..core.arrays import Floats, Ints
+from ..core.interrupt import checkpoint
+from ..core.lazy import cached_property
+from . import curvature
+from .likelihood import Loss
+from .matching import WEIGHT_LIMIT
+from .problem import Estimate, Task
+
+LEVEL = 0.9
+# The whole covariance takes a solve for each weight. It is worked out up to this many weights, this many entries of
+# J, and this many weights times entries of the table.
+MOST_WEIGHTS, MOST_SLOPES, MOST_WORK = 1200, 1.2e7, 1.5e8
+# An interval over this share of the prior's width owes next to nothing to the demos.
+AS_WIDE_AS_THE_PRIOR = 0.95
+
+
+class Uncertain(NamedTuple):
+    """A weight, with its standard deviation after and before the demos.
+
+    Experts who never pay a cost show that it is high enough to avoid, but not how much higher. Such a weight has only
+    an `upper_bound`, which gives the high end of an interval from its level.
+    """
+
+    value: float
+    deviation: float
+    prior_deviation: float
+    upper_bound: Callable[[float], float] | None = None
+
+    @property
+    def no_evidence(self) -> bool:
+        return not self.upper_bound and self.deviation > AS_WIDE_AS_THE_PRIOR * self.prior_deviation
+
+    def interval(self, level: float = LEVEL) -> tuple[float, float]:
+        if self.upper_bound:
+            return -WEIGHT_LIMIT, self.upper_bound(level)
+        return self.value - margin(level) * self.deviation, self.value + margin(level) * self.deviation
+
+
+def margin(level: float = LEVEL) -> float:
+    """How many standard deviations an interval reaches to either side."""
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
+class Posterior:
+    """Of one agent's weights."""
+
+    def __init__(self, task: Task, estimate: Estimate) -> None:
+        self._task, self._size = task, task.features.size
+        self._weights = estimate.weights
+        self._value, _, self._policy = soft.solve(task.mdp, task.features.reward(self._weights), estimate.value, 1e-7)
+        self._evaluate = soft.evaluator(task.mdp, self._policy, 1e-7)
+        # Without a prior, a weight that the demos leave open may be anything short of diverged.
+        self._precision = max(task.evidence.demo_count * task.l2, WEIGHT_LIMIT**-2)
+        self.prior_deviation: float = self._precision**-0.5
+
+    @cached_property
+    def covariance(self) -> Floats | None:
+        """None where it would take too long."""
+        size, slopes = self._size, self._task.evidence.chances.size
+        if size > MOST_WEIGHTS or size * slopes > MOST_SLOPES or size * self._task.mdp.successors.size > MOST_WORK:
+            return None
+        jacobian, hessian = np.empty((size, slopes), np.float32), np.zeros((size, size))
+        for column, unit in enumerate(np.eye(size)):
+            jacobian[column] = self._slopes(unit).ravel()
+        for part in np.array_split(jacobian, 1 + slopes // 1000, axis=1):
+            exact = part.astype(float)
+            hessian += exact @ exact.T
+        return np.linalg.inv(hessian + (self._precision + 1e-14 * hessian.trace()) * np.eye(size))
+
+    def of_weight(self, column: int, never_paid: bool = False) -> Uncertain:
+        along = self._covariance_with(column)
+        found = Uncertain(float(self._weights[column]), float(along[column]) ** 0.5, self.prior_deviation)
+        if never_paid and not found.no_evidence:
+            return found._replace(upper_bound=cache(partial(self._upper_bound, column, along / found.deviation)))
+        return found
+
+    def _covariance_with(self, column: int) -> Floats:
+        """Without the whole covariance, conjugate gradients solve for this one weight's."""
+        if self.covariance is not None:
+            return self.covariance[column]
+        shape, unit = (self._size,) * 2, (np.arange(self._size) == column).astype(float)
+        rough = self._rough_inverse and LinearOperator(shape, self._rough_inverse, dtype=float)
+        return cg(LinearOperator(shape, self._times_hessian, dtype=float), unit, rtol=1e-3, maxiter=200, M=rough)[0]
+
+    def _upper_bound(self, column: int, one_deviation: Floats, level: float) -> float:
+        """This side of a cost that is never paid is steeper than a Gaussian's, so follow the posterior itself."""
+        loss, reach = Loss(self._task), margin(level)
+
+        def fall(deviations: float) -> float:
+            weights = self._weights + deviations * one_deviation
+            return self._task.evidence.demo_count * loss.at(weights, self._value, 1e-7).loss
+
+        enough, inside, outside = fall(0.0) + reach**2 / 2, 0.0, reach
+        for _ in range(5):
+            middle = (inside + outside) / 2
+            inside, outside = (middle, outside) if fall(middle) < enough else (inside, middle)
+        return float(self._weights[column] + outside * one_deviation[column])
+
+    def every_deviation(self, needed: Sequence[int]) -> Floats:
+        """Of each weight. Without the whole covariance, all but the `needed` are NaN."""
+        known = needed if self.covariance is None else range(self._size)
+        return np.array([self.of_weight(column).deviation if column in known else np.nan for column in range(self._size)])
+
+    def deviations(self, columns: Ints, amounts: Floats) -> Floats | None:
+        """Of many sums at once, each of `amounts` (..., k) of the weights `columns`."""
+        if self.covariance is None:
+            return None
+        blocks = self.covariance[columns[..., :, None], columns[..., None, :]]
+        return np.sqrt(np.maximum(np.einsum("...i,...ij,...j", amounts, blocks, amounts), 0.0))
+
+    def _slopes(self, direction: Floats) -> Floats:
+        """J times a direction, for each row of the evidence, scaled so that H is the sum of their squares."""
+        checkpoint()
+        mdp, features, evidence, *_ = self._task
+        reward = features.reward(direction)
+        value = self._evaluate(np.einsum("sa,sa->s", self._policy, reward))
+        advantage = mdp.action_values(reward, value)[evidence.rows] - value[evidence.rows, None]
+        return np.einsum("rab,rb->ra", self._scaling, advantage)
+
+    def _times_hessian(self, direction: Floats) -> Floats:
+        mdp, features, evidence, *_ = self._task
+        pull = np.zeros(mdp.shape)
+        np.add.at(pull, evidence.rows, np.einsum("rab,ra->rb", self._scaling, self._slopes(direction)))
+        source = mdp.gamma * mdp.inflow(pull) - pull.sum(axis=1)
+        visits = soft.visits(mdp, self._policy, source, 1e-8 * np.abs(source).max())
+        return features.totals(pull + visits) + self._precision * direction
+
+    @cached_property
+    def _scaling(self) -> Floats:
+        """(rows, actions, actions). A step whose action was not seen tells only as much as its own score does."""
+        evidence, policy = self._task.evidence, self._policy[self._task.evidence.rows]
+        scaling = np.sqrt(policy)[:, :, None] * np.eye(policy.shape[1])
+        unseen = np.count_nonzero(evidence.chances, axis=1) > 1
+        likely = (policy * evidence.chances)[unseen]
+        scaling[unseen] = 0.0
+        scaling[unseen, 0] = likely / likely.sum(axis=1, keepdims=True)
+        return scaling * np.sqrt(evidence.demo_count * evidence.weights)[:, None, None]
+
+    @cached_property
+    def _rough_inverse(self) -> curvature.Divide | None:
+        mdp, _, evidence, *_ = task = self._task
+        visits = evidence.visits(self._policy)
+        if mdp.others.shape[1] > 1:  # lumping by cell needs weight wherever agents go, and not only where demos did
+            visits = soft.visits(mdp, self._policy, evidence.starts, 1e-7)
+        return curvature.inverse_hessian(task, self._policy, visits)

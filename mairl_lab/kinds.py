@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from .core import budget
 from .core.errors import LabError
 from .core.scenario import AnyScenario
+from .core.settings import ABOUT, Settings
 from .floor.world import FloorScenario
 
 if TYPE_CHECKING:
@@ -50,6 +51,11 @@ class Kind(ABC):
         """Refuse what cannot be learned, before any work is done."""
         budget.check_affordable(self.cost(scenario))
         scenario.check_has_demos()
+
+    def idle_settings(self, settings: Settings) -> set[str]:
+        """Those that make no difference, given the others."""
+        idle = {name for name, about in ABOUT.items() if about.method not in (None, settings.method)}
+        return idle | {*self.fixed_settings, *(("updates", "step_size") if settings.solver == "likelihood" else ())}
 
     @abstractmethod
     def cost(self, scenario: AnyScenario) -> budget.Cost: ...

@@ -86,7 +86,9 @@ class AnyScenario(Value, dict=True):
         shortest, walked = [trip or 0 for trip in self.world.trips], self.walked_trips()
         # Experts who go a long way round must be looking that far ahead.
         longest = max(long if long > 1.5 * short else short for long, short in zip(walked, shortest, strict=True))
-        found = self.settings.resolved(len(self.used_demos), len(shortest), longest, self._prior_width(walked, shortest))
+        found = self.settings.resolved(
+            len(self.used_demos), len(shortest), longest, self._prior_width(walked, shortest)
+        )
         return found._replace(joint=found.joint and self.agents_meet)
 
     def _prior_width(self, walked: list[int], shortest: list[int]) -> float:
@@ -94,7 +96,7 @@ class AnyScenario(Value, dict=True):
         return 1.0
 
     def walked_trips(self) -> list[int]:
-        """Each agent's fewest steps to its goal, over the ground that its demos cover; 0 if that does not lead there."""
+        """Each agent's fewest steps to its goal over the ground that its demos cover, or 0 if there is no way."""
         raise NotImplementedError
 
     @property
@@ -131,7 +133,9 @@ class AnyScenario(Value, dict=True):
     def carried_to(self, world: Any) -> Self:
         """The same learner and experts, each with the discount that it has here, in another world with no demos."""
         truth = self.truth and self._truth_in(world).replace(gamma=self.expert_gamma)
-        return self.replace(world=world, demos=(), truth=truth, settings=self.settings.replace(gamma=self.resolved.gamma))
+        return self.replace(
+            world=world, demos=(), truth=truth, settings=self.settings.replace(gamma=self.resolved.gamma)
+        )
 
     def sorted_out(self, world: Any, demo: Any) -> Any:
         """The demo, set aside if and only if the world cannot produce it. One left out by choice stays so."""
@@ -193,7 +197,9 @@ class Scenario(AnyScenario):
     def walked_trips(self) -> list[int]:
         placements = {cells for demo in self.used_demos for cells in demo.cells}
         return [
-            self.world.distances_to(agent.goal, {cells[n] for cells in placements}).get(agent.start, 0) if agent.goal else 0
+            self.world.distances_to(agent.goal, {cells[n] for cells in placements}).get(agent.start, 0)
+            if agent.goal
+            else 0
             for n, agent in enumerate(self.world.agents)
         ]
 

@@ -85,7 +85,7 @@ class World(Value, dict=True):
         return target if target in self.floor and self.blocks.get((cell, target), 0) < 1 else cell
 
     def distances_to(self, goal: Cell, ground: Container[Cell] | None = None) -> dict[Cell, int]:
-        """The fewest moves to `goal`, from each cell that can reach it, nearest first; over `ground`, or all the floor."""
+        """The fewest moves to `goal`, over `ground` or all the floor, from each cell that can, nearest first."""
         distances, queue, ground = {goal: 0}, deque([goal]), self.floor if ground is None else ground
         while queue:
             cell = queue.popleft()

@@ -17,7 +17,9 @@ AT_THE_START = 1.5
 
 def trips(floor: Floor, track: Track) -> list[Trip | None]:
     """None for an agent that was not seen."""
-    return [Trip(len(path.headings), floor.finishes(n, path)) if path.points else None for n, path in enumerate(track.paths)]
+    return [
+        Trip(len(path.headings), floor.finishes(n, path)) if path.points else None for n, path in enumerate(track.paths)
+    ]
 
 
 def beginning(floor: Floor, track: Track) -> tuple[Point, ...]:

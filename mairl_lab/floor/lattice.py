@@ -151,7 +151,11 @@ class Planner:
 
 
 def walk_together(
-    planners: Sequence[Planner], count: int, seed: int, start: Sequence[Point] | None = None, demos: Sequence[Track] = ()
+    planners: Sequence[Planner],
+    count: int,
+    seed: int,
+    start: Sequence[Point] | None = None,
+    demos: Sequence[Track] = (),
 ) -> list[Track]:
     """Episodes, cut off well after one could have gone round two sides, or the longest of `demos` would be over."""
     floor, rng = planners[0].lattice.floor, np.random.default_rng(seed)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..core.arrays import Floats
-from ..pictures import rewards, svg
-from ..pictures.palette import INK, Scale, number, round_up
+from ..pictures import rewards, svg, weights
+from ..pictures.palette import INK, Scale, round_up
 from ..pictures.rewards import blank_sheet
 from ..pictures.views import Options, Sheet
 from . import board
@@ -26,15 +26,21 @@ def extent(fit: "FloorRewards", view: str) -> float:
 
 
 def sheet(fit: "FloorRewards", view: str, reach: float, options: Options = Options()) -> Sheet:
+    from ..learn.posterior import margin
+
     limit, floor = round_up(reach), fit.ground.floor
     scale = Scale(-limit, limit, low_label="worse", high_label="better") if view == "Value" else Scale(-limit, limit)
     arrows = [_arrows(planner) for planner in fit.planners] if view == "Policy" else [""] * len(floor.agents)
     maps = []
-    for n, (values, step) in enumerate(zip(_pictures(fit, view), fit.step_weights, strict=True)):
-        name = "value" if view == "Value" else "reward"
-        plain = board.plain_map(floor, n, f"Agent {n + 1}", values, scale, name, f"step {number(step)}")
+    for n, values in enumerate(_pictures(fit, view)):
+        caption = weights.caption(fit.named_weights[n], fit.uncertain_weights[n] if options.checked else None)
+        plain = board.plain_map(
+            floor, n, f"Agent {n + 1}", values, scale, "value" if view == "Value" else "reward", caption
+        )
+        if view != "Value" and options.checked and fit.posteriors and (deviations := fit.map_deviations(n)) is not None:
+            plain = replace(plain, margins=margin() * deviations[:, :, None])
         maps.append(replace(plain, overlay=arrows[n] + plain.overlay, active=rewards.whose_turn(fit, n, options)))
-    return Sheet(maps, scale, rewards.charts(fit))
+    return Sheet(maps, scale, rewards.charts(fit), rewards.margin_keys(fit, options))
 
 
 def _pictures(fit: "FloorRewards", view: str) -> list[Floats]:

@@ -28,14 +28,14 @@ class Trip(NamedTuple):
 
 
 class Share(NamedTuple):
-    """In how many of `count` episodes something happens."""
+    """In how many of `episodes` something happens."""
 
     hits: int
-    count: int
+    episodes: int
 
     @property
     def rate(self) -> float:
-        return self.hits / max(self.count, 1)
+        return self.hits / max(self.episodes, 1)
 
     def __str__(self) -> str:
         return f"{self.rate:.0%}" if self.hits else "none"
@@ -46,7 +46,8 @@ def cautions_of(fit: "Snapshot") -> list[str]:
     if fit.status in ("running", "stopped"):
         return []
     if fit.origin:
-        return list(_Check(fit, []).arrival())
+        inherited = [fit.origin.why_unsettled] if fit.origin.status in ("not settled", "diverged") else []
+        return inherited or list(_Check(fit, []).arrival())
     demos = fit.scenario.used_demos
     found = list(_doubts(fit.scenario.world, demos, fit.conduct))
     if fit.status in ("not settled", "diverged"):
@@ -58,7 +59,7 @@ def cautions_of(fit: "Snapshot") -> list[str]:
 
 
 def _doubts(world: Any, demos: Sequence[Any], conduct: ModuleType) -> Iterator[str]:
-    cut_off, unseen, elsewhere, unfinished = ([] for _ in range(4))  # type: ignore[var-annotated]
+    cut_off, unseen, elsewhere, unfinished = (list[int]() for _ in range(4))
     trips = [conduct.trips(world, demo) for demo in demos]
     for n, fewest_steps in enumerate(world.trips):
         own = [each[n] for each in trips if each[n]]
@@ -103,7 +104,7 @@ class _Check:
                 lost[n] = own, theirs
         if lost:
             n, (own, theirs) = max(lost.items(), key=lambda item: item[1][0].rate)
-            against = f", against {theirs} of the demos" if theirs.count else ""
+            against = f", against {theirs} of the demos" if theirs.episodes else ""
             others = f" So do {len(lost) - 1} more." if len(lost) > 2 else " So does one more." if len(lost) > 1 else ""
             yield f"Agent {n + 1} fails to arrive in {own} of episodes{against}.{others} {self._why_lost(n)}"
 
@@ -115,7 +116,11 @@ class _Check:
             gap, shorter = own.mean() - theirs.mean(), min(own.mean(), theirs.mean())
             by_chance = 3.3 * max(own.std(), theirs.std()) * np.sqrt(1 / len(own) + 1 / len(theirs))
             if abs(gap) > max(by_chance, 2, shorter / 4) or np.median(own) > 2 * theirs.max() + 2:
-                cause = self._why_lost(n) if gap > 0 else "The experts may wait or loop, which no reward for a place explains."
+                cause = (
+                    self._why_lost(n)
+                    if gap > 0
+                    else "The experts may wait or loop, which no reward for a place explains."
+                )
                 yield f"Agent {n + 1} takes {own.mean():.0f} steps, and its demos {theirs.mean():.0f}. {cause}"
                 return
 
@@ -135,7 +140,8 @@ class _Check:
         for place, enters in places.items():
             own, theirs = self._shares(enters)
             if _more_often(own, theirs):
-                yield f"Learned agents enter {place} in {own} of episodes, against {theirs} of the demos. {self._why_entering()}"
+                cause = self._why_entering()
+                yield f"Learned agents enter {place} in {own} of episodes, against {theirs} of the demos. {cause}"
                 return
 
     def _why_lost(self, agent: int) -> str:
@@ -144,7 +150,10 @@ class _Check:
             return "There is no way to its goal."
         if gamma**steps < 0.2:
             return f"Its goal is {steps} steps away, too far to see with γ = {gamma:.3g}: raise γ."
-        if not self.scenario.resolved.joint and self._shares(lambda demo: self.conduct.bumps(self.world, demo))[0].rate > 0.5:
+        if (
+            not self.scenario.resolved.joint
+            and self._shares(lambda demo: self.conduct.bumps(self.world, demo))[0].rate > 0.5
+        ):
             return "The agents plan as if alone, and block each other: try joint coupling."
         if self.demos and not any(trip.arrived for trip in self.expert_trips[agent]):
             return "Nothing shows it the way."
@@ -199,17 +208,17 @@ def _share(episodes: Sequence[Any], happens: Callable[[Any], bool]) -> Share:
 
 
 def _opposite(share: Share) -> Share:
-    return Share(share.count - share.hits, share.count)
+    return Share(share.episodes - share.hits, share.episodes)
 
 
 def _more_often(learned: Share, shown: Share, often: float | None = None) -> bool:
-    often = often or (OFTEN if shown.count <= FEW_DEMOS else OFTEN_BESIDE_MANY)
+    often = often or (OFTEN if shown.episodes <= FEW_DEMOS else OFTEN_BESIDE_MANY)
     return (not shown.hits and learned.rate > often) or _beyond_chance(learned, shown)
 
 
 def _beyond_chance(learned: Share, shown: Share) -> bool:
     """Whether experts who were like the learned agents would hardly ever show so few."""
-    return learned.rate - shown.rate > SHARES_APART and bdtr(shown.hits, shown.count, learned.rate) < BY_CHANCE
+    return learned.rate - shown.rate > SHARES_APART and bdtr(shown.hits, shown.episodes, learned.rate) < BY_CHANCE
 
 
 def _agents(numbers: Sequence[int]) -> str:

@@ -108,7 +108,8 @@ class _Search:
         suspect = (omega > SUSPECT_ABOVE) & spots.candidates & ~chosen
         self.place = spots.places(suspect)
         self.real, self.suspect, self.blamed, self.chosen = (
-            self.by_place(flags & (self.place > 0)) > 0 for flags in (spots.candidates, suspect, omega > BLAMED_ABOVE, chosen)
+            self.by_place(flags & (self.place > 0)) > 0
+            for flags in (spots.candidates, suspect, omega > BLAMED_ABOVE, chosen)
         )
 
     def suspects(self) -> Guess:
@@ -147,7 +148,8 @@ class _Search:
             temptation = self.by_place(temptation[len(guess.rewards) :])
             untried = untried[np.argsort(temptation[untried], kind="stable")]
             # Places behind others tempt nobody. They go alone, since that changes how tempting the rest are.
-            count = np.count_nonzero(temptation[untried] == 0) or np.searchsorted(temptation[untried].cumsum(), 0.3)
+            ranked = temptation[untried]
+            count = int(np.count_nonzero(ranked == 0) or np.searchsorted(ranked.cumsum(), 0.3))
             while untried.size:
                 count = max(count, 1)
                 trial = replace(guess, forbidden=guess.forbidden & ~np.isin(np.arange(len(needed)), untried[:count]))
@@ -204,7 +206,14 @@ class _Search:
         forbidden, costly = guess.forbidden[self.place], guess.own_costs[self.place] > 1
         log_likelihood = -self.loss(guess)[0]
         return Closure(
-            guess.rewards, self.costs(guess), forbidden, costly, self.possible(guess), self.demos, log_likelihood, settled
+            guess.rewards,
+            self.costs(guess),
+            forbidden,
+            costly,
+            self.possible(guess),
+            self.demos,
+            log_likelihood,
+            settled,
         )
 
     def loss(self, guess: Guess) -> tuple[float, Floats]:
@@ -223,4 +232,4 @@ class _Search:
         return self.spots.candidates & ~self.stood & ~guess.forbidden[self.place]
 
     def by_place(self, by_spot: np.ndarray) -> Floats:
-        return np.bincount(self.place, by_spot.astype(float))
+        return np.bincount(self.place, by_spot.astype(float)).astype(float)

@@ -61,7 +61,9 @@ def take_turns(demos: Sequence[Demo]) -> bool:
             seen[cells][after] += 1
     for ways in seen.values():
         usual = [after for after, count in ways.most_common(2) if count >= len(demos) / 5]
-        if len(usual) == 2 and all((*usual[0][:n], cell, *usual[0][n + 1 :]) not in ways for n, cell in _changed(*usual)):
+        if len(usual) == 2 and all(
+            (*usual[0][:n], cell, *usual[0][n + 1 :]) not in ways for n, cell in _changed(*usual)
+        ):
             return True
     return False
 

@@ -218,7 +218,9 @@ class ForbiddenCells(ConstraintFit):
         """The learned reward of one step."""
         model, weights = self.model, self.weights
         step, *own = weights[agent : model.rewards : len(cells)]
-        amounts = [feature((cells[agent],) * len(cells), agent, actions[agent] or "") for feature in model.extra.values()]
+        amounts = [
+            feature((cells[agent],) * len(cells), agent, actions[agent] or "") for feature in model.extra.values()
+        ]
         return float(step + np.dot(own, amounts) + weights[model.rewards + model.world.floor[outcome.cells[agent]]])
 
     def what_if(self, world: World) -> "ForbiddenCells":

@@ -41,23 +41,23 @@ class GridRewards(RewardFit):
         return [agent.named for agent in self.agents]
 
     def _uncertain(self, agent: int) -> dict[str, Uncertain]:
-        family, posterior, paid = self.problem.families[agent], self.posteriors[agent], self._ever_paid(agent)
+        family, posterior, paid = self.problem.families[agent], self.posteriors[agent], self._times_paid(agent)
         return {
-            name: posterior.of_weight(column, never_paid=not paid.get(name, True))
+            name: posterior.of_weight(column, paid.get(name, np.inf))
             for column, name in enumerate(family.names, family.table_size)
         }
 
-    def _ever_paid(self, agent: int) -> dict[str, bool]:
-        """Whether the demos show each event that a named weight prices."""
-        world, steps, family = self.scenario.world, self.problem.tally.steps, self.problem.families[agent]
+    def _times_paid(self, agent: int) -> dict[str, float]:
+        """How often the demos show each event that a named weight prices."""
+        world, family, evidence = self.scenario.world, self.problem.families[agent], self.problem.evidence[agent]
+        steps = [(step, count) for step, (count, _) in self.problem.tally.steps.items()]
         paid = {
-            "bump": any(conduct.bumped(world, *step)[agent] for step in steps),
-            "near": any(rules.is_near(world, after, agent) for _, _, after in steps),
+            "bump": sum(count for step, count in steps if conduct.bumped(world, *step)[agent]),
+            "near": sum(count for (_, _, after), count in steps if rules.is_near(world, after, agent)),
         }
-        taken = self.problem.evidence[agent].visits(self.policies[agent]) > 0
         for i, name in enumerate(family.extra):
-            amounts = family.extra_amounts[:, :, i]
-            paid[name] = bool(amounts[taken].any() or amounts.min() < 0)
+            if (amounts := family.extra_amounts[:, :, i]).min() >= 0:
+                paid[name] = float(evidence.counts @ (amounts[evidence.rows] * evidence.chances).any(axis=1))
         return paid
 
     def map_deviations(self, agent: int) -> Floats | None:

@@ -51,7 +51,9 @@ def learn(start: RewardFit) -> Iterator[RewardFit]:
         now = replace(now, phase="complement").measured()
 
         if to_convergence and iteration % pass_length == 0:
-            if _largest_move(before_pass, estimates) <= SETTLED and not (automatic and problem.presume_goals(estimates)):
+            if _largest_move(before_pass, estimates) <= SETTLED and not (
+                automatic and problem.presume_goals(estimates)
+            ):
                 now = replace(now, status="converged")
             before_pass = now.estimates
         if now.status == "running" and iteration == problem.resolved.iterations:

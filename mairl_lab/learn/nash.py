@@ -52,11 +52,11 @@ class NashEquilibrium:
         return experts.play(self.team.world, experts.as_a_team(self.team, _joint(self.strategies)), count, seed)
 
     def mirrored(self, mirror: Mirror) -> "NashEquilibrium":
-        states, order = self.team.states, list(mirror.agents)
+        states, order = self.team.states, np.array(mirror.agents)
         rows = states.rows[tuple(mirror.cells[states.cells[:, order]].T)]
         strategies, payoffs = np.empty_like(self.strategies), np.empty_like(self.payoffs)
         strategies[np.ix_(order, rows, mirror.actions)] = self.strategies
-        payoffs[np.ix_(order, mirror.actions, mirror.actions)] = self.payoffs.transpose(0, *np.add(order, 1))
+        payoffs[np.ix_(order, mirror.actions, mirror.actions)] = self.payoffs.transpose(0, *(order + 1))
         return NashEquilibrium(self.team, strategies, payoffs)
 
     def __repr__(self) -> str:

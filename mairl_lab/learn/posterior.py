@@ -32,13 +32,15 @@ LEVEL = 0.9
 MOST_WEIGHTS, MOST_SLOPES, MOST_WORK = 1200, 1.2e7, 1.5e8
 # An interval over this share of the prior's width owes next to nothing to the demos.
 AS_WIDE_AS_THE_PRIOR = 0.95
+# A cost that is paid fewer times than this could be far higher, and only the prior says that it is not.
+SELDOM = 5
 
 
 class Uncertain(NamedTuple):
     """A weight, with its standard deviation after and before the demos.
 
-    Experts who never pay a cost show that it is high enough to avoid, but not how much higher. Such a weight has only
-    an `upper_bound`, which gives the high end of an interval from its level.
+    Experts who hardly ever pay a cost show that it is high enough to avoid, but not how much higher. Such a
+    weight has only an `upper_bound`, which gives the high end of an interval from its level.
     """
 
     value: float
@@ -87,10 +89,11 @@ class Posterior:
             hessian += exact @ exact.T
         return np.linalg.inv(hessian + (self._precision + 1e-14 * hessian.trace()) * np.eye(size))
 
-    def of_weight(self, column: int, never_paid: bool = False) -> Uncertain:
+    def of_weight(self, column: int, times_paid: float = np.inf) -> Uncertain:
         along = self._covariance_with(column)
         found = Uncertain(float(self._weights[column]), float(along[column]) ** 0.5, self.prior_deviation)
-        if never_paid and not found.no_evidence:
+        rare = times_paid < SELDOM and found.interval()[1] < 0
+        if rare or (times_paid == 0 and not found.no_evidence):
             return found._replace(upper_bound=cache(partial(self._upper_bound, column, along / found.deviation)))
         return found
 
@@ -103,7 +106,7 @@ class Posterior:
         return cg(LinearOperator(shape, self._times_hessian, dtype=float), unit, rtol=1e-3, maxiter=200, M=rough)[0]
 
     def _upper_bound(self, column: int, one_deviation: Floats, level: float) -> float:
-        """This side of a cost that is never paid is steeper than a Gaussian's, so follow the posterior itself."""
+        """This side of such a cost is steeper than a Gaussian's, so follow the posterior itself."""
         loss, reach = Loss(self._task), margin(level)
 
         def fall(deviations: float) -> float:
@@ -119,7 +122,9 @@ class Posterior:
     def every_deviation(self, needed: Sequence[int]) -> Floats:
         """Of each weight. Without the whole covariance, all but the `needed` are NaN."""
         known = needed if self.covariance is None else range(self._size)
-        return np.array([self.of_weight(column).deviation if column in known else np.nan for column in range(self._size)])
+        return np.array(
+            [self.of_weight(column).deviation if column in known else np.nan for column in range(self._size)]
+        )
 
     def deviations(self, columns: Ints, amounts: Floats) -> Floats | None:
         """Of many sums at once, each of `amounts` (..., k) of the weights `columns`."""

@@ -52,7 +52,11 @@ class RewardFit(Snapshot):
     @cached_property
     def posteriors(self) -> list[Posterior]:
         """Each agent's, at the end of a `likelihood` fit. Otherwise there are none."""
-        if self.origin or self.status not in ("converged", "not settled") or self.scenario.settings.solver != "likelihood":
+        if (
+            self.origin
+            or self.status not in ("converged", "not settled")
+            or self.scenario.settings.solver != "likelihood"
+        ):
             return []
         stand_ins = [self.problem.stand_in(n, policy) for n, policy in enumerate(self.policies)]
         return [Posterior(self.problem.task(n, stand_ins), estimate) for n, estimate in enumerate(self.estimates)]
@@ -85,9 +89,9 @@ class RewardFit(Snapshot):
         ends = {name: list(interval) for name, interval in self.intervals[agent].items()}
         return {"intervals": ends} if self.learned.posteriors else {}  # type: ignore[attr-defined]
 
-    def check(self) -> None:
-        super().check()
+    def checked(self) -> Self:
         _ = self.intervals
+        return super().checked()
 
     @property
     def why_unsettled(self) -> str:
@@ -103,7 +107,14 @@ class RewardFit(Snapshot):
         if not settled and status in ("converged", "finished"):
             status = "not settled"
         return replace(
-            self, origin=self.learned, problem=problem, estimates=estimates, status=status, turn=(), error=(), agreement=()
+            self,
+            origin=self.learned,
+            problem=problem,
+            estimates=estimates,
+            status=status,
+            turn=(),
+            error=(),
+            agreement=(),
         )
 
     def measured(self) -> Self:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 from ..core.arrays import Floats
 from ..core.budget import check_affordable, estimate
@@ -75,9 +75,10 @@ class Snapshot(ABC):
         """Sentences on what is doubtful about the demos, or where learned play differs from them. None in mid-run."""
         return cautions_of(self)
 
-    def check(self) -> None:
-        """Work out now all that a result says of itself, so that reading it later takes no time."""
+    def checked(self) -> Self:
+        """This result, with all that it says of itself worked out, so that reading that takes no time."""
         _ = self.cautions
+        return self
 
     @property
     def conduct(self) -> ModuleType:

@@ -53,7 +53,8 @@ class Witness:
         reached = standing > 0
         columns, amounts = features.columns[reached], features.amounts[reached]
         odds = np.exp(np.minimum(log_policy[reached, :, None] - weights[columns] * amounts, 50.0))
-        return np.bincount(columns.ravel(), (standing[reached, None, None] * odds * amounts).ravel(), features.size)
+        taken = standing[reached, None, None] * odds * amounts
+        return np.bincount(columns.ravel(), taken.ravel(), features.size).astype(float)
 
     def _visits(self, weights: Floats) -> Floats:
         visits = soft.visits(self._task.mdp, self._at(weights).estimate.policy, self._task.evidence.starts, 1e-9)

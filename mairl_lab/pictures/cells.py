@@ -90,4 +90,5 @@ def floor_mask(world: World) -> Flags:
 NO_EVIDENCE_KEY = (hatch(np.ones((1, 1), bool)), "no evidence")
 COMPLEMENT_KEY = (svg.stroke(["M50 50h0"], INK, 36), "complemented")
 FORBIDDEN_KEY = (crosses(np.ones((1, 1), bool), INK), "forbidden")
+SUSPECTED_KEY, POSSIBLE_KEY = (FORBIDDEN_KEY[0], "suspected"), (NO_EVIDENCE_KEY[0], "possible")
 COSTLY_KEY = (dashes(np.ones((1, 1), bool), INK), "costly")

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.errors import LabError
 from ..core.scenario import FORBIDDEN_COST
 from ..kinds import kind_of
-from . import board, html, learners
+from . import board, html, learners, weights
 from . import cells as marks
 from .comparisons import map_of, scale_for
 from .palette import BLUES, Scale, number, round_up
@@ -29,6 +29,9 @@ SCORES = {
     "expert_violation_rate": "Experts' violation rate",
     "success_rate": "Success rate",
 }
+NO_SCORES = (
+    "There are no scores: the true experts do not settle for this reward, or are too large for the memory limit."
+)
 
 
 def truth_sheet(fit: "Snapshot") -> Sheet:
@@ -44,8 +47,8 @@ def truth_sheet(fit: "Snapshot") -> Sheet:
         own = fit.agents[i].named if rewards else {}  # type: ignore[attr-defined]
         real = {name: getattr(rewards[i], name) for name in ("step", "bump", "near")} if rewards else {}
         maps += [
-            map_of(fit, i, "learned", values, scale, _named(own)),
-            map_of(fit, i, "true", true[i], scale, _named(real)),
+            map_of(fit, i, "learned", values, scale, weights.caption(own)),
+            map_of(fit, i, "true", true[i], scale, weights.caption(real)),
         ]
     scores = fit.scores()
     agents = range(1, len(learned) + 1) if "return_lost" in scores else ()
@@ -56,7 +59,7 @@ def truth_sheet(fit: "Snapshot") -> Sheet:
     ]
     aside = html.table(["", "mean" if agents else "", *(f"agent {n}" for n in agents)], rows)
     if not scores:
-        aside = html.paragraph("The true experts do not settle for this reward, so there is nothing to score against.")
+        aside = html.paragraph(NO_SCORES)
     elif agents:
         aside += html.paragraph(
             "Different weights can mean the same behaviour, so the scores compare behaviour.", "ml-quiet"
@@ -82,13 +85,25 @@ def intervals_sheet(intervals: "Intervals") -> Sheet:
         for which, values in zip(("low end", "high end"), ends, strict=True)
     ]
     named: dict[str, dict[str, str]] = {}
-    for owner, feature, place, _, weight, low, high in intervals.rows:
-        if not place:
-            named.setdefault(owner, {})[feature] = f"{number(weight, 2)} ({number(low, 2)} to {number(high, 2)})"
+    if intervals.resamples:
+        for owner, feature, place, _, weight, low, high in intervals.rows:
+            if not place:
+                named.setdefault(owner, {})[feature] = f"{number(weight, 2)} ({number(low, 2)} to {number(high, 2)})"
+        remark = (
+            f"The middle {intervals.level:.0%} of refits to demos drawn with replacement. That is how much the answer "
+            "depends on which demos were drawn. An error that every refit shares does not show."
+        )
+    else:
+        for n, own in enumerate(fit.uncertain_weights, 1):
+            named |= {f"agent {n}": {name: weights.in_words(weight, 2) for name, weight in own.items()}} if own else {}
+        remark = (
+            f"{intervals.level:.0%} intervals. Those of step and of the cells stay wide, since adding to all the cells "
+            "is the same as adding to step. A cost that is hardly ever paid has only a bound."
+        )
+        remark += "" if maps else " There are no maps of the ends for these features, or for a world this large."
     features = list(next(iter(named.values()), {}))
     table = html.table(["", *features], ([owner, *own.values()] for owner, own in named.items())) if named else ""
-    remark = f"The middle {intervals.level:.0%} of refits to demos drawn with replacement."
-    return Sheet(maps, scale, aside=table + html.paragraph(remark, "ml-quiet"))
+    return Sheet(maps, scale if maps else None, aside=table + html.paragraph(remark, "ml-quiet"))
 
 
 def deviations_sheet(fit: "Snapshot", deviations: "list[Deviation]", under: str) -> Sheet:
@@ -107,7 +122,3 @@ def deviations_sheet(fit: "Snapshot", deviations: "list[Deviation]", under: str)
     return Sheet(
         [one_map(*pair) for pair in enumerate(deviations)], scale, aside=table + html.paragraph(remark, "ml-quiet")
     )
-
-
-def _named(weights: dict[str, float]) -> str:
-    return "  ·  ".join(f"{name} {number(weight)}" for name, weight in weights.items())

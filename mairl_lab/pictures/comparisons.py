@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def scale_for(scenario: AnyScenario, arrays: Iterable[Floats]) -> Scale:
     """One scale for maps and their differences. Purple is avoided under both methods."""
     if scenario.settings.method == "d-icrl":
         return Scale(-1, 1, DIVERGING[::-1], "less", "more forbidden")
-    limit = round_up(max(float(np.abs(array).max()) for array in arrays))
+    limit = round_up(max(float(np.abs(array).max()) for array in (np.zeros(1), *arrays)))
     return Scale(-limit, limit)
 
 
@@ -65,18 +66,28 @@ def overlaid(
 def pinned_sheet(pinned: "Snapshot", now: "Snapshot") -> Sheet:
     before, after = pinned.maps, now.maps
     alike = list(before) == list(after) and all(before[name].shape == after[name].shape for name in after)
-    scale = scale_for(now.scenario, [*before.values(), *after.values()])
+    methods = {fit.scenario.settings.method: fit for fit in (pinned, now)}
+    rewards = methods.get("m-mdce", now)
+    scale = scale_for(rewards.scenario, [each for fit in (pinned, now) for each in fit.maps.values()])
     maps = []
     if alike:
         for i, name in enumerate(after):
             maps += [map_of(pinned, i, "pinned", before[name], scale), map_of(now, i, "now", after[name], scale)]
             maps.append(map_of(now, i, "difference", after[name] - before[name], scale))
     else:
-        maps = [map_of(fit, i, which, values, scale) for which, fit in (("pinned", pinned), ("now", now))
-                for i, values in enumerate(fit.maps.values())]  # fmt: skip
+        for which, fit in (("pinned", pinned), ("now", now)):
+            for i, values in enumerate(fit.maps.values()):
+                drawn = map_of(fit, i, which, values, scale)
+                if len(methods) > 1 and fit is not rewards:  # on the rewards' scale, forbidden is the most avoided
+                    drawn = replace(drawn, values=scale.low * drawn.values, caption="constraints: darkest is forbidden")
+                maps.append(drawn)
     runs = {"pinned": pinned.curves, "now": now.curves}
     charts = [
-        overlaid(name.capitalize(), {which: (own[name], ()) for which, own in runs.items() if name in own}, now.unit)
+        overlaid(
+            name.capitalize(),
+            {which: (own[name], ()) for which, own in runs.items() if len(own.get(name, ()))},
+            now.unit,
+        )
         for name in now.curves
     ]
     remark = "" if alike else html.paragraph("The maps differ in size or kind, so there is no difference map.")
@@ -93,16 +104,23 @@ def sweep_sheet(sweep: "Sweep", unit: str) -> Sheet:
         overlaid(name.capitalize(), {label: mean_curve(trials, name) for label, trials in drawn.items()}, unit)
         for name in names[:2]
     ]
-    columns = [name for name in _SWEEP_COLUMNS if any(name in trial.measures for trial in sweep.trials)]
+    measured = dict.fromkeys(name for trial in sweep.trials for name in trial.measures)
+    columns = {name: words for name, words in _SWEEP_COLUMNS.items() if name in measured}
+    columns |= {
+        name: name.replace("_", " ") for name in measured if name.rpartition("_")[0] in ("step", "bump", "near")
+    }
     rows = [
         [label, _statuses(trials), *(_spread(trials, name) for name in columns)] for label, trials in groups.items()
     ]
-    aside = html.table(["", "runs", *(_SWEEP_COLUMNS[name] for name in columns)], rows)
+    aside = html.table(["", "runs", *columns.values()], rows)
     reasons = {
         trial.measures["reason"]: label for label, own in groups.items() for trial in own if "reason" in trial.measures
     }
     aside += "".join(html.paragraph(f"{label} failed: {reason}.", "ml-failed") for reason, label in reasons.items())
-    return Sheet([], None, charts, aside=aside + html.paragraph("Mean ± standard deviation over seeds.", "ml-quiet"))
+    remark = "Mean ± standard deviation over seeds."
+    if not any(trial.seeded for trial in sweep.trials):
+        remark = "Seeds change nothing in these runs, so there is no spread."
+    return Sheet([], None, charts, aside=aside + html.paragraph(remark, "ml-quiet"))
 
 
 def _statuses(trials: Sequence["Trial"]) -> str:
@@ -114,7 +132,10 @@ def _spread(trials: Sequence["Trial"], name: str) -> str:
     if not values:
         return "–"
     brief = (lambda value: f"{value:.3g}") if name == "iterations_run" else html.figure
-    return brief(float(np.mean(values))) + (f" ± {brief(float(np.std(values, ddof=1)))}" if len(values) > 1 else "")
+    mean = brief(float(np.mean(values)))
+    if len(values) == 1 or not any(trial.seeded for trial in trials):
+        return mean
+    return f"{mean} ± {brief(float(np.std(values, ddof=1)))}"
 
 
 def _what_changed(pinned: "Snapshot", now: "Snapshot") -> str:

@@ -13,19 +13,30 @@ if TYPE_CHECKING:
     from ..learn.forbidden import ForbiddenCells
 
 __all__ = ["VIEWS", "blank_sheet", "extent", "sheet"]
+POSSIBLE = "possible: no expert stood here,\nbut the demos do not need it forbidden"
 
 
 def sheet(fit: "ForbiddenCells", view: str, reach: float, options: Options = Options()) -> Sheet:
     if view == EACH:
         maps = [_map(fit, v, learners.title(v), caption) for v, caption in learners.shown_learners(fit)]
     else:
-        maps = [_map(fit, None, "Mean over learners", f"{len(fit.forbidden)} forbidden"), learners.episodes_map(fit)]
-    return learners.sheet_of(fit, maps, [marks.FORBIDDEN_KEY, marks.COSTLY_KEY, marks.NO_EVIDENCE_KEY], options)
+        count = (
+            f"{len(fit.forbidden)} forbidden, {len(fit.possible)} possible"
+            if fit.closures
+            else f"{len(fit.forbidden)} suspected"
+        )
+        maps = [_map(fit, None, learners.together_title(fit), count), learners.episodes_map(fit)]
+    if fit.closures:
+        keys = [marks.FORBIDDEN_KEY, marks.COSTLY_KEY, marks.POSSIBLE_KEY]
+    else:
+        keys = [marks.SUSPECTED_KEY, marks.COSTLY_KEY, marks.NO_EVIDENCE_KEY]
+    return learners.sheet_of(fit, maps, keys, options)
 
 
 def _map(fit: "ForbiddenCells", learner: int | None, title: str, caption: str) -> MapView:
     world, verdicts = fit.model.world, fit.verdicts(learner)
-    overlay = marks.hatch(verdicts.no_evidence) + marks.crosses(verdicts.forbidden) + marks.dashes(verdicts.costly)
+    hatched, words = (verdicts.possible, POSSIBLE) if fit.closures else (verdicts.no_evidence, "no evidence")
+    overlay = marks.hatch(hatched) + marks.crosses(verdicts.forbidden) + marks.dashes(verdicts.costly)
     overlay += board.landmarks(world, range(len(world.agents)))
-    numbers = np.where(verdicts.no_evidence, np.nan, verdicts.omega)[:, :, None]
-    return MapView(title, world.shape, verdicts.omega, overlay, caption, numbers, ("ω",))
+    numbers = np.where(hatched, np.nan, verdicts.omega)[:, :, None]
+    return MapView(title, world.shape, verdicts.omega, overlay, caption, numbers, ("ω",), missing=words)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 EACH, TOGETHER = "Each learner", "Together"
 VIEWS = {
     EACH: "What each learner thinks is forbidden",
-    TOGETHER: "The learners' mean, and where agents that believe it go",
+    TOGETHER: "What the learners think together, and where agents that believe it go",
 }
 SCALE = Scale(0, 1, PURPLES, "free", "forbidden")
 MOST_MAPS = 8
@@ -42,6 +42,12 @@ def extent(fit: "ConstraintFit", view: str) -> float:
 
 def title(learner: int) -> str:
     return f"Learner {learner + 1}"
+
+
+def together_title(fit: "ConstraintFit") -> str:
+    if not fit.closures:
+        return "Mean over learners"
+    return "Every learner" if len(set(fit.closures.values())) == 1 else "The group with most demos"
 
 
 def demo_count(count: int) -> str:

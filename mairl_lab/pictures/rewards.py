@@ -1,13 +1,15 @@
 """The views of an M-MDCE fit."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.scenario import AnyScenario
 from ..core.world import Cells, shifted
 from ..kinds import kind_of
-from . import board, html, markers, svg
+from . import board, html, markers, svg, weights
 from . import cells as marks
 from .palette import AGENT_COLOURS, AGENT_DASHES, BLUES, INK, Scale, number, round_up
 from .views import Chart, MapView, Options, Series, Sheet, round_of_ten
@@ -39,8 +41,12 @@ def extent(fit: "GridRewards", view: str) -> float:
     """How far the colour scale must reach."""
     if view == "Visits":
         return max(float(agent.expert_visits.max()) for agent in fit.agents)
-    arrays = (agent.value if view == "Value" else agent.family.table(agent.weights) for agent in fit.agents)
+    arrays = (agent.value if view == "Value" else _drawn_weights(agent) for agent in fit.agents)
     return max(float(np.abs(array).max(initial=0.0)) for array in arrays)
+
+
+def _drawn_weights(agent: "AgentFit") -> Floats:
+    return agent.family.table(agent.weights) if agent.family.by_state else agent.reward_map
 
 
 def sheet(fit: "GridRewards", view: str, reach: float, options: Options = Options()) -> Sheet:
@@ -59,10 +65,19 @@ def sheet(fit: "GridRewards", view: str, reach: float, options: Options = Option
         else:
             maps.append(agent_map(fit, agent, view, scale, options))
     keys = [] if view == "Visits" else [marks.NO_EVIDENCE_KEY, *[marks.COMPLEMENT_KEY] * complemented]
+    if view == "Reward":
+        keys += margin_keys(fit, options)
     return Sheet(maps, scale, charts(fit), keys, _top_pairs_table(fit) if view == "Reward" else "")
 
 
+def margin_keys(fit: "RewardFit", options: Options) -> list[tuple[str, str]]:
+    return [weights.MARGIN_KEY] if options.checked and any(fit.uncertain_weights) else []
+
+
 def charts(fit: "RewardFit") -> list[Chart]:
+    """A changed world has no demos to measure anything by."""
+    if not fit.error:
+        return [Chart(f"{title}: no demos here") for title in (ERROR_TITLE, AGREEMENT_TITLE)]
     x_high = round_of_ten(fit.iteration)
     agreements = tuple(
         Series(
@@ -83,7 +98,9 @@ def agent_map(fit: "GridRewards", agent: "AgentFit", view: str, scale: Scale, op
     depends_on_others = bool(others) and (agent.family.by_state or view != "Reward")
     complemented = options.phases and fit.scenario.settings.complement
     exact = options.placement if depends_on_others else None
-    reward, policy, value = agent.at(exact) if exact else (agent.reward, agent.policy, agent.value)
+    reward, policy, value = agent.at(exact) if exact else (agent.reward_map, agent.policy, agent.value)
+    if exact and not agent.family.by_state:
+        reward = agent.reward_map
     acts, unknown = policy.sum(axis=2) > 0, agent.no_evidence
     shown = {"Reward": reward, "Policy": policy, "Value": value}[view]
     colours = value if view == "Value" else reward if reward.ndim == 2 else np.zeros(world.shape)
@@ -102,17 +119,33 @@ def agent_map(fit: "GridRewards", agent: "AgentFit", view: str, scale: Scale, op
         overlay += "".join(svg.placed(markers.token(m), svg.centre(exact[m]), 0.9) for m in others)
     numbers = np.where(unknown[:, :, None] & (view == "Reward"), np.nan, shown.reshape(*world.shape, -1))
     how = ("others as placed" if exact else "mean over the others' cells") if depends_on_others else ""
-    return MapView(
-        f"Agent {n + 1}", world.shape, colours, overlay, (view == "Reward" and named_weights(agent)) or how,
+    caption = (view == "Reward" and _named_weights(fit, agent, options)) or how
+    drawn = MapView(
+        f"Agent {n + 1}", world.shape, colours, overlay, caption,
         numbers, world.actions if shown.ndim == 3 else (view.lower(),), n,
         whose_turn(fit, n, options),
     )  # fmt: skip
+    return _with_margins(drawn, numbers, agent) if view == "Reward" and options.checked else drawn
 
 
-def named_weights(agent: "AgentFit") -> str:
+def _with_margins(drawn: MapView, numbers: Floats, agent: "AgentFit") -> MapView:
+    from ..learn.posterior import margin
+
+    if (deviations := agent.cell_deviations) is None:
+        return drawn
+    names, deviations = drawn.number_names, deviations.reshape(numbers.shape)
+    if agent.family.extra:  # the map has their pay in it too
+        deviations = np.full(numbers.shape, np.nan)
+    elif against := agent.against_neighbours:
+        names = (*names, "against its neighbours")
+        numbers, deviations = np.dstack([numbers, against[0]]), np.dstack([deviations, against[1]])
+    return replace(drawn, numbers=numbers, number_names=names, margins=margin() * deviations)
+
+
+def _named_weights(fit: "GridRewards", agent: "AgentFit", options: Options) -> str:
     alone = len(agent.states.team) == 1
     named = {name: weight for name, weight in agent.named.items() if not (alone and name in ("bump", "near"))}
-    return "  ·  ".join(f"{name} {number(weight)}" for name, weight in named.items())
+    return weights.caption(named, fit.uncertain_weights[agent.index] if options.checked else None)
 
 
 def whose_turn(fit: "RewardFit", agent: int, options: Options) -> str:

@@ -1,6 +1,8 @@
 """Whole pictures: a scenario or a result as one SVG, for a notebook or a download."""
 
 import math
+import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +12,7 @@ from ..kinds import artist, kind_of
 from . import svg
 from .palette import INK, PAPER, Scale, short
 from .svg import UNIT
-from .views import Chart, MapView, Sheet
+from .views import Chart, MapView, Options, Sheet
 
 if TYPE_CHECKING:
     from ..learn.snapshot import Snapshot
@@ -33,14 +35,17 @@ def scenario_picture(scenario: AnyScenario) -> str:
 def fit_picture(snapshot: "Snapshot") -> str:
     drawing = artist(snapshot.scenario)
     view = next(iter(drawing.VIEWS))
-    sheet = drawing.sheet(snapshot, view, drawing.extent(snapshot, view))
-    return sheet_picture(sheet, f"{snapshot.scenario.name[:30]}. {snapshot.headline}")
+    sheet = drawing.sheet(snapshot, view, drawing.extent(snapshot, view), Options(checked=True))
+    return sheet_picture(sheet, f"{snapshot.scenario.name[:30]}. {snapshot.headline}", snapshot.cautions)
 
 
-def sheet_picture(sheet: Sheet, title: str) -> str:
+def sheet_picture(sheet: Sheet, title: str, cautions: Sequence[str] = ()) -> str:
     scale, columns = sheet.scale or Scale(-1, 1), max(2, min(PER_ROW, len(sheet.maps)))
     width = GAP + columns * (SIDE + GAP)
     parts, top = [svg.text(title, GAP, GAP, 15, "start")], 2.0 * GAP
+    for line in (line for words in cautions for line in textwrap.wrap(f"Caution: {words}", int(width / 7.5))):
+        parts.append(svg.text(line, GAP, top, 13, "start", fill="#8a5a00"))
+        top += 18
     for first in range(0, len(sheet.maps), columns):
         row = sheet.maps[first : first + columns]
         parts += [svg.placed(_map(view, scale), (GAP + i * (SIDE + GAP), top)) for i, view in enumerate(row)]
@@ -71,7 +76,10 @@ def _map(view: MapView, scale: Scale) -> str:
     zoom = SIDE / UNIT / max(view.size)
     middle, bottom = view.size[1] * UNIT * zoom / 2, GAP + view.size[0] * UNIT * zoom
     title = svg.text(view.title, max(middle, 40), GAP / 2, 14, font_weight="bold")
-    caption = svg.text(view.caption, max(middle, 3.2 * len(view.caption)), bottom + 14, 13)
+    lines = [line.strip(" ·") for line in textwrap.wrap(view.caption, 42)]
+    caption = "".join(
+        svg.text(line, max(middle, 3.2 * len(line)), bottom + 12 + 14 * i, 12) for i, line in enumerate(lines)
+    )
     return title + svg.placed(heat + view.overlay, (0, GAP), zoom) + caption
 
 

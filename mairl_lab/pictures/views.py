@@ -12,7 +12,8 @@ from .palette import Scale
 class MapView:
     """`values` colour the cells, and `overlay` is SVG on top, for a world of `size` (rows, columns).
 
-    Hovering shows `numbers` (rows, columns, k), named by `number_names`; NaN there means no evidence.
+    Hovering shows `numbers` (rows, columns, k), named by `number_names`, each ± its entry in `margins`. For a NaN
+    it shows the words `missing`.
     """
 
     title: str
@@ -25,6 +26,8 @@ class MapView:
     agent: int | None = None
     active: str = ""
     smooth: bool = False
+    margins: Floats | None = None
+    missing: str = "no evidence"
 
 
 class Series(NamedTuple):
@@ -67,12 +70,16 @@ class Sheet:
 
 
 class Options(NamedTuple):
-    """With a `placement`, each agent's map is exact for the others standing there. `phases` is slow motion."""
+    """With a `placement`, each agent's map is exact for the others standing there. `phases` is slow motion.
+
+    Intervals take a moment, so they are drawn only once the result is `checked`.
+    """
 
     placement: Any = None
     phases: bool = False
     what_if: bool = False
     drawing_links: bool = False
+    checked: bool = False
 
 
 def round_of_ten(iterations: int) -> int:

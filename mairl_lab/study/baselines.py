@@ -14,7 +14,7 @@ from ..kinds import GRID, kind_of
 from ..learn import experts, network
 from ..learn.forbidden import SCORED_RUNS, GridModel, cell_scores
 from ..learn.likelihood import Loss, Point
-from .sweeps import Sweep, Trial, run_trials, trial_of
+from .sweeps import Sweep, Trial, draws_lots, run_trials, trial_of, with_fresh_demos
 
 APPROACHES = ("together", "central", "alone", "greedy")
 # The log-likelihood, over all demos, that a cell must add to be forbidden; and how many cells are tried.
@@ -26,7 +26,9 @@ def baselines(
     jobs: int | None = None, progress: bool | Callable[[Sweep], None] = True,
 ) -> Sweep:  # fmt: skip
     """Each approach on the same demos. With `fresh_demos`, each seed generates its own, dealt as these are."""
-    scenario = scenario.with_settings(method="d-icrl", changes=())
+    if scenario.settings.method != "d-icrl":
+        raise LabError('these baselines are for constraints; pass scenario.with_settings(method="d-icrl") to run them')
+    scenario = scenario.with_settings(changes=())
     scenario.check_has_demos()
     seed_list = range(seeds) if isinstance(seeds, int) else list(seeds)
     approaches = APPROACHES if kind_of(scenario) is GRID else APPROACHES[:3]
@@ -84,10 +86,15 @@ def _held_by_one(scenario: AnyScenario, demos: Iterable[Any]) -> AnyScenario:
 
 
 def _trial(scenario: AnyScenario, approach: str, seed: int, fresh_demos: bool) -> Trial:
-    scenario, varied = scenario.with_settings(seed=seed), {"approach": approach}
+    scenario = scenario.with_settings(seed=seed)
     if fresh_demos:
-        fresh, owners = (api.demonstrate(scenario, len(scenario.used_demos), seed).demos, network.owners(scenario))
-        scenario = scenario.with_demos(demo.replace(learner=v) for demo, v in zip(fresh, owners, strict=True))
+        scenario = with_fresh_demos(scenario, None, seed)
+    seeded = fresh_demos or (approach == "together" and draws_lots(scenario.settings))
+    return _tried(scenario, approach, seed)._replace(seeded=seeded)
+
+
+def _tried(scenario: AnyScenario, approach: str, seed: int) -> Trial:
+    varied = {"approach": approach}
     began = time.perf_counter()
     if approach == "greedy":
         cells, choose = greedy(scenario)

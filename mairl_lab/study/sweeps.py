@@ -16,21 +16,27 @@ from ..core.errors import LabError
 from ..core.interrupt import Stopped
 from ..core.scenario import AnyScenario
 from ..files.spreadsheets import csv_text
-from ..kinds import Extra
+from ..kinds import Extra, kind_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_RUNS = 10_000
+# How many demos each seed generates, if neither the sweep nor the scenario says.
+FRESH_DEMOS = 100
 
 
 class Trial(NamedTuple):
-    """One fit. `measures` holds its status, then its last and its scored figures, or why it failed."""
+    """One fit. `measures` holds its status, then its last and its scored figures, or why it failed.
+
+    `seeded` says whether the seed had any say in the fit or its demos.
+    """
 
     varied: dict[str, Any]
     seed: int
     measures: dict[str, Any]
     curves: dict[str, Sequence[float]]
+    seeded: bool = True
 
 
 @dataclass
@@ -53,10 +59,14 @@ class Sweep:
 
     @property
     def summary(self) -> "pd.DataFrame":
-        """The mean and standard deviation over seeds of every figure."""
+        """The mean and standard deviation over seeds of every figure. The second is NaN where seeds changed nothing."""
         table = self.table.drop(columns="seed")
         figures = [name for name in table.select_dtypes("number") if name not in self.names]
-        return table.groupby(list(self.names) or (lambda _: "all"), sort=False)[figures].agg(["mean", "std"])
+        table["_seeded"] = [trial.seeded for trial in self.trials]
+        groups = table.groupby(list(self.names) or (lambda _: "all"), sort=False)
+        summary = groups[figures].agg(["mean", "std"])
+        summary.loc[~groups["_seeded"].any().to_numpy(), [(name, "std") for name in figures]] = np.nan
+        return summary
 
     @property
     def groups(self) -> dict[str, list[Trial]]:
@@ -80,22 +90,27 @@ def sweep(
     vary: Mapping[str, Iterable[Any]],
     seeds: int | Iterable[int] = 1,
     *,
+    fresh_demos: bool = False,
     jobs: int | None = None,
     extra_features: Extra | None = None,
     progress: bool | Callable[[Sweep], None] = True,
 ) -> Sweep:
     """Fit every combination in `vary`, which maps settings, or "demos", to their values.
 
-    For "demos", each seed draws that many of the scenario's own. `jobs` is joblib's `n_jobs`.
+    For "demos", each seed draws that many of the scenario's own. With `fresh_demos`, each seed generates its own
+    from the truth instead. `jobs` is joblib's `n_jobs`.
     `progress` is a bar, none, or a function to call after each run. Ctrl-C keeps what is finished.
     """
     values = {name: [_checked(name, value) for value in given] for name, given in vary.items()}
-    seed_list = range(seeds) if isinstance(seeds, int) else list(seeds)
+    seed_list = values.pop("seed", None) or (range(seeds) if isinstance(seeds, int) else list(seeds))
     planned = math.prod(map(len, values.values())) * len(seed_list)
     if not 1 <= planned <= MAX_RUNS:
         raise LabError(f"a sweep takes 1 to {MAX_RUNS:,} runs, and this one has {planned:,}")
-    combinations = (dict(zip(values, each, strict=True)) for each in itertools.product(*values.values()))
-    work = ((scenario, varied, seed, extra_features) for varied in combinations for seed in seed_list)
+    if fresh_demos and not scenario.truth:
+        raise LabError("fresh demos are generated from a truth, and this scenario has none")
+    combinations = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
+    _check_all_matter(scenario, combinations)
+    work = ((scenario, varied, seed, extra_features, fresh_demos) for varied in combinations for seed in seed_list)
     return run_trials(Sweep(tuple(values), planned), run_trial, work, jobs, progress)
 
 
@@ -121,23 +136,48 @@ def run_trials(
     return result
 
 
-def run_trial(scenario: AnyScenario, varied: dict[str, Any], seed: int, extra: Extra | None = None) -> Trial:
-    shown = {name: settings.written(value) if isinstance(value, tuple) else value for name, value in varied.items()}
-    changes = {"seed": seed, **{name: value for name, value in varied.items() if name != "demos"}}
+def run_trial(
+    scenario: AnyScenario, varied: dict[str, Any], seed: int, extra: Extra | None = None, fresh_demos: bool = False
+) -> Trial:
+    shown = {
+        name: settings.written(value) if value is None or isinstance(value, tuple) else value
+        for name, value in varied.items()
+    }
     try:
+        count = varied.get("demos")
+        own = with_fresh_demos(scenario, count, seed) if fresh_demos else _with_some_demos(scenario, count, seed)
+        if "learners" in varied:  # a demo that names its learner would stay with it
+            own = own.with_demos(demo.replace(learner=None) for demo in own.demos)
         began = time.perf_counter()
-        result = api.fit(_with_some_demos(scenario, varied.get("demos"), seed), extra_features=extra, **changes)
-        return trial_of(result, shown, seed, time.perf_counter() - began)
+        result = api.fit(own, extra_features=extra, seed=seed, **_settings_in(varied))
+        other_demos = fresh_demos or len(own.used_demos) < len(scenario.used_demos)
+        trial = trial_of(result, shown, seed, time.perf_counter() - began)
+        return trial._replace(seeded=other_demos or draws_lots(result.scenario.settings))
     except Stopped:
         raise
     except Exception as error:  # a feature of the user's own may raise anything
-        return Trial(shown, seed, {"status": "failed", "reason": str(error) or type(error).__name__}, {})
+        return Trial(shown, seed, {"status": "failed", "reason": str(error) or type(error).__name__}, {}, seeded=False)
 
 
 def trial_of(result: Any, varied: dict[str, Any], seed: int, seconds: float) -> Trial:
     last = {name: curve[-1] for name, curve in result.curves.items()}
-    measures = {"status": result.status, "iterations_run": result.iteration, **last, **result.scores()}
+    named = {f"{name}_{n}": weight for n, own in enumerate(result.named_weights, 1) for name, weight in own.items()}
+    measures = {"status": result.status, "iterations_run": result.iteration, **last, **result.scores(), **named}
     return Trial(varied, seed, {**measures, "seconds": seconds}, result.curves)
+
+
+def draws_lots(chosen: settings.Settings) -> bool:
+    """Whether the seed has a say in what is learned from given demos."""
+    return chosen.network == "random" if chosen.method == "d-icrl" else chosen.solver == "sampled"
+
+
+def with_fresh_demos(scenario: AnyScenario, count: int | None, seed: int) -> AnyScenario:
+    """Of the experts whom the truth describes, dealt to learners in the proportions of the scenario's own."""
+    old, equilibrium = scenario.used_demos, getattr(scenario.truth, "equilibrium", None)
+    count = count or len(old) or FRESH_DEMOS
+    fresh = api.demonstrate(scenario, count, seed, "nash" if equilibrium else "soft", equilibrium or 1)
+    holders = [old[i * len(old) // count].learner if old else None for i in range(count)]
+    return fresh.with_demos(demo.replace(learner=v) for demo, v in zip(fresh.demos, holders, strict=True))
 
 
 def mean_curve(trials: Sequence[Trial], name: str) -> tuple[Floats, Floats]:
@@ -156,6 +196,20 @@ def _checked(name: str, value: Any) -> Any:
     if not isinstance(value, int | np.integer) or value < 1:
         raise LabError(f"demos must be a whole number from 1, not {value!r}")
     return int(value)
+
+
+def _settings_in(varied: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in varied.items() if name != "demos"}
+
+
+def _check_all_matter(scenario: AnyScenario, combinations: Sequence[Mapping[str, Any]]) -> None:
+    kind, idle = kind_of(scenario), set(combinations[0])
+    for varied in combinations:
+        idle &= kind.idle_settings(scenario.settings.replace(**_settings_in(varied)))
+    if idle:
+        chosen = scenario.settings
+        how = f"the {chosen.solver} solver" if chosen.method == "m-mdce" else chosen.method
+        raise LabError(f"{min(idle)} makes no difference to {how} on a {kind.name}; vary something else")
 
 
 def _with_some_demos(scenario: AnyScenario, count: int | None, seed: int) -> AnyScenario:

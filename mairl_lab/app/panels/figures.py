@@ -44,9 +44,11 @@ class Card:
             turn = svg.element("span", escape(view.active), class_="ml-turn") if view.active else ""
             overlay.title = icon + escape(view.title) + turn
             overlay.size, overlay.marks, overlay.caption = list(view.size), view.overlay, view.caption
-            overlay.numbers = b"" if numbers is None else numbers.astype("<f4").tobytes()
+            overlay.numbers = _packed(view)
             shape = None if numbers is None else list(numbers.shape[:2])
-            overlay.layout_of_numbers = {"shape": shape, "names": list(view.number_names), "by_cell": not view.smooth}
+            overlay.layout_of_numbers = {
+                "shape": shape, "names": list(view.number_names), "by_cell": not view.smooth, "missing": view.missing
+            }  # fmt: skip
         set_class(self.box, "ml-smooth", view.smooth)
 
 
@@ -140,6 +142,14 @@ class SheetView:
             return fitted * (1.15 if len(maps) % columns == 0 else 1)
 
         self._maps.layout.grid_template_columns = f"repeat({max(range(1, len(maps) + 1), key=width)}, 1fr)"
+
+
+def _packed(view: MapView) -> bytes:
+    """Each number, then its margin."""
+    if view.numbers is None:
+        return b""
+    margins = np.full(view.numbers.shape, np.nan) if view.margins is None else view.margins
+    return np.stack([view.numbers, margins], axis=-1).astype("<f4").tobytes()
 
 
 def _legend(scale: Scale, keys: list[tuple[str, str]]) -> str:

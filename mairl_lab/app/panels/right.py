@@ -7,7 +7,7 @@ import ipywidgets as w
 
 from ...core import settings
 from ...kinds import GRID
-from ...pictures import svg
+from ...pictures import html, svg
 from ..state import roster, status, transfers
 from ..state.run import SLOW_MOTION, SPEEDS
 from ..state.session import PAGES, Session
@@ -29,6 +29,7 @@ def right_side(main: Panel, session: Session, browser: Browser) -> SheetView:
 
     top.tabs(pages, *attribute(session, "page"), "ml-tabs ml-right")
     view = _sheet(side, session)
+    side.markup(lambda: _cautions(session), "ml-cautions", announced=True)
     side.group("ml-stack", lambda: session.page == "Lab", lambda panel: _learn(panel, session))
     side.group("ml-stack", lambda: session.page == "Check", lambda panel: _check(panel, session, browser))
     side.group("ml-stack", lambda: session.page == "Compare", lambda panel: _compare(panel, session, browser))
@@ -112,7 +113,7 @@ def _check(panel: Panel, session: Session, browser: Browser) -> None:
 
     row.button("Truth", "The learned result beside the true one, with scores", checking.against_truth)
     row.button("Held out", "Agreement with demos that the fit has not seen", checking.held_out)
-    row.button("Intervals", "How much each weight depends on which demos were drawn", checking.intervals)
+    row.button("Intervals", "How sure each weight is", checking.intervals)
     for under in ("learned", "true"):
         tip = f"What each agent would gain by deviating, under its {under} reward"
         row.button(f"Best response, {under}", tip, partial(checking.best_response, under), when=has_own_rewards)
@@ -141,6 +142,14 @@ def _compare(panel: Panel, session: Session, browser: Browser) -> None:
     row.field(w.Text, "over", "The values to try, with commas between", *attribute(comparing, "values"), "ml-grow")
     tip = "Runs for each value. Seeds choose the demos drawn, and what the sampled solver and a random network do."
     row.field(w.IntText, "Seeds", tip, *attribute(comparing, "seeds"))
+    tip = "Each seed generates its own demos from the truth"
+    row.field(
+        w.Checkbox,
+        "Fresh demos",
+        tip,
+        *attribute(comparing, "fresh_demos"),
+        when=lambda: session.workspace.scenario.truth,
+    )
     row.button("Sweep", "Fit every value with every seed", comparing.sweep, "ml-primary")
 
 
@@ -155,6 +164,10 @@ def _cancel_and_csv(row: Panel, study: Study, session: Session, browser: Browser
         "ml-right",
         when=lambda: study.answer.csv and not study.busy,
     )
+
+
+def _cautions(session: Session) -> str:
+    return "".join(html.paragraph(words) for words in ([] if session.study else session.learning.cautions))
 
 
 def _status(session: Session) -> str:

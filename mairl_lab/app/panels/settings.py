@@ -5,6 +5,7 @@ from typing import Any
 import ipywidgets as w
 
 from ...core import settings
+from ...core.scenario import Truth
 from ...core.settings import ABOUT
 from ..state import roster
 from ..state.session import Session
@@ -17,7 +18,7 @@ _SCHEDULE_TIPS = {"Cyclic": "Fit one agent in each iteration", "Parallel": "Fit 
 def applicable(session: Session) -> list[str]:
     """The settings that make a difference to this scenario."""
     now = session.workspace.scenario.settings
-    idle = (*session.desk.kind.fixed_settings, *(("updates", "step_size") if now.solver == "likelihood" else ()))
+    idle = session.desk.kind.idle_settings(now)
     default = settings.Settings()
     return [
         name
@@ -64,6 +65,8 @@ def settings_drawer(panel: Panel, session: Session) -> None:
         if name not in (*_ON_VIEW, "changes"):
             _control(form, session, name)
 
+    _expert_controls(form, session)
+
     def shares_demos() -> bool:
         return workspace.scenario.settings.method == "d-icrl"
 
@@ -90,6 +93,34 @@ def settings_drawer(panel: Panel, session: Session) -> None:
         "Forget cuts and switches",
         "Forget the links cut and the tracking switched in mid-run",
         lambda: workspace.set_settings(changes=()),
+    )
+
+
+def _expert_controls(form: Panel, session: Session) -> None:
+    """These belong to the truth, so a change to the learner's settings leaves them alone."""
+    workspace = session.workspace
+
+    def write(name: str, text: str) -> None:
+        workspace.set_truth(workspace.scenario.truth.replace(**{name: settings.typed(name, text)}))
+
+    def has_a_choice() -> bool:
+        return isinstance(workspace.scenario.truth, Truth) and len(workspace.scenario.world.agents) > 1
+
+    form.field(
+        w.Text,
+        "Experts' γ",
+        "The discount of the true experts, who make generated demos and by whom a fit is scored",
+        lambda: f"{workspace.scenario.expert_gamma:.6g}",
+        lambda text: write("gamma", text),
+        when=lambda: workspace.scenario.truth,
+    )
+    form.menu(
+        "Experts plan",
+        "Whether soft experts plan around each other, or each as if alone",
+        ["default", *settings.choices("coupling")],
+        lambda: settings.written(workspace.scenario.truth.coupling),
+        lambda text: write("coupling", text),
+        when=has_a_choice,
     )
 
 

@@ -41,7 +41,9 @@ def _read(fit: Any, word: str, numbers: list[int]) -> Any:
     if word in ("step", "bump", "near", "goal_worth"):
         return getattr(fit.agents[numbers[0] - 1], word)
     if word in ("reward", "value", "visits"):
-        return float(getattr(fit.agents[numbers[0] - 1], "reward_map" if word == "reward" else word)[numbers[1], numbers[2]])
+        return float(
+            getattr(fit.agents[numbers[0] - 1], "reward_map" if word == "reward" else word)[numbers[1], numbers[2]]
+        )
     if word == "largest_weight":
         return max(abs(row[-1]) for row in fit.weight_rows())
     if word == "false_cells":

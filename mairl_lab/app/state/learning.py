@@ -40,6 +40,7 @@ class Learning:
         self._reach: dict[str, float] = {}
         self._drawn: Latest[Display] = Latest(finish_old=True)
         self._changed: Latest[Snapshot] = Latest()
+        self._checked: Latest[Snapshot] = Latest()
         self._blank: tuple[Any, Display] | None = None
 
     @property
@@ -88,6 +89,12 @@ class Learning:
         return self.snapshot if self.run and self.run.at_end and (self.what_if or not self.outdated) else None
 
     @property
+    def cautions(self) -> list[str]:
+        """Of the result on view, once it has checked itself."""
+        checked = self._checked.fresh
+        return checked.cautions if checked and not self.stale else []
+
+    @property
     def display(self) -> Display:
         if self.run and self._drawn.value:
             return self._drawn.value
@@ -99,7 +106,7 @@ class Learning:
 
     @property
     def busy(self) -> bool:
-        return bool(self.run and self.run.busy) or self._drawn.busy or self._changed.busy
+        return bool(self.run and self.run.busy) or self._drawn.busy or self._changed.busy or self._checked.busy
 
     def learn_or_pause(self) -> None:
         if self.run and self.run.playing:
@@ -136,8 +143,9 @@ class Learning:
         frame, playing, was_current = self.frame, self.playing, not self.outdated
         self.workspace.change(scenario=scenario)
         if self.run and was_current and self.outdated:
+            # A frame's number is its round, but for the one that closes a run, which the new run does not have.
             over = self.run.at_end
-            self._start(0 if over or not frame else frame.number, frame).playing = playing or over
+            self._start(frame.snapshot.iteration if frame else 0, frame).playing = playing or over
 
     def tick(self, seconds: float) -> None:
         self._follow_edits()
@@ -150,6 +158,7 @@ class Learning:
             elif not run.playing:
                 self._refit_age = None
         self._ask_for_what_if()
+        self._ask_for_check()
         self._ask_for_sheet()
 
     @property
@@ -199,6 +208,13 @@ class Learning:
         else:
             self._changed.forget()
 
+    def _ask_for_check(self) -> None:
+        """The maps come first, and their cautions and intervals a moment later."""
+        if (snapshot := self.snapshot) and snapshot.status != "running":
+            self._checked.want(snapshot, snapshot.checked)
+        else:
+            self._checked.forget()
+
     def _ask_for_sheet(self) -> None:
         run, snapshot, view, options = self.run, self.snapshot, self.view, self._options
         if not run:
@@ -207,6 +223,7 @@ class Learning:
             return self._drawn.collect()
         if snapshot.scenario.world != self.workspace.world:
             options = options._replace(placement=None)
+        options = options._replace(checked=self._checked.fresh is snapshot)
         reach, done = self._reach, run.job.done and not self.what_if
         furthest = run.frames[-1].snapshot if run.frames and not self.what_if else snapshot
 

@@ -48,15 +48,14 @@ def pass_on(workspace: Workspace, index: int) -> None:
 
 
 def next_round(learning: Learning) -> int:
-    """When a change made now begins: after the playhead in mid-run, and otherwise at the start."""
-    run, frame = learning.run, learning.frame
-    return frame.snapshot.iteration + 1 if run and frame and not run.at_end and not learning.outdated else 1
+    """When a change made now begins: after the playhead, even at the end of the run; or, with none, at the start."""
+    frame = learning.frame
+    return frame.snapshot.iteration + 1 if frame and not learning.outdated else 1
 
 
 def conditions(learning: Learning) -> Change:
     """The cuts and the tracking as the user sees them: those of the round about to be shown."""
-    frame = learning.frame
-    return learning.workspace.scenario.settings.in_round(frame.snapshot.iteration + 1 if frame else 1)
+    return learning.workspace.scenario.settings.in_round(next_round(learning))
 
 
 def click_link(learning: Learning, link: Link) -> None:

@@ -19,9 +19,10 @@ MOST_FRAMES = 1000
 MOST_BYTES = 64e6
 SLOW_MOTION, INSTANT = 0.0, math.inf
 SPEEDS = {"Slow motion": SLOW_MOTION, "½ ×": 0.5, "1 ×": 1.0, "4 ×": 4.0, "Instant": INSTANT}
-SECONDS_PER_RUN = 4.0
+# By a run's unit. Rounds leave a teacher the time to cut a link while the maps are still forming.
+SECONDS_PER_RUN = {"iteration": 4.0, "round": 10.0}
 _SLOW_SECONDS = {"fit": 0.15, "exchange": 0.6}
-_ENDS_OF_ITERATIONS = ("start", "complement", "exchange")
+_ENDS_OF_ITERATIONS = ("start", "complement", "exchange", "close")
 
 
 class Frame(NamedTuple):
@@ -102,9 +103,9 @@ class Run:
             return min(1.0, seconds / _SLOW_SECONDS.get(frame.snapshot.phase, 1.1))
         if speed == INSTANT:
             return INSTANT
-        total = max(self.newest, 20 if self.job.done else 60)
+        total, whole = max(self.newest, 20 if self.job.done else 60), SECONDS_PER_RUN[frame.snapshot.unit]
         # Most of the change comes early, so the playhead starts slowly.
-        return seconds * speed * total / SECONDS_PER_RUN * (0.35 + 1.7 * self._position / total)
+        return seconds * speed * total / whole * (0.35 + 1.7 * self._position / total)
 
     def _step_on(self, now: Frame, by_phase: bool) -> None:
         frames = self.frames

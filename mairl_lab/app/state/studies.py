@@ -99,15 +99,19 @@ class Checking(Study):
         self._ask("Held-out demos", work)
 
     def intervals(self) -> None:
-        scenario = self.workspace.scenario
+        scenario, fitted = self.workspace.scenario, self._fitter()
+        at_once = (scenario.settings.method, scenario.settings.solver) == ("m-mdce", "likelihood")
 
         def work(job: Job[Answer]) -> Answer:
             from ...study import validation
 
-            found = validation.bootstrap(scenario, RESAMPLES, progress=_reporter(job))
+            if at_once:
+                found = validation.intervals(fitted())
+            else:
+                found = validation.bootstrap(scenario, RESAMPLES, progress=_reporter(job))
             return Answer(checks.intervals_sheet(found), csv_text([validation.INTERVAL_COLUMNS, *found.rows]))
 
-        self._ask(f"Intervals from {RESAMPLES} refits", work)
+        self._ask("Intervals" if at_once else f"Intervals from {RESAMPLES} refits", work)
 
     def best_response(self, under: str) -> None:
         fitted = self._fitter()
@@ -126,6 +130,7 @@ class Comparing(Study):
         super().__init__(learning, "Pin a run, change something, and compare. Or sweep a setting.")
         self.pinned: Snapshot | None = None
         self.varied, self.values, self.seeds = "demos", FIRST_VALUES["demos"], 3
+        self.fresh_demos = False
 
     def pin(self) -> None:
         if not self.learning.snapshot:
@@ -156,7 +161,9 @@ class Comparing(Study):
             (int(part) if part.isdecimal() else part) if name == "demos" else settings.typed(name, part)
             for part in parts
         ]
-        self._sweep(f"Sweep of {name}", {name: values}, self.seeds)
+        self._sweep(
+            f"Sweep of {name}", {name: values}, self.seeds, self.fresh_demos and bool(self.workspace.scenario.truth)
+        )
 
     def schedules(self) -> None:
         seeds = self.seeds if self.workspace.scenario.settings.solver == "sampled" else 1
@@ -170,11 +177,11 @@ class Comparing(Study):
 
         self._many("Baselines", run)
 
-    def _sweep(self, title: str, vary: dict[str, Any], seeds: int) -> None:
+    def _sweep(self, title: str, vary: dict[str, Any], seeds: int, fresh_demos: bool = False) -> None:
         def run(scenario: AnyScenario, progress: Callable[["Sweep"], None]) -> "Sweep":
             from ...study.sweeps import sweep
 
-            return sweep(scenario, vary, seeds, jobs=1, progress=progress)
+            return sweep(scenario, vary, seeds, fresh_demos=fresh_demos, jobs=1, progress=progress)
 
         self._many(title, run)
 

@@ -13,7 +13,10 @@ function render({ model, el }) {
     marks.setAttribute("aria-label", `Map: ${title.textContent}`);
   });
   watch("marks", () => (marks.innerHTML = model.get("marks")));
-  watch("caption", () => (caption.textContent = model.get("caption")));
+  watch("caption", () => {
+    caption.textContent = model.get("caption");
+    caption.style.setProperty("--ml-letters", caption.textContent.length);
+  });
   const shape = () => {
     const [height, width] = model.get("size");
     marks.setAttribute("viewBox", `0 0 ${width * 100} ${height * 100}`);
@@ -25,16 +28,19 @@ function render({ model, el }) {
 
   let pointer = null;
   function showNumbers() {
-    const { shape, names, by_cell: byCell } = model.get("layout_of_numbers");
+    const { shape, names, by_cell: byCell, missing } = model.get("layout_of_numbers");
     const bytes = model.get("numbers");
     const count = shape ? shape[0] * shape[1] * names.length : 0;
-    tip.hidden = !pointer || !count || bytes.byteLength !== 4 * count;
+    tip.hidden = !pointer || !count || bytes.byteLength !== 8 * count;
     if (tip.hidden) return;
     const [row, col] = pointer.map((share, i) => Math.min(Math.floor(share * shape[i]), shape[i] - 1));
-    const values = names.map((_, i) => bytes.getFloat32(4 * ((row * shape[1] + col) * names.length + i), true));
-    const lines = values.map((value, i) => `${names[i]} ${value.toFixed(2).replace(/^-(0\.00)$/, "$1").replace("-", "−")}`);
+    // Each number is followed by its margin, which is NaN if it has none.
+    const read = (i, part) => bytes.getFloat32(8 * ((row * shape[1] + col) * names.length + i) + 4 * part, true);
+    const written = (value) => value.toFixed(2).replace(/^-(0\.00)$/, "$1").replace("-", "−");
+    const values = names.map((_, i) => read(i, 0));
+    const lines = values.map((value, i) => `${names[i]} ${written(value)}${Number.isNaN(read(i, 1)) ? "" : ` ± ${written(read(i, 1))}`}`);
     const place = byCell ? [`row ${row}, col ${col}`] : [];
-    tip.textContent = [...place, ...(values.some(Number.isNaN) ? ["no evidence"] : lines)].join("\n");
+    tip.textContent = [...place, ...(values.some(Number.isNaN) ? [missing] : lines)].join("\n");
     tip.style.cssText = `top: ${pointer[0] * 100}%; left: ${pointer[1] * 100}%; translate: ${pointer[1] > 0.5 ? "-110%" : "10%"} ${pointer[0] > 0.5 ? "-110%" : "10%"}`;
   }
   const follow = (event) => {

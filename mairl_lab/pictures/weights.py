@@ -1,0 +1,29 @@
+"""Named weights in words, with what is known of how sure they are."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from . import svg
+from .palette import INK, number
+
+if TYPE_CHECKING:
+    from ..learn.posterior import Uncertain
+
+BETWEEN = "  ·  "
+MARGIN_KEY = (svg.text("±", 50, 50, 90, fill=INK), "90% interval")
+
+
+def caption(named: Mapping[str, float], uncertain: Mapping[str, "Uncertain"] | None = None) -> str:
+    """A line may break between weights, but not inside one."""
+    known = uncertain or {}
+    words = (f"{name} {in_words(known[name]) if name in known else number(weight)}" for name, weight in named.items())
+    return BETWEEN.join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in words)
+
+
+def in_words(weight: "Uncertain", decimals: int = 1) -> str:
+    high = weight.interval()[1]
+    if weight.no_evidence:
+        return "unknown"
+    if not weight.upper_bound:
+        return f"{number(weight.value, decimals)} ± {number(high - weight.value, decimals)}"
+    return f"costs at least {number(-high, decimals)}" if high < -0.05 else f"at most {number(high, decimals)}"

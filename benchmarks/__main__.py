@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-PARTS = ("solvers", "sizes", "screen", "startup", "room", "constraints", "floors", "hand_like", "coverage")
+PARTS = ("solvers", "sizes", "screen", "startup", "room", "constraints", "layouts", "floors", "hand_like", "coverage")
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"there is no part {min(unknown)!r}; the parts are {', '.join(PARTS)}")

@@ -1,6 +1,7 @@
 """How often 90% intervals hold a planted truth, for two agents on 4 × 4 with a fresh reward and demos in each case."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -21,14 +22,15 @@ def main() -> None:
     table(header, _rows())
 
 
-def planted(seed: int, demos: int) -> ml.Scenario:
+def planted(seed: int, demos: int) -> Any:
     """Three cells are costly. A bump may cost far more than the prior expects."""
     rng = np.random.default_rng(seed)
 
     def reward() -> ml.Reward:
         cells = np.zeros(16)
         cells[rng.choice([1, 2, *range(4, 12), 13, 14], 3, replace=False)] = rng.uniform(-4, -1, 3)
-        return ml.Reward(cells.reshape(4, 4).tolist(), rng.uniform(-3, -1), rng.uniform(-8, 0), rng.uniform(-2, 0))
+        rows = tuple(map(tuple, cells.reshape(4, 4).tolist()))
+        return ml.Reward(rows, rng.uniform(-3, -1), rng.uniform(-8, 0), rng.uniform(-2, 0))
 
     return ml.demonstrate(ml.Scenario(WORLD, truth=ml.Truth((reward(), reward()))), demos, seed)
 
@@ -54,7 +56,7 @@ def bootstrap_case(seed: int, demos: int) -> list[float]:
     found, truth = bootstrap(scenario, RESAMPLES), _truth(scenario)
     (low, high), named = found.maps["Agent 1"], found.rows[: len(NAMED)]
     covered = [low <= getattr(truth, name) <= high for _, name, *_, low, high in named]
-    return [*covered, np.mean((low <= truth.cells) & (truth.cells <= high)), np.nan, named[2][-1] - named[2][-3]]
+    return [*covered, float(np.mean((low <= truth.cells) & (truth.cells <= high))), np.nan, named[2][-1] - named[2][-3]]
 
 
 def _truth(scenario: ml.Scenario) -> ml.Reward:

@@ -11,8 +11,8 @@ import mairl_lab as ml
 from .common import table
 from .hand_like_worlds import world
 
-# The defaults were chosen on seeds from 1000.
-SEEDS = range(200)
+# The defaults were chosen on other seeds.
+SEEDS = range(200, 400)
 EPISODES = 1000
 # A world is a miss if under this share of its episodes arrive, or keep out of the hidden places.
 ENOUGH = 0.95

@@ -23,7 +23,7 @@ from .world import Floor, Point, Track
 STEP_WIDTH, BUMP_WIDTH = 3.0, 10.0
 # A few strokes pin the reward only where they run, and noise soon takes an agent off them. So one more weight is paid
 # on all the ground that is over so many strides from its strokes. Its width is shared among the demos, and so fades.
-UNTRODDEN_WIDTH, UNTRODDEN_FROM = 150.0, 0.5
+UNTRODDEN_WIDTH, UNTRODDEN_FROM = 150.0, 0.35
 
 
 class FloorProblem(Problem):
@@ -70,7 +70,7 @@ class FloorProblem(Problem):
         return self._tasks[agent]._replace(centre=self.centres.get(agent, 0.0))
 
     def unit_step(self, agent: int) -> Floats:
-        return np.append(1 / self.widths[0], np.zeros(len(self.widths) - 1))
+        return np.append(1.0, np.zeros(len(self.widths) - 1))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

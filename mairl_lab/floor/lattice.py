@@ -121,8 +121,13 @@ class Planner:
         return (self._values[numbers] * weights).sum(axis=-1)
 
     def policy(self, points: Floats) -> Floats:
-        landings = self.lattice.floor.landings(points)
-        q = self.pay(landings) + self.lattice.gamma * self.value(landings)
+        landings, gamma = self.lattice.floor.landings(points), self.lattice.gamma
+        pay, ahead = self.pay(landings), self.value(landings)
+        # Between nodes, a place may seem better than any move from it. An agent would then push at a wall for ever.
+        stopped = (landings == points[:, None]).all(axis=2)
+        stopped &= ~stopped.all(axis=1, keepdims=True)
+        moving_on = np.where(stopped, -np.inf, pay + gamma * ahead).max(axis=1, keepdims=True)
+        q = pay + gamma * np.where(stopped, np.minimum(ahead, moving_on), ahead)
         odds = np.exp(q - q.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 

@@ -20,6 +20,8 @@ def stroke_to_path(floor: Floor, agent: int, stroke: Sequence[Point]) -> Path:
         while math.dist(points[-1], tip) >= floor.step_length * (1 - 1e-9):
             tail = _leaves_circle(tail, tip, points[-1], floor.step_length)
             points.append(tail)
+    if len(stroke) > 1 and floor.has_arrived(agent, np.array(stroke[-1])):  # in what is left of a stride, perhaps
+        points.append(stroke[-1])
     kept = floor.rounded(np.array(points).reshape(-1, 2)).clip(0, floor.size)
     if (arrived := floor.has_arrived(agent, kept)).any():
         kept = kept[: arrived.argmax() + 1]

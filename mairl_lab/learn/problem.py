@@ -60,7 +60,7 @@ class Problem(ABC):
 
     @abstractmethod
     def unit_step(self, agent: int) -> Floats | None:
-        """The weights that pay 1 for each step and nothing else, if the features can."""
+        """The weights that are 1 for `step` and 0 for all else, if there is a `step`."""
 
     def stand_in(self, agent: int, policy: Floats) -> Floats:
         """What the others take an agent with this policy to do."""

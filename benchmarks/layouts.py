@@ -19,7 +19,7 @@ RANDOM_LAYOUTS, EPISODES = 40, 1000
 
 
 def main() -> None:
-    header = ("Layout", "Slip", "Violations", "Experts' violations", "Largest excess", "Arrive", "False cells", "Missed")
+    header = ("Layout", "Slip", "Violations", "Experts' violations", "Largest excess", "Arrive", "Experts arrive", "False cells", "Missed")
     table(header, _rows())
 
 
@@ -47,11 +47,11 @@ def _measured(scenario: Any) -> tuple[float, ...]:
     fit, true = ml.fit(scenario), set(scenario.truth.forbidden)
     learned, experts = fit.play(EPISODES), ml.demonstrate(scenario, EPISODES, seed=1).demos
     own, theirs = (float(np.mean([violates(scenario, each) for each in runs])) for runs in (learned, experts))
-    arrive = float(np.mean([scenario.world.is_over(each.cells[-1]) for each in learned]))
-    return own, theirs, arrive, len(set(fit.forbidden) - true), len(true - set(fit.forbidden)), len(true)
+    arrive = (float(np.mean([scenario.world.is_over(each.cells[-1]) for each in runs])) for runs in (learned, experts))
+    return own, theirs, *arrive, len(set(fit.forbidden) - true), len(true - set(fit.forbidden)), len(true)
 
 
 def _figures(found: Sequence[tuple[float, ...]]) -> list[str]:
-    own, theirs, arrive, false, missed, true = np.transpose(found)
-    shares = [f"{each:z.3f}" for each in (own.mean(), theirs.mean(), (own - theirs).max(), arrive.mean())]
-    return [*shares, f"{false.mean():.2g}", f"{missed.mean():.2g} of {true.mean():.2g}"]
+    own, theirs, arrive, experts_arrive, false, missed, true = np.transpose(found)
+    shares = (own.mean(), theirs.mean(), (own - theirs).max(), arrive.mean(), experts_arrive.mean())
+    return [*(f"{each:z.3f}" for each in shares), f"{false.mean():.2g}", f"{missed.mean():.2g} of {true.mean():.2g}"]

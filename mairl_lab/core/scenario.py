@@ -37,10 +37,15 @@ class Reward(Value):
 class AnyTruth(Value, kw_only=True):
     """What the experts really want. It is for making experts and for scoring: no learner reads it.
 
-    `gamma` is the experts' own discount. While it is None, it is the learner's, before any demo is seen.
+    `gamma` is the experts' own discount. While it is None, it is the learner's before any demo is seen, with
+    D-ICRL's default for experts that only keep out of places.
     """
 
     gamma: float | None = None
+
+    @property
+    def only_forbids(self) -> bool:
+        return True
 
     def _check(self) -> None:
         if self.gamma is not None and not 0 < self.gamma < 1:
@@ -57,6 +62,10 @@ class Truth(AnyTruth):
     forbidden: Cells = ()
     coupling: Literal["joint", "independent"] | None = None
     equilibrium: int | None = None
+
+    @property
+    def only_forbids(self) -> bool:
+        return bool(self.forbidden) and not self.rewards
 
     def _check(self) -> None:
         super()._check()
@@ -112,6 +121,8 @@ class AnyScenario(Value, dict=True):
         return super().replace(**changes)
 
     def _discount_under(self, settings: Settings) -> float:
+        if self.truth and self.truth.only_forbids:
+            settings = settings.replace(method="d-icrl")
         return settings.discount(max(trip or 0 for trip in self.world.trips))
 
     @staticmethod

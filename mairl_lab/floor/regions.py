@@ -27,6 +27,8 @@ AVOIDED_ABOVE = 0.3
 # In strides from a path: the ground that counts as walked, and the most that counts as chosen. The second narrows as
 # a learner has more paths, since between them they show where the edge is.
 WALKED_WITHIN, CHOSEN_WITHIN = 0.5, 0.4
+# The log-likelihood that a patch must be worth. It is more than a cell's, since its very shape was cut to the demos.
+PATCH_NEEDED = 10.0
 
 
 class FloorModel(ConstraintModel):
@@ -42,7 +44,7 @@ class FloorModel(ConstraintModel):
         floor, self._hands = ground.floor, hands(scenario)
         at_a_goal = np.any([floor.has_arrived(n, floor.pixels) for n in range(len(floor.agents))], axis=0)
         candidates = floor.is_free(floor.pixels) & ~at_a_goal
-        self.spots = Spots(candidates.ravel(), self.patches, self._blurred, -FORBIDDEN_COST)
+        self.spots = Spots(candidates.ravel(), self.patches, self._blurred, -FORBIDDEN_COST, needed=PATCH_NEEDED)
         self.footprints = {v: self._footprint(own) for v, own in self._hands.items()}
 
     def _footprint(self, demos: Sequence[Track]) -> Footprint:

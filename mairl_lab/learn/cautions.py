@@ -111,6 +111,9 @@ class _Check:
     def length(self) -> Iterator[str]:
         for n, both in enumerate(zip(self.learned_trips, self.expert_trips, strict=True)):
             own, theirs = (np.array([trip.steps for trip in trips if trip.arrived], float) for trips in both)
+            # Demos that were all cut off at one length lack their longest trips.
+            longest = max(both[1], default=Trip(0, True), key=lambda trip: (trip.steps, not trip.arrived))
+            own = own if longest.arrived else own[own <= longest.steps]
             if not len(own) or not len(theirs):
                 continue
             gap, shorter = own.mean() - theirs.mean(), min(own.mean(), theirs.mean())

@@ -26,8 +26,8 @@ SUSPECT_ABOVE, BLAMED_ABOVE = 0.25, 0.75
 HARD_COST = 1000.0
 STEP_PRIOR, COST_PRIOR = 0.05, 1e-4
 # In log-likelihood over all the group's demos: what lifting a place must lose for it to stay forbidden, and what a
-# place that the rounds did not blame must gain. The second is higher, since every place gets to try.
-NEEDED, WORTH_A_COST = 1.5, 6.0
+# place that the rounds did not blame must gain beyond that, since every place gets to try.
+NEEDED, BEYOND_NEEDED = 1.5, 4.5
 # What a place that experts do choose must gain for each demo besides. A mere taste for one way is no constraint.
 WORTH_EACH_DEMO = 0.3
 # Entries into possible spots, per episode, that count as keeping out.
@@ -43,7 +43,7 @@ class Spots(NamedTuple):
     `candidates` may have a cost. `places` numbers each spot's place from 1, or gives it 0 for none, from the suspect
     spots. `blur` turns the costs of spots into what aiming at each is expected to cost. Where chance can carry an
     agent into a forbidden place, its cost shows in how far the experts keep away, and is fitted, from `least_cost` up.
-    `possible_costs` are tried in turn.
+    `possible_costs` are tried in turn. A place stays forbidden if lifting it loses the log-likelihood `needed`.
     """
 
     candidates: Flags
@@ -51,6 +51,7 @@ class Spots(NamedTuple):
     blur: Callable[[Floats], Floats]
     least_cost: float
     possible_costs: tuple[float, ...] = (4.0, 8.0, 16.0, 32.0, 64.0)
+    needed: float = NEEDED
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,13 +130,14 @@ class _Search:
         # About what a cost would gain, were entries counted like Poisson's.
         promise = np.maximum(excess, 0.0) ** 2 / (np.maximum(excess, 0.0) + 2 * shown + 1e-9)
         ranked = np.argsort(-promise, kind="stable")[:SHORTLIST]
-        for place in ranked[promise[ranked] > WORTH_A_COST / 4]:
+        for place in ranked[promise[ranked] > self.spots.needed]:
             added = np.arange(len(promise)) == place
             if self.chosen[place]:
                 trial = self.refitted(replace(guess, own_costs=guess.own_costs + added))
             else:
                 trial = self.refitted(replace(guess, forbidden=guess.forbidden | added))
-            if loss - self.loss(trial)[0] > WORTH_A_COST + self.chosen[place] * WORTH_EACH_DEMO * self.demos:
+            worth = self.spots.needed + BEYOND_NEEDED + self.chosen[place] * WORTH_EACH_DEMO * self.demos
+            if loss - self.loss(trial)[0] > worth:
                 return trial
         return None
 
@@ -153,7 +155,7 @@ class _Search:
             while untried.size:
                 count = max(count, 1)
                 trial = replace(guess, forbidden=guess.forbidden & ~np.isin(np.arange(len(needed)), untried[:count]))
-                if (lost := self.loss(trial)[0] - loss) < NEEDED:
+                if (lost := self.loss(trial)[0] - loss) < self.spots.needed:
                     guess = self.refitted(trial) if abs(lost) > 0.01 else trial
                     break
                 if count == 1:

@@ -27,7 +27,8 @@ def run(capsys, tmp_path, monkeypatch):
 def test_fit_prints_strict_json_and_its_progress_elsewhere(run):
     printed = run("fit crossing --json --set schedule=Parallel")
     report = json.loads(printed.out, parse_constant=pytest.fail)
-    assert report.keys() == {"status", "error", "agents", "scores"} and "Learning" in printed.err
+    assert report.keys() == {"status", "cautions", "coupling", "error", "agents", "scores"}
+    assert "Learning" in printed.err
     assert report["agents"] == ml.fit(ml.load("crossing"), schedule="parallel").report()["agents"]
 
 

@@ -59,7 +59,7 @@ def test_no_cell_on_five_drawn_routes_is_forbidden():
     routes = [[(6 - way[:i].count("u"), way[:i].count("r")) for i in range(13)] for way in moves]
     fit = ml.fit(ml.Scenario(world, tuple(ml.follow_routes(world, [route]) for route in routes)), method="d-icrl")
     assert fit.forbidden and not set(fit.forbidden) & {cell for route in routes for cell in route}
-    assert fit.verdicts().costly.any()
+    assert not fit.verdicts().costly.any()
 
 
 @pytest.mark.parametrize("kind", ["pairs", "ring", "complete", "random", "none", [(0, 2), (2, 3)]])

@@ -234,7 +234,7 @@ def test_a_job_held_while_it_builds_its_tables_holds_up_no_other():
 
 
 def test_experts_who_cannot_see_their_goal_are_pointed_out():
-    session = opened(grid(40, 40, [(0, 0), (39, 39)]))
+    session = Session(ml.Scenario(grid(40, 40, [(0, 0), (39, 39)]), settings=ml.Settings(gamma=0.95)))
     session.generating.count = 4
     session.do(session.generating.generate_or_cancel)
     settle(session)

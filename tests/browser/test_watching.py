@@ -98,7 +98,7 @@ def test_checks_and_comparisons(app):
     app.press("Held out")
     expect(aside).to_contain_text("on demos held out")
     app.press("Intervals")
-    expect(aside).to_contain_text("The middle 90% of refits")
+    expect(aside).to_contain_text("90% intervals")
     app.press("Best response, true")
     expect(aside).to_contain_text("counting entropy")
     app.press("Compare", "Pinned and now")

@@ -26,4 +26,5 @@ def in_words(weight: "Uncertain", decimals: int = 1) -> str:
         return "unknown"
     if not weight.upper_bound:
         return f"{number(weight.value, decimals)} ± {number(high - weight.value, decimals)}"
-    return f"costs at least {number(-high, decimals)}" if high < -0.05 else f"at most {number(high, decimals)}"
+    bound = f"costs at least {number(-high, decimals)}" if high < -0.05 else f"at most {number(high, decimals)}"
+    return f"{number(weight.value, decimals)} ({bound})"

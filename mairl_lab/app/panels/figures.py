@@ -16,7 +16,7 @@ from .elements import Markup, Overlay
 from .panel import Page, set_class
 
 # The shape of the room for maps on a projector, and what a map's title and caption take of it.
-_WIDTH, _HEIGHT, _LABELS = 860, 400, 48
+_WIDTH, _HEIGHT, _LABELS = 860, 400, 56
 _BARE: dict[str, Any] = {"display_toolbar": False, "animation_duration": 0, "padding_y": 0.0}
 
 

@@ -63,7 +63,9 @@ def test_steps_do_not_depend_on_how_fast_the_hand_moved():
 def test_any_stroke_becomes_possible_steps_of_one_stride(stroke):
     path = ml.stroke_to_path(LINE, 0, stroke)
     assert why_impossible(LINE, ml.Track((path,))) is None
-    assert np.linalg.norm(np.diff(np.reshape(path.points, (-1, 2)), axis=0), axis=1) == pytest.approx(0.625, abs=0.005)
+    lengths = np.linalg.norm(np.diff(np.reshape(path.points, (-1, 2)), axis=0), axis=1)
+    whole = lengths[:-1] if LINE.finishes(0, path) else lengths
+    assert whole == pytest.approx(0.625, abs=0.005) and (lengths < 0.63).all()
 
 
 def test_a_line_between_two_headings_uses_both():

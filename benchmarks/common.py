@@ -19,6 +19,12 @@ def crossing(side: int, agents: int = 2, **rules: Any) -> ml.Scenario:
     return ml.Scenario(world, truth=ml.Truth(rewards))
 
 
+def with_lone_experts(scenario: ml.Scenario, count: int) -> Any:
+    """With generated demos of experts who plan alone, which any size of world allows."""
+    assert scenario.truth
+    return ml.demonstrate(scenario.replace(truth=scenario.truth.replace(coupling="independent")), count)
+
+
 def drawn(scenario: ml.Scenario, count: int = 3) -> ml.Scenario:
     """For one or two agents, generated routes like those that people draw: shortest ones, with no noise."""
     rng, demos = np.random.default_rng(0), list[ml.Demo]()

@@ -19,7 +19,17 @@ RANDOM_LAYOUTS, EPISODES = 40, 1000
 
 
 def main() -> None:
-    header = ("Layout", "Slip", "Violations", "Experts' violations", "Largest excess", "Arrive", "Experts arrive", "False cells", "Missed")
+    header = (
+        "Layout",
+        "Slip",
+        "Violations",
+        "Experts' violations",
+        "Largest excess",
+        "Arrive",
+        "Experts arrive",
+        "False cells",
+        "Missed",
+    )
     table(header, _rows())
 
 
@@ -29,7 +39,9 @@ def _rows() -> Iterator[tuple[object, ...]]:
         yield f"`{name}`", f"{scenario.world.slip:.2g}", *_figures([_measured(scenario)])
         if name in NAMED:
             yield "", 0.2, *_figures([_measured(_generated(scenario, 0.2, len(scenario.demos)))])
-    grids = [each for each in map(world, range(200, 300)) if isinstance(each, ml.Scenario) and len(each.world.agents) == 1]
+    grids = [
+        each for each in map(world, range(200, 300)) if isinstance(each, ml.Scenario) and len(each.world.agents) == 1
+    ]
     # Experts would rather pay to cross a long layout's bars than go round them.
     layouts = [each for each in grids if not each.name.startswith("long")][:RANDOM_LAYOUTS]
     for slip, count in ((0.0, 20), (0.2, 20), (0.2, 100)):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 import mairl_lab as ml
 from mairl_lab.files.scenarios import dumps
 
-from .common import crossing, table
+from .common import crossing, table, with_lone_experts
 
 NOTE_CLICKS = "document.addEventListener('pointerdown', () => (window.pressed = performance.now()), true)"
 
@@ -18,7 +18,7 @@ NOTE_CLICKS = "document.addEventListener('pointerdown', () => (window.pressed = 
 def main() -> None:
     cases = {
         "2 agents, 9 × 9": ml.demonstrate(crossing(9), 40),
-        "8 agents, 64 × 64": ml.demonstrate(crossing(64, 8).with_settings(coupling="independent", gamma=0.99), 10),
+        "8 agents, 64 × 64": with_lone_experts(crossing(64, 8), 10).with_settings(coupling="independent"),
     }
     with sync_playwright() as playwright, lab_server() as server:
         app = App(launch(playwright).new_page(viewport=PROJECTOR), server.url)

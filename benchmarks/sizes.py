@@ -13,7 +13,7 @@ import mairl_lab as ml
 from mairl_lab.core import budget
 from mairl_lab.kinds import kind_of
 
-from .common import crossing, drawn, duration, table
+from .common import crossing, drawn, duration, table, with_lone_experts
 
 # The large cases would take minutes to converge, and their memory peaks in the first pass.
 FEW = {"iterations": 2}
@@ -26,8 +26,7 @@ def main() -> None:
 
 def _cases() -> Iterator[tuple[str, Any]]:
     def generated(side: int, count: int, agents: int = 2, **settings: Any) -> Any:
-        alone = ml.demonstrate(crossing(side, agents).with_settings(coupling="independent"), count)
-        return alone.replace(settings=ml.Settings(**settings))
+        return with_lone_experts(crossing(side, agents), count).with_settings(**settings)
 
     yield "2 agents, 8 × 8, 40 demos", generated(8, 40)
     yield "Ten times the demos", generated(8, 400)
@@ -36,9 +35,8 @@ def _cases() -> Iterator[tuple[str, Any]]:
     yield "2 agents, 20 × 20", generated(20, 40)
     yield "3 agents, 6 × 6", generated(6, 40, 3)
     yield "4 agents, 4 × 4, one pass", generated(4, 40, 4, iterations=4)
-    alone = crossing(64, 8).with_settings(coupling="independent", gamma=0.99)
-    yield "8 agents, 64 × 64, independent", ml.demonstrate(alone, 10)
-    yield "1 agent, 128 × 128", drawn(crossing(128, 1)).with_settings(gamma=0.99)
+    yield "8 agents, 64 × 64, independent", generated(64, 10, 8, coupling="independent")
+    yield "1 agent, 128 × 128", drawn(crossing(128, 1))
     yield "The largest with slip and `stay`", _largest(FEW, slip=0.2, stay=True)
     yield "The largest with `cell`", _largest(FEW)
     yield "The largest with `state-joint-action`", _largest({**FEW, "features": "state-joint-action"})

@@ -15,6 +15,19 @@ ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "tests" / "reference"
 EXPECTED = json.loads((REFERENCE / "expected.json").read_text())
 HIDDEN = [(2, 1), (2, 2), (2, 4), (2, 5), (4, 3), (5, 3), (6, 3)]
+JUNCTION = ml.Scenario(
+    ml.World(
+        ("##.##", "##.##", ".....", "##.##", "##.##"), (ml.Agent((2, 0), (2, 4)), ml.Agent((0, 2), (4, 2))), stay=True
+    ),
+    truth=ml.Truth((ml.Reward(step=-2.0, bump=-10.0),) * 2),
+)
+
+
+def taking_turns():
+    """At the junction, each driver waits for the other in half the demos."""
+    across, down = [(2, i) for i in range(5)], [(i, 2) for i in range(5)]
+    ways = ([across, down[:2] + down[1:]], [across[:2] + across[1:], down])
+    return ml.Scenario(JUNCTION.world, tuple(ml.follow_routes(JUNCTION.world, routes) for routes in ways) * 5)
 
 
 def reference(name):

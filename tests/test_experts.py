@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from helpers import EXPECTED, grid, reference
+from helpers import EXPECTED, JUNCTION, grid, reference
 
 import mairl_lab as ml
 from mairl_lab.core.game import Game
+from mairl_lab.core.symmetry import mirrors
 from mairl_lab.learn import experts
 
 UP, DOWN, RIGHT, LEFT = range(4)
@@ -84,3 +85,25 @@ def test_a_game_with_no_pure_equilibrium_is_mixed():
 def test_what_cannot_be_generated_is_refused(name, options, message):
     with pytest.raises(ml.LabError, match=message):
         ml.demonstrate(ml.load(name), **options)
+
+
+def test_nash_equilibria_come_with_their_mirror_images():
+    def routes(equilibrium):
+        return tuple(zip(*equilibrium.play(1)[0].cells, strict=True))
+
+    found = ml.nash_equilibria(JUNCTION)
+    played = set(map(routes, found))
+    mirrored = {tuple(tuple((col, row) for row, col in route) for route in both[::-1]) for both in played}
+    assert played == mirrored and len(set(map(repr, found))) == len(found)
+    # One drives through in four steps, and the other waits for one.
+    first, second = (-2 * (1 - 0.95**steps) / 0.05 for steps in (4, 5))
+    assert {tuple(each.values.round(2)) for each in found} == {
+        (round(first, 2), round(second, 2)),
+        (round(second, 2), round(first, 2)),
+    }
+
+
+def test_an_agent_with_its_own_reward_is_no_mirror_image():
+    world, (reward, _) = JUNCTION.world, JUNCTION.truth.rewards
+    assert [mirror.agents for mirror in mirrors(world, (reward, reward))] == [(1, 0)]
+    assert not list(mirrors(world, (reward, reward.replace(step=-3.0))))

@@ -119,3 +119,8 @@ def test_a_stroke_that_hugs_a_corner_is_kept():
     path = ml.stroke_to_path(floor, 0, [(1, 5), (3.98, 5), (3.98, 6.02), (6.02, 6.02), (6.02, 5), (9, 5)])
     assert floor.is_stopped(np.array(path.points[:-1]), np.array(path.points[1:])).any()
     assert why_impossible(floor, ml.Track((path,))) is None
+
+
+@given(st.floats(0, 1))
+def test_a_stroke_that_ends_in_the_goal_has_arrived(start):
+    assert LINE.finishes(0, ml.stroke_to_path(LINE, 0, [(start, 5.0), (8.45, 5.0)]))

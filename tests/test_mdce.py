@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 import mairl_lab as ml
 from mairl_lab.core import edits, soft
+from mairl_lab.core.rules import Outcome, outcomes
 from mairl_lab.core.settings import typed
+from mairl_lab.core.world import shifted
 from mairl_lab.learn.curvature import inverse_hessian
 from mairl_lab.learn.likelihood import Loss
 from mairl_lab.learn.problem import GridProblem
@@ -166,3 +168,48 @@ def test_the_sparse_hessian_of_a_large_map_matches_finite_differences(features):
     weights, step = rng.normal(size=(2, task.features.size)) * 0.3
     bent = (slope(weights + 1e-4 * step)[2] - slope(weights - 1e-4 * step)[2]) / 2e-4
     assert inverse_hessian(task, *slope(weights)[:2])(bent) == pytest.approx(step, abs=0.01)
+
+
+@pytest.mark.parametrize("features", ["cell", "cell-action"])
+def test_the_exact_reward_is_what_a_step_is_paid(features):
+    def wet(cells, agent, action):
+        return shifted(cells[agent], action) == (2, 3)
+
+    fit = ml.fit(ml.load("crossing"), features=features, extra_features={"wet": wet})
+    world, other = fit.scenario.world, (1, 2)
+    reward = fit.agents[0].at(((4, 0), other))[0]
+    if features == "cell":
+        for cell, action in (
+            ((3, 3), "up"),
+            ((3, 2), "up"),
+            ((4, 0), "right"),
+        ):  # into the wet, beside the other, plain
+            after = Outcome((shifted(cell, action), other), (False, False))
+            assert reward[after.cells[0]] == pytest.approx(fit.pay(0, (cell, other), (action, "up"), after))
+    else:
+        cells = ((3, 2), other)
+        theirs = fit.policies[1][fit.problem.game.states[1].row_of(cells)]
+        expected = sum(
+            share * chance * fit.pay(0, cells, ("up", move), outcome)
+            for move, share in zip(world.actions, theirs, strict=True)
+            for outcome, chance in outcomes(world, cells, ("up", move)).items()
+        )
+        assert reward[3, 2, 0] == pytest.approx(expected)
+
+
+def test_a_puddle_that_is_paid_through_a_feature_is_drawn_at_its_worth():
+    scenario = ml.demonstrate(ml.load("puddles"), 1000)
+    true = np.array(scenario.truth.rewards[0].cells)
+    fit = ml.fit(scenario, extra_features={"puddle": lambda cells, agent, action: true[cells[agent]] < 0})
+    drawn, agent = fit.maps["Agent 1"], fit.agents[0]
+    assert drawn[2, 2] - drawn[0, 2] == pytest.approx(true[2, 2], abs=0.7) and agent.cells[2, 2] > true[2, 2] / 2
+    assert agent.reward == pytest.approx(drawn + agent.step)
+
+
+@pytest.mark.parametrize(("settings", "status"), [({"iterations": 1}, "not settled"), ({"l2": 0}, "diverged")])
+def test_what_if_keeps_a_bad_status_and_the_truth_but_not_the_curves(settings, status):
+    door = ml.load("door")
+    changed = ml.fit(door, **settings).what_if(door.world.replace(slip=0.1))
+    assert changed.status == status and changed.cautions and changed.error == ()
+    assert changed.scenario.truth.rewards == door.truth.rewards and "return_lost" in changed.scores()
+    assert changed.report()["error"] == [] and "no demos here" in changed._repr_svg_()

@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import grid, settle
+from helpers import grid, settle, taking_turns
 
 import mairl_lab as ml
 from mairl_lab.app.state import roster, run, transfers
@@ -239,3 +239,37 @@ def test_experts_who_cannot_see_their_goal_are_pointed_out():
     session.do(session.generating.generate_or_cancel)
     settle(session)
     assert "Most never arrive" in session.banner.words
+
+
+def test_a_mend_after_the_end_carries_the_run_on_and_keeps_the_cut():
+    session = opened("hidden-shares")
+    learned(session)
+    for rounds, status in ((150, "not settled"), (200, "converged")):
+        session.do(lambda: roster.click_learner(session.learning, 0))
+        assert session.learning.frame.snapshot.iteration == rounds - 50
+        settle(session)
+        assert (session.learning.result.iteration, session.learning.result.status) == (rounds, status)
+    assert [(each.round, len(each.cut)) for each in session.workspace.scenario.settings.changes] == [(101, 2), (151, 0)]
+
+
+def test_a_click_three_seconds_into_the_run_parts_the_maps():
+    session = opened("hidden-shares")
+    learned(session)
+    session.do(session.learning.learn_or_pause)
+    for _ in range(30):
+        session.tick(0.1)
+    assert session.learning.frame.snapshot.iteration < 20
+    session.do(lambda: roster.click_learner(session.learning, 0))
+    settle(session)
+    assert min(session.learning.result.disagreement[40:]) > 0.4
+
+
+def test_cautions_are_shown_only_beside_the_result_that_they_are_about():
+    session = Session(taking_turns())
+    assert learned(session).cautions == session.learning.cautions != []
+    session.do(lambda: session.learning.seek(3))
+    settle(session)
+    assert session.learning.cautions == []
+    learned(session)
+    session.do(lambda: session.workspace.set_demos(session.workspace.scenario.demos[::2]))
+    assert session.learning.cautions == []

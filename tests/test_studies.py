@@ -15,6 +15,7 @@ from mairl_lab.core.game import Game
 from mairl_lab.files import exports
 from mairl_lab.learn import experts
 from mairl_lab.learn.scores import reward_scores
+from mairl_lab.pictures.comparisons import pinned_sheet
 from mairl_lab.study import baselines, paper
 from mairl_lab.study.equilibrium import best_responses
 from mairl_lab.study.sweeps import sweep
@@ -143,3 +144,44 @@ def test_the_papers_experiment():
     assert experiment.error("gw1", "parallel")[[1, 2, 20]] == pytest.approx([0.36, 0.20, 0.04], abs=0.03)
     assert experiment.error("gw1", "parallel", l2=0.01)[-1] == pytest.approx(0.17, abs=0.03)
     assert all(f"Figure {number}" in experiment.figure(number) for number in range(3, 7))
+
+
+def test_sweeping_learners_deals_the_demos_afresh():
+    runs = sweep(ml.load("hidden-shares").with_settings(network="none"), {"learners": [1, 10]}, progress=False)
+    alone, apart = runs.table.disagreement
+    assert alone == 0 < apart
+
+
+def test_seeds_that_change_nothing_have_no_spread():
+    summary = sweep(PUDDLES, {"demos": [10, 100]}, 2, progress=False).summary
+    assert summary["error"]["std"].isna().tolist() == [False, True]
+
+
+def test_a_default_keeps_its_row_and_named_weights_have_columns():
+    runs = sweep(CROSSING, {"gamma": [None, 0.9]}, progress=False)
+    assert runs.summary.index.tolist() == ["default", 0.9]
+    assert runs.table.near_2[0] == ml.fit(CROSSING).agents[1].near
+
+
+def test_fresh_demos_differ_by_seed_and_not_by_the_setting():
+    runs = sweep(PUDDLES.with_demos(()), {"demos": [30], "gamma": [0.9]}, [3, 4], fresh_demos=True, progress=False)
+    assert runs.table.step_1.tolist() == [
+        ml.fit(ml.demonstrate(PUDDLES, 30, seed), gamma=0.9).agents[0].step for seed in (3, 4)
+    ]
+
+
+def test_what_would_not_be_varied_is_refused():
+    with pytest.raises(ml.LabError, match="network makes no difference"):
+        sweep(CROSSING, {"network": ["ring", "none"]})
+    with pytest.raises(ml.LabError, match="has none"):
+        sweep(CROSSING.replace(truth=None), {"demos": [5]}, fresh_demos=True)
+    with pytest.raises(ml.LabError, match="d-icrl"):
+        baselines.baselines(CROSSING)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_avoided_is_one_colour_whichever_method_was_pinned(order):
+    fits = [ml.fit(ml.load("hidden-cells"), method=method, coupling="independent") for method in ("m-mdce", "d-icrl")]
+    sheet = pinned_sheet(*fits[::order])
+    assert len(sheet.maps) == 3 and sheet.scale.low_label == "avoids"
+    assert all(view.values[HIDDEN[0]] < sheet.scale.low / 4 for view in sheet.maps)

@@ -6,9 +6,11 @@ import subprocess
 import sys
 
 import numpy as np
+from helpers import taking_turns
 from playwright.sync_api import expect
 
 import mairl_lab as ml
+from mairl_lab.files.scenarios import dumps
 
 
 def test_step_pause_scrub_and_slow_motion(app):
@@ -151,6 +153,18 @@ def test_paint_generate_learn_and_cut_a_link(app):
     saved = ml.loads(app.download("Save"))
     assert saved.settings.changes[-1].cut == ((0, 1), (0, 3)) and saved.settings.changes[-1].round > 1
     expect(app.status).to_have_text(ml.fit(saved).headline)
+
+
+def test_a_result_shows_its_intervals_and_its_caution(app):
+    app.learn()
+    expect(app.maps.first.locator(".ml-caption")).to_contain_text(re.compile(r"near\s−1\.6\s±\s0\.5"))
+    expect(app.hover(0, 0.5, 0.5)).to_contain_text(re.compile(r"against its neighbours −4\.\d\d ± 1\.\d\d"))
+    cautions, learn = app.page.locator(".ml-cautions"), app.button("Learn").bounding_box()
+    expect(cautions).to_be_empty()
+    app.open(**{**json.loads(dumps(taking_turns())), "name": "Junction"})
+    app.learn()
+    expect(cautions).to_contain_text("one equilibrium")
+    assert app.button("Learn").bounding_box() == learn
 
 
 def test_dealing_demos_drawing_a_network_and_the_baselines(app):

@@ -1,0 +1,89 @@
+"""A fit says where it does not behave like its demos, and is quiet where it does."""
+
+import pytest
+from helpers import JUNCTION, grid, reference, taking_turns
+
+import mairl_lab as ml
+from benchmarks import hand_like
+from mairl_lab.core import edits
+from mairl_lab.files.scenarios import PRESETS
+from mairl_lab.summary import summary
+
+ROOM = grid(5, 5, [(4, 0), (0, 4)])
+ROUTE = [(4, 0), (3, 0), (2, 0), (1, 0), (0, 0), (0, 1), (0, 2), (0, 3), (0, 4)]
+
+
+def drawn(world, *routes):
+    return ml.Scenario(world, tuple(ml.follow_routes(world, [route]) for route in routes))
+
+
+def said(scenario, **settings):
+    return " ".join(ml.fit(scenario, **settings).cautions)
+
+
+@pytest.mark.parametrize("name", [*PRESETS, "two-drawn-demos", "one-lucky-demo", "long-maze"])
+def test_a_good_fit_has_no_caution(name):
+    assert ml.fit(reference(name)).report()["cautions"] == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("count", [5, 50])
+def test_noisy_demos_that_the_model_can_explain_raise_no_alarm(seed, count):
+    assert said(ml.demonstrate(ml.load("door"), count, seed)) == ""
+
+
+def test_taking_turns_in_two_ways_is_named_as_the_cause_of_bumps():
+    scenario = taking_turns()
+    fit = ml.fit(scenario)
+    (caution,) = fit.cautions
+    assert fit.status == "converged" and "bump in 3" in caution and "one equilibrium" in caution
+    assert caution in summary(fit, {}) and "Caution" in fit._repr_svg_()
+    assert said(scenario.with_demos(scenario.demos[::2])) == ""
+
+
+def test_planning_alone_is_named_as_the_cause_of_bumps():
+    assert "plan as if alone" in said(ml.demonstrate(JUNCTION, 50), coupling="independent")
+
+
+def test_a_discount_too_small_for_the_maze_is_named():
+    words = said(reference("long-maze"), gamma=0.8, l2=0.1)
+    assert "fails to arrive" in words and "raise γ" in words
+
+
+def test_a_strong_penalty_is_named():
+    assert "L2 penalty" in said(drawn(ROOM, ROUTE), l2=100)
+
+
+def test_demos_that_look_wrong_for_the_world_are_pointed_out():
+    finished = ml.follow_routes(ROOM, [ROUTE])
+
+    def part(first, last):
+        return ml.Scenario(ROOM, (ml.Demo(finished.cells[first : last + 1], finished.actions[first:last]),))
+
+    assert "No demo takes agent 1 to the goal" in said(part(0, 5))
+    assert "No demo passes the start of agent 1" in said(part(3, 8))
+    assert "count from 0" in said(part(2, 6))
+    assert "no way to the goal for agent 1" in said(part(0, 2).with_world(edits.paint(ROOM, [(0, 3), (1, 4)], True)))
+
+
+def test_agents_that_enter_what_the_truth_forbids_are_pointed_out():
+    scenario = drawn(ROOM, ROUTE).replace(truth=ml.Truth((), [(1, 1), (2, 1), (1, 2)]))
+    assert "what the truth forbids" in said(scenario, l2=1)
+    assert said(scenario, method="d-icrl") == ""
+
+
+def test_a_run_in_progress_has_none_and_one_cut_short_says_so():
+    *running, last = ml.steps(ml.load("crossing"), iterations=2)
+    assert not any(each.cautions for each in running) and "more iterations" in last.cautions[0]
+
+
+def test_what_if_says_when_the_goal_is_walled_off():
+    changed = ml.fit(drawn(ROOM, ROUTE)).what_if(edits.paint(ROOM, [(0, 3), (1, 4)], True))
+    assert "no way to its goal" in changed.cautions[0]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_on_hand_like_demos_constraints_are_obeyed_and_every_miss_has_a_caution(seed):
+    constraints, rewards = (hand_like.outcome(seed, method) for method in ("d-icrl", "m-mdce"))
+    assert not constraints.missed
+    assert rewards.settled and rewards.arrived >= 0.95 and (rewards.cautioned or not rewards.missed)

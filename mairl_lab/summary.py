@@ -25,7 +25,8 @@ def summary(fit: Snapshot, scores: dict[str, float]) -> str:
     if isinstance(fit, RewardFit):
         lines.append(f"Estimation error: {fit.error[0]:.3f} before learning, {fit.error[-1]:.3f} after.")
     if isinstance(fit, ConstraintFit):
-        lines.append(f"{len(fit.omegas)} learners, within {fit.disagreement[-1]:.3f} of each other.")
+        several = f"{len(fit.omegas)} learners, within {fit.disagreement[-1]:.3f} of each other."
+        lines.append(several if len(fit.omegas) > 1 else "One learner.")
     lines += _details(fit)
     if isinstance(fit, RewardFit) and any(fit.uncertain_weights):
         lines += ["", "± gives 90% intervals."]

@@ -79,7 +79,30 @@ def test_a_run_in_progress_has_none_and_one_cut_short_says_so():
 
 def test_what_if_says_when_the_goal_is_walled_off():
     changed = ml.fit(drawn(ROOM, ROUTE)).what_if(edits.paint(ROOM, [(0, 3), (1, 4)], True))
-    assert "no way to its goal" in changed.cautions[0]
+    assert "no way to the goal" in changed.cautions[0]
+
+
+def test_what_if_says_when_every_way_is_forbidden():
+    world, route = grid(6, 6, [(5, 0), (0, 5)]), [(5, 0), *ROUTE, (0, 5)]
+    changed = ml.fit(drawn(world, route), method="d-icrl").what_if(edits.paint(world, [(2, 0)], True))
+    assert "crosses what was learned to be forbidden" in changed.cautions[0]
+
+
+def test_a_long_wait_is_named():
+    assert "experts wait" in said(drawn(ROOM.replace(stay=True), ROUTE[:2] + [(2, 0)] * 16 + ROUTE[3:]))
+
+
+def test_weights_that_nothing_holds_back_are_pointed_out():
+    assert "L2 penalty" in said(drawn(ROOM, ROUTE), l2=0)
+
+
+def test_many_demos_are_never_called_too_few():
+    crossing = ml.load("crossing")
+    hasty = ml.demonstrate(crossing.replace(truth=crossing.truth.replace(gamma=0.5)))
+    assert "experts' γ is 0.5" in said(hasty)
+    assert all(
+        "add some" not in said(crossing, **each) for each in ({"l2": 5}, {"method": "d-icrl"}, {"iterations": 1})
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))

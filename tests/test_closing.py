@@ -64,6 +64,16 @@ def test_an_empty_room_settles():
     assert fit.status == "converged" and arriving(fit.play(100), world) == 1
 
 
+def test_two_agents_whose_demos_never_bump_do_not_jam():
+    world = ml.World(
+        (".......", ".......", "..###..", *["......."] * 3), (ml.Agent((5, 0), (0, 6)), ml.Agent((5, 6), (0, 0)))
+    )
+    one = [(5, 0), (4, 0), *((3, col) for col in range(6)), (2, 5), (1, 5), (0, 5), (0, 6)]
+    other = [(5, 6), *((4, col) for col in range(6, 0, -1)), (3, 1), (2, 1), (1, 1), (0, 1), (0, 0)]
+    fit = ml.fit(ml.Scenario(world, (ml.follow_routes(world, [one, other]),)), method="d-icrl")
+    assert arriving(fit.play(200), world) == 1 and fit.cautions == []
+
+
 def test_step_comes_out_near_the_experts():
     assert [own["step"] for own in ml.fit(ml.load("hidden-cells")).named_weights] == pytest.approx([-0.6] * 2, abs=0.15)
 

@@ -5,6 +5,7 @@ import pytest
 from helpers import grid, reference
 
 import mairl_lab as ml
+from benchmarks.common import crossing, drawn
 from mairl_lab.core import soft
 from mairl_lab.core.budget import LIMIT_VARIABLE
 from mairl_lab.core.game import Game
@@ -23,6 +24,10 @@ def test_the_discount_follows_the_longest_shortest_path(steps, gamma):
 def test_in_a_long_maze_all_agents_arrive():
     scenario = reference("long-maze")
     assert all(scenario.world.is_over(each.cells[-1]) for each in ml.fit(scenario).play(200))
+
+
+def test_two_agents_on_long_drawn_routes_settle():
+    assert ml.fit(drawn(crossing(15)), iterations=30).status == "converged"
 
 
 @pytest.mark.parametrize("gamma", [0.9999, 1 - 1e-12])

@@ -15,7 +15,7 @@ from .world import Cells, World
 MAX_DEMO_STEPS = 1_000_000
 MAX_REWARD = 1e6
 # The longest route, in steps, for which the usual prior will do, and how many times as wide a prior may be.
-SHORT_ROUTE, WIDEST_PRIOR = 12, 30.0
+SHORT_ROUTE, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 12, 30.0, 3.0
 # What experts pay for entering what is forbidden, and for a step where the truth gives no reward.
 FORBIDDEN_COST, CONSTRAINED_STEP = -30.0, -0.6
 
@@ -196,8 +196,11 @@ class Scenario(AnyScenario):
 
         A shortcut that no expert took must cost as much as the steps that it saves. And to keep to a long route with
         never a step back, as a drawn one does, an agent must be surer of each step than on a short one.
+        Agents that plan around each other get little of this: the surer they are, the longer their stand-ins swing.
         """
         saved = max(long - short for long, short in zip(walked, shortest, strict=True))
+        if len(walked) > 1 and self.settings.coupling != "independent":
+            return min(max(1.0, saved / 2), WIDEST_JOINT_PRIOR)
         sure = max(walked) > SHORT_ROUTE and all(map(self._never_turns_back, self.used_demos))
         return min(max(1.0, saved / 2, (max(walked) / SHORT_ROUTE) ** 3 if sure else 1.0), WIDEST_PRIOR)
 

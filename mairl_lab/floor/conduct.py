@@ -47,6 +47,11 @@ def bumps(floor: Floor, track: Track) -> bool:
     return False
 
 
+def waits(track: Track, agent: int) -> int:
+    """Every step is a stride."""
+    return 0
+
+
 def take_turns(tracks: Sequence[Track]) -> bool:
     return False
 

@@ -18,6 +18,11 @@ MOST_BEGINNINGS = 10
 SHARES_APART, BY_CHANCE = 0.1, 0.002
 # A few demos prove little. But if none goes wrong, agents that do so this often are worth a word all the same.
 FEW_DEMOS, OFTEN, OFTEN_BESIDE_MANY, OFTEN_BUMPING = 10, 0.02, 0.05, 0.25
+# More demos than this are not too few. An expert that stands still for this many steps in a row is waiting.
+MANY_DEMOS, LONG_WAIT = 50, 4
+
+ALONE = "The agents plan as if alone, and get in each other's way: try joint coupling."
+WAITING = "The experts wait, and a reward for a place cannot say for how long."
 
 
 class Trip(NamedTuple):
@@ -52,6 +57,8 @@ def cautions_of(fit: "Snapshot") -> list[str]:
     found = list(_doubts(fit.scenario.world, demos, fit.conduct))
     if fit.status in ("not settled", "diverged"):
         found.append(fit.why_unsettled)
+    elif fit.status == "converged" and (unheld := fit.why_unheld):
+        found.append(unheld)
     if fit.status != "diverged":
         check = _Check(fit, demos)
         found += [*(list(check.arrival()) or check.length()), *check.bumps(), *check.trespasses()]
@@ -90,6 +97,7 @@ class _Check:
         self.scenario, self.world, self.conduct = fit.scenario, fit.scenario.world, fit.conduct
         self.played = self._play()
         self.learned_trips, self.expert_trips = map(self._trips_by_agent, (self.played, demos))
+        self._bumping = self._shares(lambda demo: self.conduct.bumps(self.world, demo))
 
     def arrival(self) -> Iterator[str]:
         lost = {}
@@ -105,8 +113,9 @@ class _Check:
         if lost:
             n, (own, theirs) = max(lost.items(), key=lambda item: item[1][0].rate)
             against = f", against {theirs} of the demos" if theirs.episodes else ""
-            others = f" So do {len(lost) - 1} more." if len(lost) > 2 else " So does one more." if len(lost) > 1 else ""
-            yield f"Agent {n + 1} fails to arrive in {own} of episodes{against}.{others} {self._why_lost(n)}"
+            others = [other for other in lost if other != n]
+            too = f", and so {'does' if len(others) == 1 else 'do'} {_agents(others)}" if others else ""
+            yield f"Agent {n + 1} fails to arrive in {own} of episodes{against}{too}. {self._why_lost(n)}"
 
     def length(self) -> Iterator[str]:
         for n, both in enumerate(zip(self.learned_trips, self.expert_trips, strict=True)):
@@ -128,11 +137,12 @@ class _Check:
                 return
 
     def bumps(self) -> Iterator[str]:
-        own, theirs = self._shares(lambda demo: self.conduct.bumps(self.world, demo))
+        own, theirs = self._bumping
         if _more_often(own, theirs, OFTEN_BUMPING):
             yield f"Learned agents bump in {own} of episodes, against {theirs} of the demos. {self._why_bumping()}"
         elif _beyond_chance(_opposite(own), _opposite(theirs)):
-            cause = "The experts may bump for a reason that these features cannot express."
+            joint = self.scenario.resolved.joint
+            cause = "The experts may plan as if alone." if joint else "The experts may seek each other out."
             yield f"Learned agents bump in {own} of episodes, against {theirs} of the demos. {cause}"
 
     def trespasses(self) -> Iterator[str]:
@@ -148,29 +158,26 @@ class _Check:
                 return
 
     def _why_lost(self, agent: int) -> str:
-        settings, gamma, steps = self.scenario.settings, self.scenario.resolved.gamma, self.world.trips[agent]
+        gamma, steps = self.scenario.resolved.gamma, self.world.trips[agent]
         if steps is None:
-            return "There is no way to its goal."
+            return "There is no way to the goal."
         if gamma**steps < 0.2:
-            return f"Its goal is {steps} steps away, too far to see with γ = {gamma:.3g}: raise γ."
-        if (
-            not self.scenario.resolved.joint
-            and self._shares(lambda demo: self.conduct.bumps(self.world, demo))[0].rate > 0.5
-        ):
-            return "The agents plan as if alone, and block each other: try joint coupling."
+            return f"The goal is {steps} steps away, too far to see with γ = {gamma:.3g}: raise γ."
         if self.demos and not any(trip.arrived for trip in self.expert_trips[agent]):
-            return "Nothing shows it the way."
+            return "Nothing shows the way."
+        if self.fit.walls_in(agent):
+            return "Every way to the goal crosses what was learned to be forbidden."
+        if not self.scenario.resolved.joint and self._bumping[0].rate > 0.25:
+            return ALONE
         if self.fit.origin:
-            return "Its rewards are for the cells of the world where they were learned."
-        if settings.method == "m-mdce" and settings.solver != "likelihood":
-            return f"The {settings.solver} solver may need more iterations; or try likelihood."
-        if settings.method == "m-mdce" and settings.l2 not in ("auto", 0):
-            return "The L2 penalty may be too strong: try auto."
-        return "The demos say too little of what to do once off their route: add some."
+            return "The rewards are for the places of the world where they were learned."
+        if any(self.conduct.waits(demo, agent) >= LONG_WAIT for demo in self.demos):
+            return WAITING
+        return self._in_the_settings() or "The demos say too little of what to do once off their route: add some."
 
     def _why_bumping(self) -> str:
         if not self.scenario.resolved.joint:
-            return "They plan as if alone: try joint coupling, under M-MDCE."
+            return ALONE
         if self.scenario.settings.method == "d-icrl":
             return "D-ICRL has no cost for a bump: try M-MDCE."
         if self.conduct.take_turns(self.demos):
@@ -178,11 +185,28 @@ class _Check:
                 "The experts take turns in more than one way, but the model assumes one equilibrium, so agents "
                 "cannot agree who goes first. Keep only the demos of one way."
             )
-        return "The demos say too little of what to do when agents meet: add some."
+        return self._in_the_settings() or "The demos say too little of what to do when agents meet: add some."
+
+    def _in_the_settings(self) -> str:
+        """A cause that would spoil a fit to any demos, if there is one."""
+        scenario, settings = self.scenario, self.scenario.settings
+        if self.fit.status == "not settled":
+            return "The run had not settled."
+        if settings.method == "m-mdce" and settings.solver != "likelihood":
+            return f"The {settings.solver} solver may need more iterations; or try likelihood."
+        if settings.method == "m-mdce" and scenario.resolved.l2 > scenario.with_settings(l2="auto").resolved.l2 * 2:
+            return "The L2 penalty may be too strong: try auto."
+        if scenario.truth and all(demo.generated for demo in self.demos) and scenario.truth.gamma:
+            theirs, own = scenario.expert_gamma, scenario.resolved.gamma
+            if not 0.5 < (1 - theirs) / (1 - own) < 2:
+                return f"The experts' γ is {theirs:.3g}, and the learner's {own:.3g}: make them alike."
+        if len(self.demos) > MANY_DEMOS:
+            return "With so many demos, the experts likely heed something that these features cannot express."
+        return ""
 
     def _why_entering(self) -> str:
         if self.scenario.settings.method == "m-mdce":
-            return "Rewards only discourage: add demos, or learn constraints with D-ICRL."
+            return self._in_the_settings() or "Rewards only discourage: add demos, or learn constraints with D-ICRL."
         if getattr(self.world, "slip", 0):
             return "With slip, the demos show only roughly which cells are shunned, and how much: add some."
         return "The demos do not show clearly enough where the edge is: add some."

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from ..core import rules
 from ..core.demos import Demo
@@ -48,6 +49,12 @@ def bumped(world: World, cells: Cells, actions: rules.Actions, after: Cells) -> 
     """For each agent, whether a bump is the likeliest reason why it did not move."""
     ways = rules.ways_to(world, cells, actions, after)
     return max(ways, key=lambda way: way[1])[0].bumped
+
+
+def waits(demo: Demo, agent: int) -> int:
+    """The most steps in a row for which the agent stood still before arriving."""
+    stood = (cells[agent] for cells, actions, _ in demo.steps() if actions[agent])
+    return max((len(list(run)) - 1 for _, run in groupby(stood)), default=0)
 
 
 def take_turns(demos: Sequence[Demo]) -> bool:

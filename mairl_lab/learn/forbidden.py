@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import rules, soft
+from ..core import budget, edits, rules, soft
 from ..core.arrays import Flags, Floats, Ints
 from ..core.demos import Demo
 from ..core.errors import LabError
@@ -30,6 +30,8 @@ SCORED_RUNS = 500
 # With slip, the least that a forbidden cell may be fitted to cost, and the most for a possible one. More would make
 # agents shun the experts' own ground, wherever it borders on the unknown.
 LEAST_COST = 8.0
+# The tables of two agents on about 12 × 12.
+CHEAP_TEAM_BYTES = 80e6
 
 
 class GridModel(ConstraintModel):
@@ -72,6 +74,10 @@ class GridModel(ConstraintModel):
 
     def cells(self, flags: Flags) -> list[Cell]:
         return [cell for cell, flag in zip(self.world.floor, flags.tolist(), strict=True) if flag]
+
+    def policy(self, weights: Floats) -> Floats:
+        mdp, features, *_ = self.whole
+        return soft.solve(mdp, features.reward(weights), tolerance=1e-6).policy
 
     def chooser(self, policy: Floats) -> experts.Chooser:
         """Agents that follow a policy of `task`'s MDP."""
@@ -198,6 +204,9 @@ class ForbiddenCells(ConstraintFit):
     def trespasses(self, episode: Demo) -> bool:
         return conduct.enters(episode, self.forbidden)
 
+    def walls_in(self, agent: int) -> bool:
+        return edits.paint(self.model.world, self.forbidden, wall=True).trips[agent] is None
+
     def log_chances(self, demos: Sequence[Demo]) -> list[tuple[float, float]]:
         return [self.model.task(demos).evidence.judged(self._policy)]
 
@@ -212,7 +221,7 @@ class ForbiddenCells(ConstraintFit):
         return scores
 
     def play(self, count: int = 1, seed: int = 0, start: Cells | None = None) -> list[Demo]:
-        return experts.play(self.model.world, self.model.chooser(self._policy), count, seed, start, self._limit)
+        return experts.play(self.model.world, self._chooser, count, seed, start, self._limit)
 
     def pay(self, agent: int, cells: Cells, actions: rules.Actions, outcome: rules.Outcome) -> float:
         """The learned reward of one step."""
@@ -241,21 +250,29 @@ class ForbiddenCells(ConstraintFit):
         return replace(self, model=model, omegas=omegas, closures=closures, origin=self.learned)
 
     @cached_property
+    def _chooser(self) -> experts.Chooser:
+        """Agents that plan alone jam in a passage. If experts never bump, play as a team where that is cheap."""
+        model, scenario = self.model, self.learned.scenario
+        if len(model.world.agents) > 1 and scenario.settings.coupling is None and not model.extra:
+            joint = self.scenario.with_settings(coupling="joint", learners=1)
+            cheap = budget.estimate(joint.with_demos(())).bytes < budget.BASE_BYTES + CHEAP_TEAM_BYTES
+            if cheap and not any(conduct.bumps(scenario.world, demo) for demo in scenario.used_demos):
+                team = GridModel(joint)
+                return team.chooser(team.policy(self.weights))
+        return model.chooser(self._policy)
+
+    @cached_property
     def _limit(self) -> int:
         return experts.episode_limit(self.model.world, self.learned.scenario.used_demos, self.forbidden)
 
     @cached_property
     def _policy(self) -> Floats:
-        return self._solved(self.weights)
-
-    def _solved(self, weights: Floats) -> Floats:
-        mdp, features, *_ = self.model.whole
-        return soft.solve(mdp, features.reward(weights), tolerance=1e-6).policy
+        return self.model.policy(self.weights)
 
     def _entries(self, weights: Floats) -> Floats:
         """How often agents with these weights enter each floor cell."""
         mdp, features, evidence, *_ = self.model.whole
-        entries = features.totals(soft.visits(mdp, self._solved(weights), evidence.starts, 1e-13))
+        entries = features.totals(soft.visits(mdp, self.model.policy(weights), evidence.starts, 1e-13))
         return np.maximum(entries[self.model.rewards :], 0.0)
 
 

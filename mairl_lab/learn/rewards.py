@@ -14,6 +14,9 @@ from .posterior import Posterior, Uncertain
 from .problem import Estimate, Problem
 from .snapshot import Snapshot
 
+# With no penalty, a weight past this stopped only because the likelihood had become too flat to follow.
+UNHELD_ABOVE = 30.0
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RewardFit(Snapshot):
@@ -92,6 +95,13 @@ class RewardFit(Snapshot):
     def checked(self) -> Self:
         _ = self.intervals
         return super().checked()
+
+    @property
+    def why_unheld(self) -> str:
+        largest = max(np.abs(estimate.weights).max(initial=0.0) for estimate in self.estimates)
+        if self.problem.resolved.l2 or largest < UNHELD_ABOVE:
+            return ""
+        return f"A weight has grown to {largest:.0f}, since nothing holds it back. Set the L2 penalty to auto."
 
     @property
     def why_unsettled(self) -> str:

@@ -89,6 +89,15 @@ class Snapshot(ABC):
         """Whether an episode enters what this result forbids."""
         return False
 
+    def walls_in(self, agent: int) -> bool:
+        """Whether what this result forbids leaves an agent no way to its goal."""
+        return False
+
+    @property
+    def why_unheld(self) -> str:
+        """The caution, if there is one, for weights that nothing pins down."""
+        return ""
+
     @property
     @abstractmethod
     def why_unsettled(self) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.scenario import AnyScenario
 from ..core.settings import ABOUT, written
-from ..kinds import kind_of
+from ..kinds import artist, kind_of
 from . import html
 from .palette import AGENT_COLOURS, AGENT_DASHES, DIVERGING, Scale, round_up
 from .views import Chart, MapView, Series, Sheet, round_of_ten
@@ -77,10 +77,10 @@ def pinned_sheet(pinned: "Snapshot", now: "Snapshot") -> Sheet:
     else:
         for which, fit in (("pinned", pinned), ("now", now)):
             for i, values in enumerate(fit.maps.values()):
-                drawn = map_of(fit, i, which, values, scale)
-                if len(methods) > 1 and fit is not rewards:  # on the rewards' scale, forbidden is the most avoided
-                    drawn = replace(drawn, values=scale.low * drawn.values, caption="constraints: darkest is forbidden")
-                maps.append(drawn)
+                if len(methods) > 1 and fit is not rewards:
+                    maps.append(_constraints_as_rewards(fit, which, scale))
+                else:
+                    maps.append(map_of(fit, i, which, values, scale))
     runs = {"pinned": pinned.curves, "now": now.curves}
     charts = [
         overlaid(
@@ -92,6 +92,12 @@ def pinned_sheet(pinned: "Snapshot", now: "Snapshot") -> Sheet:
     ]
     remark = "" if alike else html.paragraph("The maps differ in size or kind, so there is no difference map.")
     return Sheet(maps, scale, charts, aside=_what_changed(pinned, now) + remark)
+
+
+def _constraints_as_rewards(fit: "Snapshot", which: str, scale: Scale) -> MapView:
+    """With their own marks and numbers, and coloured so that forbidden is the most avoided."""
+    drawn = artist(fit.scenario).verdict_map(fit, None, which.capitalize(), "constraints: darkest is forbidden")
+    return replace(drawn, values=scale.low * drawn.values)
 
 
 def sweep_sheet(sweep: "Sweep", unit: str) -> Sheet:
@@ -146,4 +152,5 @@ def _what_changed(pinned: "Snapshot", now: "Snapshot") -> str:
         facts.append(("demos", len(one.used_demos), len(other.used_demos)))
     if one.world != other.world:
         facts.append(("world", "as it was", "changed"))
-    return html.table(["", "pinned", "now"], [*facts, (f"{now.unit}s", pinned.iteration, now.iteration)])
+    lengths = (f"{fit.iteration} {fit.unit}s" for fit in (pinned, now))
+    return html.table(["", "pinned", "now"], [*facts, ("ran for", *lengths)])

@@ -12,20 +12,20 @@ from .views import MapView, Options, Sheet
 if TYPE_CHECKING:
     from ..learn.forbidden import ForbiddenCells
 
-__all__ = ["VIEWS", "blank_sheet", "extent", "sheet"]
+__all__ = ["VIEWS", "blank_sheet", "extent", "sheet", "verdict_map"]
 POSSIBLE = "possible: no expert stood here,\nbut the demos do not need it forbidden"
 
 
 def sheet(fit: "ForbiddenCells", view: str, reach: float, options: Options = Options()) -> Sheet:
     if view == EACH:
-        maps = [_map(fit, v, learners.title(v), caption) for v, caption in learners.shown_learners(fit)]
+        maps = [verdict_map(fit, v, learners.title(v), caption) for v, caption in learners.shown_learners(fit)]
     else:
         count = (
             f"{len(fit.forbidden)} forbidden, {len(fit.possible)} possible"
             if fit.closures
             else f"{len(fit.forbidden)} suspected"
         )
-        maps = [_map(fit, None, learners.together_title(fit), count), learners.episodes_map(fit)]
+        maps = [verdict_map(fit, None, learners.together_title(fit), count), learners.episodes_map(fit)]
     if fit.closures:
         keys = [marks.FORBIDDEN_KEY, marks.COSTLY_KEY, marks.POSSIBLE_KEY]
     else:
@@ -33,7 +33,7 @@ def sheet(fit: "ForbiddenCells", view: str, reach: float, options: Options = Opt
     return learners.sheet_of(fit, maps, keys, options)
 
 
-def _map(fit: "ForbiddenCells", learner: int | None, title: str, caption: str) -> MapView:
+def verdict_map(fit: "ForbiddenCells", learner: int | None, title: str, caption: str) -> MapView:
     world, verdicts = fit.model.world, fit.verdicts(learner)
     hatched, words = (verdicts.possible, POSSIBLE) if fit.closures else (verdicts.no_evidence, "no evidence")
     overlay = marks.hatch(hatched) + marks.crosses(verdicts.forbidden) + marks.dashes(verdicts.costly)

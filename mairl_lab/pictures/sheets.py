@@ -27,7 +27,7 @@ def scenario_picture(scenario: AnyScenario) -> str:
     height = draw.size(world)[0]
     zoom = 1.3 * SIDE / UNIT / max(draw.size(world))
     layers = draw.ground(world) + draw.traffic(world, scenario.used_demos) + draw.flags(world)
-    title = svg.text(f"{scenario.name[:30]}: {len(scenario.used_demos)} demos", GAP, GAP, 15, "start")
+    title = svg.text(f"{short_name(scenario)}: {len(scenario.used_demos)} demos", GAP, GAP, 15, "start")
     picture = title + svg.placed(layers + draw.tokens(world, world.starts), (GAP, 2 * GAP), zoom)
     return svg.document(picture, 1.3 * SIDE + 2 * GAP, height * UNIT * zoom + 3 * GAP, INK, PAPER)
 
@@ -36,7 +36,7 @@ def fit_picture(snapshot: "Snapshot") -> str:
     drawing = artist(snapshot.scenario)
     view = next(iter(drawing.VIEWS))
     sheet = drawing.sheet(snapshot, view, drawing.extent(snapshot, view), Options(checked=True))
-    return sheet_picture(sheet, f"{snapshot.scenario.name[:30]}. {snapshot.headline}", snapshot.cautions)
+    return sheet_picture(sheet, f"{short_name(snapshot.scenario)}. {snapshot.headline}", snapshot.cautions)
 
 
 def sheet_picture(sheet: Sheet, title: str, cautions: Sequence[str] = ()) -> str:
@@ -49,7 +49,7 @@ def sheet_picture(sheet: Sheet, title: str, cautions: Sequence[str] = ()) -> str
     for first in range(0, len(sheet.maps), columns):
         row = sheet.maps[first : first + columns]
         parts += [svg.placed(_map(view, scale), (GAP + i * (SIDE + GAP), top)) for i, view in enumerate(row)]
-        top += SIDE * row[0].size[0] / max(row[0].size) + 2.5 * GAP
+        top += SIDE * row[0].size[0] / max(row[0].size) + 2 * GAP + 14 * max(len(_caption_lines(view)) for view in row)
     if sheet.maps:
         parts.append(svg.placed(_legend(scale, sheet.keys), (GAP, top)))
         top += 1.5 * GAP
@@ -59,6 +59,10 @@ def sheet_picture(sheet: Sheet, title: str, cautions: Sequence[str] = ()) -> str
         parts += [svg.placed(_chart(chart, share - GAP), (GAP + i * share, top)) for i, chart in enumerate(pair)]
         top += CHART_HEIGHT + 2 * GAP + 16 * math.ceil(max(len(chart.series) for chart in pair) / 2)
     return svg.document("".join(parts), width, top, INK, PAPER)
+
+
+def short_name(scenario: AnyScenario) -> str:
+    return scenario.name if len(scenario.name) <= 32 else f"{scenario.name[:31]}…"
 
 
 def _map(view: MapView, scale: Scale) -> str:
@@ -76,11 +80,15 @@ def _map(view: MapView, scale: Scale) -> str:
     zoom = SIDE / UNIT / max(view.size)
     middle, bottom = view.size[1] * UNIT * zoom / 2, GAP + view.size[0] * UNIT * zoom
     title = svg.text(view.title, max(middle, 40), GAP / 2, 14, font_weight="bold")
-    lines = [line.strip(" ·") for line in textwrap.wrap(view.caption, 42)]
+    lines = _caption_lines(view)
     caption = "".join(
         svg.text(line, max(middle, 3.2 * len(line)), bottom + 12 + 14 * i, 12) for i, line in enumerate(lines)
     )
     return title + svg.placed(heat + view.overlay, (0, GAP), zoom) + caption
+
+
+def _caption_lines(view: MapView) -> list[str]:
+    return [line.strip() for line in textwrap.wrap(view.caption, 42)] or [""]
 
 
 def _legend(scale: Scale, keys: list[tuple[str, str]]) -> str:

@@ -9,7 +9,7 @@ from .palette import INK, number
 if TYPE_CHECKING:
     from ..learn.posterior import Uncertain
 
-BETWEEN = "  ·  "
+BETWEEN = "\N{EN SPACE} \N{EN SPACE}"
 MARGIN_KEY = (svg.text("±", 50, 50, 90, fill=INK), "90% interval")
 
 
@@ -26,5 +26,5 @@ def in_words(weight: "Uncertain", decimals: int = 1) -> str:
         return "unknown"
     if not weight.upper_bound:
         return f"{number(weight.value, decimals)} ± {number(high - weight.value, decimals)}"
-    bound = f"costs at least {number(-high, decimals)}" if high < -0.05 else f"at most {number(high, decimals)}"
+    bound = f"costs at least {number(-high, decimals)}" if high < -0.05 else f"could be up to {high:+z.{decimals}f}"
     return f"{number(weight.value, decimals)} ({bound})"

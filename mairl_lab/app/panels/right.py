@@ -29,7 +29,7 @@ def right_side(main: Panel, session: Session, browser: Browser) -> SheetView:
 
     top.tabs(pages, *attribute(session, "page"), "ml-tabs ml-right")
     view = _sheet(side, session)
-    side.markup(lambda: _cautions(session), "ml-cautions", announced=True)
+    side.markup(lambda: "".join(map(html.paragraph, session.cautions)), "ml-cautions", announced=True)
     side.group("ml-stack", lambda: session.page == "Lab", lambda panel: _learn(panel, session))
     side.group("ml-stack", lambda: session.page == "Check", lambda panel: _check(panel, session, browser))
     side.group("ml-stack", lambda: session.page == "Compare", lambda panel: _compare(panel, session, browser))
@@ -164,10 +164,6 @@ def _cancel_and_csv(row: Panel, study: Study, session: Session, browser: Browser
         "ml-right",
         when=lambda: study.answer.csv and not study.busy,
     )
-
-
-def _cautions(session: Session) -> str:
-    return "".join(html.paragraph(words) for words in ([] if session.study else session.learning.cautions))
 
 
 def _status(session: Session) -> str:

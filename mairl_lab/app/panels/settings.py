@@ -115,7 +115,7 @@ def _expert_controls(form: Panel, session: Session) -> None:
         when=lambda: workspace.scenario.truth,
     )
     form.menu(
-        "Experts plan",
+        "Experts",
         "Whether soft experts plan around each other, or each as if alone",
         ["default", *settings.choices("coupling")],
         lambda: settings.written(workspace.scenario.truth.coupling),

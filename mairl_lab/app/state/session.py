@@ -85,6 +85,10 @@ class Session:
         return self.study.status if self.study else status.run_status(self.learning, self._warm_up is not None)
 
     @property
+    def cautions(self) -> list[str]:
+        return [] if self.study else self.learning.cautions
+
+    @property
     def busy(self) -> bool:
         parts = (self.learning, self.desk, self.generating, self.checking, self.comparing, self.autosave)
         return self._warm_up is not None or any(part.busy for part in parts)

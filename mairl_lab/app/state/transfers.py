@@ -93,8 +93,9 @@ def board_picture(session: "Session") -> Download:
 
 
 def sheet_picture(session: "Session") -> Download:
-    title = f"{session.workspace.scenario.name[:30]}. {session.status}"
-    return Download(f"{_stem(session)}-{session.page.lower()}.svg", sheets.sheet_picture(session.sheet, title))
+    title = f"{sheets.short_name(session.workspace.scenario)}. {session.status}"
+    picture = sheets.sheet_picture(session.sheet, title, session.cautions)
+    return Download(f"{_stem(session)}-{session.page.lower()}.svg", picture)
 
 
 def weights_file(session: "Session") -> Download:

@@ -13,10 +13,7 @@ function render({ model, el }) {
     marks.setAttribute("aria-label", `Map: ${title.textContent}`);
   });
   watch("marks", () => (marks.innerHTML = model.get("marks")));
-  watch("caption", () => {
-    caption.textContent = model.get("caption");
-    caption.style.setProperty("--ml-letters", caption.textContent.length);
-  });
+  watch("caption", () => (caption.textContent = model.get("caption")));
   const shape = () => {
     const [height, width] = model.get("size");
     marks.setAttribute("viewBox", `0 0 ${width * 100} ${height * 100}`);

@@ -112,13 +112,13 @@ def sweep_sheet(sweep: "Sweep", unit: str) -> Sheet:
     ]
     measured = dict.fromkeys(name for trial in sweep.trials for name in trial.measures)
     columns = {name: words for name, words in _SWEEP_COLUMNS.items() if name in measured}
-    columns |= {
-        name: name.replace("_", " ") for name in measured if name.rpartition("_")[0] in ("step", "bump", "near")
-    }
     rows = [
         [label, _statuses(trials), *(_spread(trials, name) for name in columns)] for label, trials in groups.items()
     ]
     aside = html.table(["", "runs", *columns.values()], rows)
+    if named := [name for name in measured if name.rpartition("_")[0] in ("step", "bump", "near")]:
+        rows = [[label, *(_spread(trials, name) for name in named)] for label, trials in groups.items()]
+        aside += html.table(["weight and agent", *(name.replace("_", " ") for name in named)], rows)
     reasons = {
         trial.measures["reason"]: label for label, own in groups.items() for trial in own if "reason" in trial.measures
     }

@@ -10,12 +10,14 @@ from .errors import LabError
 from .lazy import cached_property
 from .settings import Resolved, Settings
 from .values import Value
-from .world import Cells, World
+from .world import ACTIONS, Cells, World
 
 MAX_DEMO_STEPS = 1_000_000
 MAX_REWARD = 1e6
-# The longest route, in steps, for which the usual prior will do, and how many times as wide a prior may be.
-SHORT_ROUTE, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 12, 30.0, 3.0
+# In steps: the longest route for which the usual prior will do, and that from which the prior grows with its cube.
+SHORT_ROUTE, LONG_ROUTE = 5, 12
+# As multiples of the usual prior's width: that for drawn routes, the most, and the most for agents that plan jointly.
+SURE_PRIOR, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 6.0, 100.0, 3.0
 # What experts pay for entering what is forbidden, and for a step where the truth gives no reward.
 FORBIDDEN_COST, CONSTRAINED_STEP = -30.0, -0.6
 
@@ -194,19 +196,25 @@ class Scenario(AnyScenario):
     def _prior_width(self, walked: list[int], shortest: list[int]) -> float:
         """Two things take larger weights than the usual prior allows.
 
-        A shortcut that no expert took must cost as much as the steps that it saves. And to keep to a long route with
-        never a step back, as a drawn one does, an agent must be surer of each step than on a short one.
+        A shortcut that no expert took must cost as much as the steps that it saves. And to keep to a route with
+        never a wasted move, as a drawn one does, an agent must be sure of each step: the longer it is, the surer.
         Agents that plan around each other get little of this: the surer they are, the longer their stand-ins swing.
         """
         saved = max(long - short for long, short in zip(walked, shortest, strict=True))
         if len(walked) > 1 and self.settings.coupling != "independent":
             return min(max(1.0, saved / 2), WIDEST_JOINT_PRIOR)
-        sure = max(walked) > SHORT_ROUTE and all(map(self._never_turns_back, self.used_demos))
-        return min(max(1.0, saved / 2, (max(walked) / SHORT_ROUTE) ** 3 if sure else 1.0), WIDEST_PRIOR)
+        steps = max(*walked, *shortest)
+        sure = steps > SHORT_ROUTE and all(map(self._wastes_no_move, self.used_demos))
+        for_sureness = max(min(steps - SHORT_ROUTE + 1, SURE_PRIOR), (steps / LONG_ROUTE) ** 3) if sure else 1.0
+        return min(max(1.0, saved / 2, for_sureness), WIDEST_PRIOR)
 
-    def _never_turns_back(self, demo: Demo) -> bool:
+    def _wastes_no_move(self, demo: Demo) -> bool:
+        """No agent turns back, or walks into a wall."""
         routes = ([cell for cell, _ in groupby(own)] for own in zip(*demo.cells, strict=True))
-        return all(len(set(route)) == len(route) for route in routes)
+        moves = (pair for cells, actions, _ in demo.steps() for pair in zip(cells, actions, strict=True))
+        return all(len(set(route)) == len(route) for route in routes) and not any(
+            action in ACTIONS[:4] and self.world.neighbour(cell, action) == cell for cell, action in moves
+        )
 
     def walked_trips(self) -> list[int]:
         placements = {cells for demo in self.used_demos for cells in demo.cells}

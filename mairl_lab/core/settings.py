@@ -91,8 +91,8 @@ class Settings(Value, kw_only=True):
         Annotated[float, Meta(ge=0, le=1e6)] | Literal["auto"],
         About(
             "L2 penalty",
-            "Pulls weights towards 0. Auto is 0.1 divided by the number of demos, and less on a floor or where the "
-            "experts go a long way.",
+            "Pulls weights towards 0. Auto is 0.1 divided by the number of demos, and less on a floor, or for "
+            "routes that go a long way round or waste no move.",
             "auto, or a number from 0 to 1e6",
             method="m-mdce",
         ),

@@ -64,16 +64,19 @@ def margin(level: float = LEVEL) -> float:
 
 
 class Posterior:
-    """Of one agent's weights."""
+    """Of one agent's weights. `make_task` is called when there is work to do, since a task's tables are large."""
 
-    def __init__(self, task: Task, estimate: Estimate) -> None:
-        self._task, self._size = task, task.features.size
-        self._weights = estimate.weights
-        self._value, _, self._policy = soft.solve(task.mdp, task.features.reward(self._weights), estimate.value, 1e-7)
-        self._evaluate = soft.evaluator(task.mdp, self._policy, 1e-7)
+    def __init__(self, make_task: Callable[[], Task], estimate: Estimate, precision: float) -> None:
+        self._make_task, self._estimate = make_task, estimate
+        self._weights, self._size = estimate.weights, len(estimate.weights)
         # Without a prior, a weight that the demos leave open may be anything short of diverged.
-        self._precision = max(task.evidence.demo_count * task.l2, WEIGHT_LIMIT**-2)
+        self._precision = max(precision, WEIGHT_LIMIT**-2)
         self.prior_deviation: float = self._precision**-0.5
+
+    def free_memory(self) -> None:
+        """Drop the tables and factorisations. They are made again if they are needed."""
+        for name in ("_task", "_policy", "_evaluate", "_rough_inverse"):
+            self.__dict__.pop(name, None)
 
     @cached_property
     def covariance(self) -> Floats | None:
@@ -111,7 +114,7 @@ class Posterior:
 
         def fall(deviations: float) -> float:
             weights = self._weights + deviations * one_deviation
-            return self._task.evidence.demo_count * loss.at(weights, self._value, 1e-7).loss
+            return self._task.evidence.demo_count * loss.at(weights, self._estimate.value, 1e-7).loss
 
         enough, inside, outside = fall(0.0) + reach**2 / 2, 0.0, reach
         for _ in range(5):
@@ -149,6 +152,18 @@ class Posterior:
         source = mdp.gamma * mdp.inflow(pull) - pull.sum(axis=1)
         visits = soft.visits(mdp, self._policy, source, 1e-8 * np.abs(source).max())
         return features.totals(pull + visits) + self._precision * direction
+
+    @cached_property
+    def _task(self) -> Task:
+        return self._make_task()
+
+    @cached_property
+    def _policy(self) -> Floats:
+        return soft.solve(self._task.mdp, self._task.features.reward(self._weights), self._estimate.value, 1e-7).policy
+
+    @cached_property
+    def _evaluate(self) -> Callable[[Floats], Floats]:
+        return soft.evaluator(self._task.mdp, self._policy, 1e-7)
 
     @cached_property
     def _scaling(self) -> Floats:

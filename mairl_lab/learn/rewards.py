@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..core.arrays import Floats
 from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
 from .posterior import Posterior, Uncertain
-from .problem import Estimate, Problem
+from .problem import Estimate, Problem, Task
 from .snapshot import Snapshot
 
 # With no penalty, a weight past this stopped only because the likelihood had become too flat to follow.
@@ -61,15 +62,26 @@ class RewardFit(Snapshot):
             or self.scenario.settings.solver != "likelihood"
         ):
             return []
-        stand_ins = [self.problem.stand_in(n, policy) for n, policy in enumerate(self.policies)]
-        return [Posterior(self.problem.task(n, stand_ins), estimate) for n, estimate in enumerate(self.estimates)]
+        problem, policies = self.problem, self.policies
+
+        def task(agent: int) -> Task:
+            return problem.task(agent, [problem.stand_in(n, policy) for n, policy in enumerate(policies)])
+
+        precision = len(self.scenario.used_demos) * problem.resolved.l2
+        return [Posterior(partial(task, n), estimate, precision) for n, estimate in enumerate(self.estimates)]
 
     @cached_property
     def uncertain_weights(self) -> list[dict[str, Uncertain]]:
         """`named_weights` with their deviations. Each is empty if there is no posterior."""
         if isinstance(self.origin, RewardFit):
             return self.origin.uncertain_weights
-        return [self._uncertain(n) if self.posteriors else {} for n in self.problem.agents]
+        found: list[dict[str, Uncertain]] = [{} for _ in self.problem.agents]
+        for n, posterior in enumerate(self.posteriors):
+            found[n] = self._uncertain(n)
+            for weight in found[n].values():
+                weight.interval()  # a bound is worked out once, and needs the tables
+            posterior.free_memory()
+        return found
 
     @abstractmethod
     def _uncertain(self, agent: int) -> dict[str, Uncertain]: ...
@@ -93,7 +105,7 @@ class RewardFit(Snapshot):
         return {"intervals": ends} if self.learned.posteriors else {}  # type: ignore[attr-defined]
 
     def checked(self) -> Self:
-        _ = self.intervals
+        _ = self.uncertain_weights
         return super().checked()
 
     @property

@@ -14,10 +14,10 @@ from .world import ACTIONS, Cells, World
 
 MAX_DEMO_STEPS = 1_000_000
 MAX_REWARD = 1e6
-# In steps: the longest route for which the usual prior will do, and that from which the prior grows with its cube.
-SHORT_ROUTE, LONG_ROUTE = 5, 12
-# As multiples of the usual prior's width: that for drawn routes, the most, and the most for agents that plan jointly.
-SURE_PRIOR, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 6.0, 100.0, 3.0
+# The longest route, in steps, for which the usual prior will do.
+SHORT_ROUTE = 5
+# As multiples of the usual prior's width: the most for sureness alone, the most of all, and the most for agents that plan jointly.
+SURE_PRIOR, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 8.0, 100.0, 3.0
 # What experts pay for entering what is forbidden, and for a step where the truth gives no reward.
 FORBIDDEN_COST, CONSTRAINED_STEP = -30.0, -0.6
 
@@ -204,9 +204,9 @@ class Scenario(AnyScenario):
         if len(walked) > 1 and self.settings.coupling != "independent":
             return min(max(1.0, saved / 2), WIDEST_JOINT_PRIOR)
         steps = max(*walked, *shortest)
-        sure = steps > SHORT_ROUTE and all(map(self._wastes_no_move, self.used_demos))
-        for_sureness = max(min(steps - SHORT_ROUTE + 1, SURE_PRIOR), (steps / LONG_ROUTE) ** 3) if sure else 1.0
-        return min(max(1.0, saved / 2, for_sureness), WIDEST_PRIOR)
+        if steps <= SHORT_ROUTE or not all(map(self._wastes_no_move, self.used_demos)):
+            return min(max(1.0, saved / 2), WIDEST_PRIOR)
+        return min(max(min(steps - SHORT_ROUTE + 1, SURE_PRIOR), 2.0 * saved), WIDEST_PRIOR)
 
     def _wastes_no_move(self, demo: Demo) -> bool:
         """No agent turns back, or walks into a wall."""

@@ -64,22 +64,27 @@ def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Divide | None
 
 def _sparse_inverse(task: Task, policy: Floats, weight: Floats, ridge: float) -> Divide:
     """A step x changes V by v and Q by q = F x + γ T v, where v = Σ π q. Newton's x is the one that
-    minimises ½ Σ d π (q − v)² + ½ ridge ‖x‖² − g·x under that constraint.
+    minimises ½ Σ d π (q − v)² + ½ ridge ‖x‖² − g·x under that constraint. States that are hardly
+    visited add nothing to the sum and are left out, which on a large map is most of them.
     """
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
-    mdp, features, (states, actions) = task.mdp, task.features, policy.shape
+    mdp, features, kept = task.mdp, task.features, np.flatnonzero(weight > 1e-4 * ridge)
+    policy, weight, place = policy[kept], weight[kept], mdp.place[kept]
+    states, actions = policy.shape
+    numbers = np.full(len(mdp.place) + 1, states)
+    numbers[kept] = np.arange(states)
 
     def matrix(columns: Ints, amounts: Floats, width: int) -> Any:
         rows = np.arange(0, columns.size + 1, columns.shape[-1])
         return sparse.csr_array((amounts.ravel(), columns.ravel().astype(int), rows), (len(rows) - 1, width))
 
-    after = mdp.successors[np.arange(states)[:, None, None], mdp.slots[mdp.place], 0]
-    ahead = matrix(after, mdp.gamma * mdp.chances[mdp.place], states + 1)[:, :-1]
+    after = numbers[mdp.successors[kept[:, None, None], mdp.slots[place], 0]]
+    ahead = matrix(after, mdp.gamma * mdp.chances[place], states + 1)[:, :-1]
     pairs = np.arange(policy.size).reshape(policy.shape)
     here = matrix((pairs // actions).reshape(-1, 1), np.ones(policy.size), states)
-    advantage = sparse.hstack([matrix(features.columns, features.amounts, features.size), ahead - here]).tocsr()
+    advantage = sparse.hstack([matrix(features.columns[kept], features.amounts[kept], features.size), ahead - here]).tocsr()
     constraint = matrix(pairs, policy, policy.size) @ advantage
     curvature = advantage.T @ sparse.diags_array((weight[:, None] * policy).ravel()) @ advantage
     # With both diagonals nudged the matrix is quasi-definite, and needs none of the pivoting that would fill it in.

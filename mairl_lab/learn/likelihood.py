@@ -28,6 +28,8 @@ MEMORY = 12
 # No weight moves further in one step, nor in total before the Hessian is worked out again.
 LONGEST_STEP = 3.0
 STALE_AFTER = 0.3
+# On a large map, a Hessian takes as long as ten or twenty steps do.
+STEPS_PER_FACTORISATION = 5
 
 
 class Point(NamedTuple):
@@ -74,11 +76,12 @@ def fit(task: Task, start: Estimate, known: Curvature) -> Iterator[Estimate]:
     finest = float(np.clip(task.l2 * WEIGHT_TOLERANCE, 1e-9, 1e-5))
     point = loss.at(start.weights, start.value, 10 * finest)
     memory: deque[tuple[Floats, Floats]] = deque(maxlen=MEMORY)
-    for _ in range(MAX_STEPS):
+    costly = task.mdp.others.shape[1] == 1 and task.mdp.shape[0] > curvature.MAX_DENSE_ALONE
+    for number in range(MAX_STEPS):
         slope = _size(point.gradient)
         if slope < max(finest * 0.1, 1e-7):
             break
-        if known.travelled > STALE_AFTER:
+        if known.travelled > STALE_AFTER and not (costly and number % STEPS_PER_FACTORISATION):
             known.inverse_hessian = curvature.inverse_hessian(task, point.estimate.policy, point.visits)
             known.travelled = 0.0
             if known.inverse_hessian:

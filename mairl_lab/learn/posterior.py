@@ -179,7 +179,7 @@ class Posterior:
     @cached_property
     def _rough_inverse(self) -> curvature.Divide | None:
         mdp, _, evidence, *_ = task = self._task
-        visits = evidence.visits(self._policy)
-        if mdp.others.shape[1] > 1:  # lumping by cell needs weight wherever agents go, and not only where demos did
-            visits = soft.visits(mdp, self._policy, evidence.starts, 1e-7)
+        # It leaves out the states that have no weight, so all that agents reach get a little.
+        played = soft.visits(mdp, self._policy, evidence.starts, 1e-9)
+        visits = played if mdp.others.shape[1] > 1 else evidence.visits(self._policy) + 0.01 * played
         return curvature.inverse_hessian(task, self._policy, visits)

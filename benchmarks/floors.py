@@ -33,7 +33,7 @@ def main() -> None:
         rows.append((fit.scenario.settings.lattice, duration(took), f"{overlap:.2f}", f"{violations:.2f}"))
     table(("`lattice`", "Time", "Overlap", "Violations"), rows)
     gap = np.abs(usual.constraints - finer.constraints)
-    print(f"\nThe regions overlap by {shared:.2f}. ω_c differs by {gap.mean():.3f}, and {gap.max():.2f} at most.")
+    print(f"\nThe regions overlap by {shared:.2f}. The maps differ by {gap.mean():.3f} on average.")
 
 
 def _rows(preset: Any) -> Iterator[tuple[str, ...]]:

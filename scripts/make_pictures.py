@@ -34,7 +34,7 @@ class Film:
             began = time.perf_counter()
             self.shoot(0, 60)
             self.frames[-1] = self.frames[-1][0], 1000 * (time.perf_counter() - began)
-        self.shoot(2.5)
+        self.shoot(2.5, settle_ms=1000)
 
     def save(self, path: Path) -> None:
         (first, *rest), durations = zip(*self.frames, strict=True)
@@ -46,6 +46,7 @@ def main() -> None:
     with sync_playwright() as playwright, lab_server() as server:
         app = App(launch(playwright).new_page(viewport=PROJECTOR), server.url)
         app.learn()
+        expect(app.page.locator(".ml-legend")).to_contain_text("90% interval")
         app.page.screenshot(path=FOLDER / "lab.png")
         film = Film(app)
         app.press("Reset", "Delete all")

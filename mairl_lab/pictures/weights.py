@@ -26,5 +26,5 @@ def in_words(weight: "Uncertain", decimals: int = 1) -> str:
         return "unknown"
     if not weight.upper_bound:
         return f"{number(weight.value, decimals)} ± {number(high - weight.value, decimals)}"
-    bound = f"costs at least {number(-high, decimals)}" if high < -0.05 else f"could be up to {high:+z.{decimals}f}"
+    bound = f"costs at least {number(-high, decimals)}" if high < -0.05 else f"up to {high:+z.{decimals}f}"
     return f"{number(weight.value, decimals)} ({bound})"

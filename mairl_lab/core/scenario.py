@@ -16,7 +16,7 @@ MAX_DEMO_STEPS = 1_000_000
 MAX_REWARD = 1e6
 # The longest route, in steps, for which the usual prior will do.
 SHORT_ROUTE = 5
-# As multiples of the usual prior's width: the most for sureness alone, the most of all, and the most for agents that plan jointly.
+# The widest priors, as multiples of the usual one: for sureness alone, of all, and for agents that plan jointly.
 SURE_PRIOR, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 8.0, 100.0, 3.0
 # What experts pay for entering what is forbidden, and for a step where the truth gives no reward.
 FORBIDDEN_COST, CONSTRAINED_STEP = -30.0, -0.6

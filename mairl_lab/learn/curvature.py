@@ -84,7 +84,9 @@ def _sparse_inverse(task: Task, policy: Floats, weight: Floats, ridge: float) ->
     ahead = matrix(after, mdp.gamma * mdp.chances[place], states + 1)[:, :-1]
     pairs = np.arange(policy.size).reshape(policy.shape)
     here = matrix((pairs // actions).reshape(-1, 1), np.ones(policy.size), states)
-    advantage = sparse.hstack([matrix(features.columns[kept], features.amounts[kept], features.size), ahead - here]).tocsr()
+    advantage = sparse.hstack(
+        [matrix(features.columns[kept], features.amounts[kept], features.size), ahead - here]
+    ).tocsr()
     constraint = matrix(pairs, policy, policy.size) @ advantage
     curvature = advantage.T @ sparse.diags_array((weight[:, None] * policy).ravel()) @ advantage
     # With both diagonals nudged the matrix is quasi-definite, and needs none of the pivoting that would fill it in.

@@ -1,5 +1,7 @@
 """Drawing and recording, with real pointer, touch and key events."""
 
+import re
+
 import pytest
 from driver import PROJECTOR
 from playwright.sync_api import expect
@@ -48,10 +50,11 @@ def test_every_corner_of_an_oblong_world_takes_clicks_and_shows_its_own_numbers(
     app.learn()
     weights = app.download("Download…", "Weights (CSV)")
     app.press("Close")
+    expect(app.button("Close")).to_have_count(0)  # or the pointer would move on the sheet, and not on the map
     for row, col in corners:
         weight = float(next(line for line in weights.splitlines() if f"[{row}, {col}]" in line).split(",")[-1])
-        shown = f"row {row}, col {col}\nreward {weight:z.2f}".replace("-", "−")
-        expect(app.hover(0, (row + 0.5) / rows, (col + 0.5) / cols)).to_have_text(shown)
+        shown = f"row {row}, col {col}\nreward {weight:z.2f} ± ".replace("-", "−")
+        expect(app.hover(0, (row + 0.5) / rows, (col + 0.5) / cols)).to_have_text(re.compile(f"^{re.escape(shown)}"))
 
 
 def test_dragging_markers_resizing_and_undo(app):

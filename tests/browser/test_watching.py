@@ -130,7 +130,7 @@ def test_nash_experts_on_demand(app):
     assert {tuple(demo["actions"][0]) for demo in app.saved()["demos"]} == {("right", "up")}
 
 
-def test_paint_generate_learn_and_cut_a_link(app):
+def test_paint_generate_and_learn_constraints(app):
     app.preset("Empty grid")
     app.press("Settings…")
     app.choose("Method", "d-icrl")
@@ -142,6 +142,10 @@ def test_paint_generate_learn_and_cut_a_link(app):
     expect(app.maps).to_have_count(4)
     for crosses in app.maps.locator(".ml-forbidden").all():
         assert crosses.get_attribute("d").count("M") == 3
+
+
+def test_cutting_a_learner_off_in_mid_run_parts_the_maps(app):
+    app.preset("Hidden cells, 1 to 4 demos each")
     app.choose("Speed", "½ ×")
     app.press("Learn")
     expect(app.status).to_contain_text(re.compile(r"Round [1-9]"))
@@ -150,6 +154,8 @@ def test_paint_generate_learn_and_cut_a_link(app):
         expect(app.page.get_by_role("button", name=f"Mend the link between learners {link}")).to_be_attached()
     app.choose("Speed", "Instant")
     expect(app.status).to_contain_text("Not settled after 100 rounds: learners differ")
+    alone, *connected = (crosses.get_attribute("d") for crosses in app.maps.locator(".ml-forbidden").all())
+    assert len(connected) == 3 and len(set(connected)) == 1 and alone not in connected
     saved = ml.loads(app.download("Save"))
     assert saved.settings.changes[-1].cut == ((0, 1), (0, 3)) and saved.settings.changes[-1].round > 1
     expect(app.status).to_have_text(ml.fit(saved).headline)
@@ -198,7 +204,7 @@ def test_five_strokes_around_a_patch_make_it_avoided(app):
     expect(app.demos).to_have_text("5 demos")
     app.learn("after 100 rounds")
     app.press("Together")
-    expect(app.maps.first).to_contain_text("Mean over learners")
+    expect(app.maps.first).to_contain_text("Every learner")
     expect(app.maps.first.locator(".ml-forbidden")).to_be_visible()
     fit = ml.fit(ml.loads(app.download("Save")))
     assert fit.region[40, 40] and not fit.region[22, 40] and not fit.region[58, 40]

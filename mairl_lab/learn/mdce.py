@@ -67,6 +67,7 @@ def _solver(problem: Problem) -> Callable[[int, Estimate, Sequence[Floats]], Ite
     """Fits one agent, from an estimate, against stand-ins."""
     settings = problem.scenario.settings
     rng, shapes = np.random.default_rng(settings.seed), [likelihood.Curvature() for _ in problem.agents]
+    restarted: set[int] = set()
 
     def fit(agent: int, start: Estimate, stand_ins: Sequence[Floats]) -> Iterator[Estimate]:
         if settings.solver == "sampled":
@@ -74,6 +75,10 @@ def _solver(problem: Problem) -> Callable[[int, Estimate, Sequence[Floats]], Ite
         task = problem.task(agent, stand_ins)
         if settings.solver == "matching":
             return matching.fit(task, start, settings.updates, settings.step_size)
+        if agent in problem.centres and agent not in restarted:
+            # Lingering is a local minimum under the moved prior too, so the fit must not start from it.
+            restarted.add(agent)
+            start, shapes[agent] = start._replace(weights=problem.centres[agent]), likelihood.Curvature()
         # Alone, an agent's loss never changes, so there is no next fit to keep a large factorisation for.
         return likelihood.fit(task, start, shapes[agent] if task.mdp.others.shape[1] > 1 else likelihood.Curvature())
 

@@ -5,6 +5,7 @@ import pytest
 from helpers import grid, reference
 
 import mairl_lab as ml
+from benchmarks import hand_like_worlds
 from benchmarks.common import crossing, drawn
 from mairl_lab.core import soft
 from mairl_lab.core.budget import LIMIT_VARIABLE
@@ -24,6 +25,13 @@ def test_the_discount_follows_the_longest_shortest_path(steps, gamma):
 def test_in_a_long_maze_all_agents_arrive():
     scenario = reference("long-maze")
     assert all(scenario.world.is_over(each.cells[-1]) for each in ml.fit(scenario).play(200))
+
+
+@pytest.mark.parametrize("seed", [14, 114, 429, 464, 529])
+def test_after_one_unfinished_demo_the_agent_goes_on_to_its_goal(seed):
+    scenario = hand_like_worlds.world(seed)
+    (demo,), is_over = scenario.demos, scenario.world.is_over
+    assert not is_over(demo.cells[-1]) and all(is_over(each.cells[-1]) for each in ml.fit(scenario).play(100))
 
 
 def test_two_agents_on_long_drawn_routes_settle():

@@ -102,6 +102,14 @@ def test_experts_go_round_a_thin_solid_wall():
         assert floor.has_arrived(0, walked[-1]) and not WALL.crossed(walked[:-1], walked[1:]).any()
 
 
+@pytest.mark.parametrize("share", [0.5, 0.8, 1.0])
+def test_rewards_lead_round_what_one_stroke_went_round_even_if_it_stops_short(share):
+    stroke = ml.Track((ml.stroke_to_path(LINE, 0, arc(2.0, np.linspace(0, share, 30))),))
+    paths = [each.paths[0] for each in ml.fit(ml.FloorScenario(LINE, (stroke,)), method="m-mdce").play(200)]
+    assert all(LINE.finishes(0, path) for path in paths)
+    assert np.mean([inside_any([ml.Obstacle((4.0, 5.0), 1.0)], np.array(path.points)).any() for path in paths]) <= 0.05
+
+
 def test_a_new_solid_sets_aside_the_tracks_through_it():
     scenario = ml.FloorScenario(LINE, (ml.Track((ml.stroke_to_path(LINE, 0, [(1, 5), (9, 5)]),)),))
     walled = scenario.with_world(LINE.replace(obstacles=(WALL,)))

@@ -23,7 +23,9 @@ from .world import Floor, Point, Track
 STEP_WIDTH, BUMP_WIDTH = 3.0, 10.0
 # A few strokes pin the reward only where they run, and noise soon takes an agent off them. So one more weight is paid
 # on all the ground that is over so many strides from its strokes. Its width is shared among the demos, and so fades.
-UNTRODDEN_WIDTH, UNTRODDEN_FROM = 150.0, 0.35
+UNTRODDEN_WIDTH, UNTRODDEN_FROM = 150.0, 0.4
+# Where a step's heading led must be spared too, but narrowly: it can lie inside what the stroke went round.
+SPARED_LANDING = 0.15
 
 
 class FloorProblem(Problem):
@@ -56,12 +58,11 @@ class FloorProblem(Problem):
         return np.repeat(widths, [1, self.ground.bumps.size, 1])
 
     def _untrodden(self, agent: int) -> Floats:
-        """By pixel, from 0 to 1. It would wall in an agent whose strokes all stop short of its goal."""
-        floor, paths = self.ground.floor, [demo.paths[agent] for demo in self.scenario.used_demos]
-        if not any(floor.finishes(agent, path) for path in paths):
-            return np.zeros(floor.pixels.shape[:2])
-        rising = np.clip(self.ground.strides_from(paths) / UNTRODDEN_FROM - 1, 0, 1)
-        return rising * ~floor.has_arrived(agent, floor.pixels)
+        """By pixel, from 0 to 1. If every stroke stops short, the rest of the way is left open."""
+        ground, paths = self.ground, [demo.paths[agent] for demo in self.scenario.used_demos]
+        from_lines = ground.strides_from_lines(paths)
+        away = np.minimum(from_lines / UNTRODDEN_FROM, ground.strides_from_landings(paths) / SPARED_LANDING)
+        return np.clip(away - 1, 0, 1) * ~ground.nearer_the_goal(agent, from_lines == 0)
 
     def weight_count(self, agent: int) -> int:
         return len(self.widths)

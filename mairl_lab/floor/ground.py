@@ -6,7 +6,7 @@ from itertools import starmap
 import numpy as np
 from scipy import ndimage
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Flags, Floats, Ints
 from ..core.errors import LabError
 from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
@@ -43,16 +43,30 @@ class Ground:
         row, col = self.pixel_under(points)
         return row * self.floor.pixels.shape[1] + col
 
-    def strides_from(self, paths: Iterable[Path]) -> Floats:
-        """How far each pixel is from the nearest path, or from where a step's heading led, which is a little aside."""
-        crossed = np.zeros(self.floor.pixels.shape[:2], bool)
-        for path in (path for path in paths if path.headings):
-            points = np.array(path.points)
-            crossed[self.pixel_under(self.floor.landings(points[:-1])[range(len(points) - 1), path.headings])] = True
-            crossed[self.pixel_under(np.linspace(points[:-1], points[1:], 2 * PIXELS_PER_STRIDE))] = True
-        if not crossed.any():
-            return np.full(crossed.shape, np.inf)
-        return ndimage.distance_transform_edt(~crossed) / PIXELS_PER_STRIDE
+    def strides_from_lines(self, paths: Iterable[Path]) -> Floats:
+        """How far each pixel is from the nearest path."""
+        lines = (np.array(path.points) for path in paths if path.headings)
+        return self._strides_from(np.linspace(line[:-1], line[1:], 2 * PIXELS_PER_STRIDE) for line in lines)
+
+    def strides_from_landings(self, paths: Iterable[Path]) -> Floats:
+        """How far each pixel is from where a step's heading led. With eight headings, that is aside from the path."""
+        steps = ((np.array(path.points[:-1]), path.headings) for path in paths if path.headings)
+        return self._strides_from(self.floor.landings(stood)[range(len(stood)), chosen] for stood, chosen in steps)
+
+    def _strides_from(self, batches: Iterable[Floats]) -> Floats:
+        marked = np.zeros(self.floor.pixels.shape[:2], bool)
+        for points in batches:
+            marked[self.pixel_under(points)] = True
+        if not marked.any():
+            return np.full(marked.shape, np.inf)
+        return ndimage.distance_transform_edt(~marked) / PIXELS_PER_STRIDE
+
+    def nearer_the_goal(self, agent: int, places: Flags) -> Flags:
+        """The pixels from which the way to the goal, round any solids, is no longer than from the best of `places`."""
+        free, nearer = self.floor.is_free(self.floor.pixels), self.floor.has_arrived(agent, self.floor.pixels)
+        while not (nearer & places).any() and ((wider := ndimage.binary_dilation(nearer, mask=free)) != nearer).any():
+            nearer = wider
+        return nearer
 
     def moved_to(self, floor: Floor) -> AnyScenario:
         old = self.floor

@@ -48,7 +48,8 @@ class FloorModel(ConstraintModel):
         self.footprints = {v: self._footprint(own) for v, own in self._hands.items()}
 
     def _footprint(self, demos: Sequence[Track]) -> Footprint:
-        away = self.ground.strides_from(path for demo in demos for path in demo.paths).ravel()
+        paths = [path for demo in demos for path in demo.paths]
+        away = np.minimum(self.ground.strides_from_lines(paths), self.ground.strides_from_landings(paths)).ravel()
         return Footprint(away <= WALKED_WITHIN, away <= CHOSEN_WITHIN * min(1, 4 / len(demos)))
 
     def task(self, demos: Sequence[Track]) -> Task:

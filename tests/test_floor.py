@@ -110,6 +110,15 @@ def test_rewards_lead_round_what_one_stroke_went_round_even_if_it_stops_short(sh
     assert np.mean([inside_any([ml.Obstacle((4.0, 5.0), 1.0)], np.array(path.points)).any() for path in paths]) <= 0.05
 
 
+@pytest.mark.parametrize("blocks", [[(6.0, 8.0)], [(3.5, 3.0), (7.5, 5.0)]])
+def test_there_is_no_way_between_a_solid_and_what_it_touches(blocks):
+    floor = LINE.replace(obstacles=tuple(ml.Obstacle((5.0, y), size=(0.25, height)) for y, height in blocks))
+    on_the_seams = np.array([(4.7, 10.0), (4.7, 5.0), (5.3, 10.0), (5.3, 5.0)])
+    assert (np.sign(floor.landings(on_the_seams)[..., 0] - 5) == np.sign(on_the_seams[:, :1] - 5)).all()
+    along_its_side = ml.stroke_to_path(floor, 0, [(1, 5), (4.875, 8), (4.875, 1.5), (9, 1.5)])
+    assert why_impossible(floor, ml.Track((along_its_side,))) is None
+
+
 def test_a_new_solid_sets_aside_the_tracks_through_it():
     scenario = ml.FloorScenario(LINE, (ml.Track((ml.stroke_to_path(LINE, 0, [(1, 5), (9, 5)]),)),))
     walled = scenario.with_world(LINE.replace(obstacles=(WALL,)))

@@ -1,7 +1,7 @@
 """What both methods need of a floor: its features, its lattices and its pixels."""
 
 from collections.abc import Iterable, Sequence
-from itertools import starmap
+from itertools import cycle, starmap
 
 import numpy as np
 from scipy import ndimage
@@ -64,7 +64,11 @@ class Ground:
     def nearer_the_goal(self, agent: int, places: Flags) -> Flags:
         """The pixels from which the way to the goal, round any solids, is no longer than from the best of `places`."""
         free, nearer = self.floor.is_free(self.floor.pixels), self.floor.has_arrived(agent, self.floor.pixels)
-        while not (nearer & places).any() and ((wider := ndimage.binary_dilation(nearer, mask=free)) != nearer).any():
+        # Spreading by sides and by corners in turn makes an octagon, which is close to a circle.
+        for reach in cycle((1, 2)):
+            wider = ndimage.binary_dilation(nearer, ndimage.generate_binary_structure(2, reach), mask=free)
+            if (nearer & places).any() or (wider == nearer).all():
+                break
             nearer = wider
         return nearer
 

@@ -21,6 +21,7 @@ DIRECTIONS = np.array([(math.cos(k * math.pi / 4), math.sin(k * math.pi / 4)) fo
 STRIDES_ACROSS, MAX_STRIDES_ACROSS = 16, 64
 MAX_OBSTACLES = 100
 PIXELS_PER_STRIDE = 5
+HAIR = 1e-9
 
 
 class Obstacle(Value):
@@ -44,7 +45,9 @@ class Obstacle(Value):
         if self.radius is not None:
             along = np.clip(-(tails * moves).sum(axis=-1) / np.maximum((moves**2).sum(axis=-1), 1e-300), 0, 1)
             return np.linalg.norm(tails + along[..., None] * moves, axis=-1) < self.radius
-        half, moves = np.divide(self.size or 0, 2), np.where(moves == 0, 1e-30, moves)
+        # A move along a side counts, or there would be a way between a solid and whatever it touches.
+        half = np.divide(self.size or 0, 2) + np.where(np.abs(moves) < HAIR, HAIR, 0.0)
+        moves = np.where(moves == 0, 1e-30, moves)
         one, other = (-half - tails) / moves, (half - tails) / moves
         enters, leaves = np.minimum(one, other).max(axis=-1), np.maximum(one, other).min(axis=-1)
         return np.maximum(enters, 0) < np.minimum(leaves, 1)

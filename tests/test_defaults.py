@@ -34,6 +34,16 @@ def test_after_one_unfinished_demo_the_agent_goes_on_to_its_goal(seed):
     assert not is_over(demo.cells[-1]) and all(is_over(each.cells[-1]) for each in ml.fit(scenario).play(100))
 
 
+def test_two_agents_keep_to_a_small_drawn_detour():
+    world = grid(5, 8, [(0, 1), (4, 4)], [(0, 6), (4, 3)])
+    first = [(0, 1), *((row, 0) for row in range(5)), *((4, col) for col in range(1, 5))]
+    second = [(0, 6), *((row, 7) for row in range(5)), (4, 6), (4, 5), (3, 5), (3, 4), (3, 3), (4, 3)]
+    demo = ml.follow_routes(world, [first, second], np.random.default_rng(0))
+    episodes = ml.fit(ml.Scenario(world, (demo, demo))).play(500)
+    middle = {(row, col) for row in (1, 2) for col in (2, 3, 4)}
+    assert np.mean([any(middle & set(cells) for cells in each.cells) for each in episodes]) <= 0.05
+
+
 def test_two_agents_on_long_drawn_routes_settle():
     assert ml.fit(drawn(crossing(15)), iterations=30).status == "converged"
 

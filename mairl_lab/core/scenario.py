@@ -201,12 +201,13 @@ class Scenario(AnyScenario):
         Agents that plan around each other get little of this: the surer they are, the longer their stand-ins swing.
         """
         saved = max(long - short for long, short in zip(walked, shortest, strict=True))
-        if len(walked) > 1 and self.settings.coupling != "independent":
-            return min(max(1.0, saved / 2), WIDEST_JOINT_PRIOR)
         steps = max(*walked, *shortest)
-        if steps <= SHORT_ROUTE or not all(map(self._wastes_no_move, self.used_demos)):
-            return min(max(1.0, saved / 2), WIDEST_PRIOR)
-        return min(max(min(steps - SHORT_ROUTE + 1, SURE_PRIOR), 2.0 * saved), WIDEST_PRIOR)
+        drawn = steps > SHORT_ROUTE and all(map(self._wastes_no_move, self.used_demos))
+        for_shortcuts = max(1.0, 2.0 * saved if drawn else saved / 2)
+        if len(walked) > 1 and self.settings.coupling != "independent":
+            return min(for_shortcuts, WIDEST_JOINT_PRIOR)
+        for_sureness = min(steps - SHORT_ROUTE + 1, SURE_PRIOR) if drawn else 1.0
+        return min(max(for_shortcuts, for_sureness), WIDEST_PRIOR)
 
     def _wastes_no_move(self, demo: Demo) -> bool:
         """No agent turns back, or walks into a wall."""

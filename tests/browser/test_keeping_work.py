@@ -101,3 +101,10 @@ def test_a_dead_kernel_says_so_and_the_work_can_be_downloaded(context, server):
     assert ml.loads(app.download("Download my work")).world.map[0] == "..#.."
     app.page.reload()
     expect(app.banner).to_contain_text("Your work is back")
+
+
+def test_a_page_that_is_slow_to_leave_raises_no_error(app):
+    app.learn()
+    app.page.evaluate("dispatchEvent(new Event('beforeunload'))")  # on which Voilà gives up its kernel
+    expect(app.page.locator(".ml-lost")).to_be_visible()
+    assert not app.errors

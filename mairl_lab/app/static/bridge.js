@@ -73,6 +73,15 @@ class Autosaves {
   }
 }
 
+// Voilà gives up its kernel as soon as a page begins to unload, and timers may still fire after that.
+function sendFromTimer(model, event) {
+  try {
+    model.send({ event });
+  } catch (error) {
+    if (error.message !== "Cannot send") throw error;
+  }
+}
+
 function watchConnection(model, el, signal) {
   el.innerHTML = `<div class="ml-lost" role="alert" hidden>The lab is not answering: its connection may be lost.
     Reload the page to carry on from the autosave. <button type="button">Download my work</button></div>`;
@@ -85,7 +94,7 @@ function watchConnection(model, el, signal) {
     if (document.hidden || (Date.now() - used > PING_FOR_MS && !unanswered)) return;
     notice.hidden = unanswered++ * PING_EVERY_MS < LOST_AFTER_MS;
     notice.lastChild.hidden = !model.get("work").text;
-    model.send({ event: "ping" });
+    sendFromTimer(model, "ping");
   }, PING_EVERY_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
   model.on("msg:custom", () => {
@@ -106,7 +115,7 @@ function render({ model, el, signal }) {
   watchConnection(model, el, signal);
 
   model.on("change:frame", () => {
-    const acknowledge = () => model.send({ event: "painted" });
+    const acknowledge = () => sendFromTimer(model, "painted");
     if (document.hidden) acknowledge();
     else requestAnimationFrame(() => setTimeout(acknowledge));
   });

@@ -64,6 +64,11 @@ class Mdp:
         """States and actions."""
         return len(self.place), self.slots.shape[1]
 
+    @property
+    def alone(self) -> bool:
+        """Whether there are no other agents' moves to average over."""
+        return self.others.shape[1] == 1
+
     @cached_property
     def direct(self) -> bool:
         """Whether every action is its own move, so that the first stage can be skipped."""
@@ -131,7 +136,7 @@ def evaluate(mdp: Mdp, policy: Floats, pay: Floats, tolerance: float = 1e-10) ->
 
 def evaluator(mdp: Mdp, policy: Floats, tolerance: float) -> Callable[[Floats], Floats]:
     """`evaluate`, for one policy and many pays. A lone agent's system is factorised once."""
-    if mdp.others.shape[1] > 1 or not len(policy):
+    if not mdp.alone or not len(policy):
         return lambda pay: evaluate(mdp, policy, pay, tolerance)
     factors = _factorised(mdp, mdp.by_move(policy))
     return lambda pay: np.append(factors.solve(pay), 0.0)

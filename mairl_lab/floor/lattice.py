@@ -88,24 +88,19 @@ class Lattice:
         place = np.arange(states, dtype=np.uint32)
         return soft.Mdp(place, slots, weights, successors, np.ones((states, 1)), self.gamma)
 
-    def features(self, tracks: Sequence[Track], at: Basis, step_column: int, first: int, size: int) -> Features:
-        """A weight for `step`, and from column `first` on, those that `at` gives for the point landed on."""
-        numbers, heights = at(self._landings(tracks))
-        columns = np.insert(numbers + first, 0, step_column, axis=2).astype(np.uint32)
-        return Features(columns, np.insert(heights, 0, 1.0, axis=2), size)
-
-    def _landings(self, tracks: Sequence[Track]) -> Floats:
+    def landings(self, tracks: Sequence[Track]) -> Floats:
+        """Where each heading leads from each state: the nodes, then the places where the agent stood in `tracks`."""
         return self.floor.landings(np.vstack([self.nodes, _steps_of(tracks, self.agent)[0]]))
 
     def task(self, tracks: Sequence[Track], at: Basis, step_column: int, first: int, size: int) -> Task:
-        """The agent's inverse problem, with those `features`."""
+        """The agent's inverse problem, with the `landing_features` that these arguments give."""
         stood, headings, times = _steps_of(tracks, self.agent)
-        features = self.features(tracks, at, step_column, first, size)
+        landings = self.landings(tracks)
         rows, demos = len(self.nodes) + np.arange(len(stood)), max(len(tracks), 1)
         starts = np.append(np.zeros(len(self.nodes)), (times == 0) / demos)
         chances = np.eye(len(HEADINGS))[headings]
         evidence = Evidence(rows, chances, np.ones(len(rows)), self.gamma**times / demos, starts, len(tracks))
-        return Task(self.mdp(self._landings(tracks)), features, evidence)
+        return Task(self.mdp(landings), landing_features(landings, at, step_column, first, size), evidence)
 
 
 class Planner:
@@ -153,6 +148,13 @@ class Planner:
             lengths += going
         by_run = np.stack(points, axis=1), np.array(headings, int).reshape(-1, count).T
         return [Path(run[: t + 1].tolist(), turns[:t].tolist()) for run, turns, t in zip(*by_run, lengths, strict=True)]
+
+
+def landing_features(landings: Floats, at: Basis, step_column: int, first: int, size: int) -> Features:
+    """A weight for `step`, and from column `first` on, those that `at` gives for the point landed on."""
+    numbers, heights = at(landings)
+    columns = np.insert(numbers + first, 0, step_column, axis=2).astype(np.uint32)
+    return Features(columns, np.insert(heights, 0, 1.0, axis=2), size)
 
 
 def walk_together(

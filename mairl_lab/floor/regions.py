@@ -19,7 +19,7 @@ from ..learn.problem import Task
 from ..learn.witness import Footprint
 from .conduct import landed_on
 from .ground import SCORED_RUNS, Ground
-from .lattice import Planner, walk_together
+from .lattice import Planner, landing_features, walk_together
 from .world import PIXELS_PER_STRIDE, Floor, Point, Track, inside_any
 
 # Lower than on a grid, since bumps blur an edge.
@@ -61,9 +61,9 @@ class FloorModel(ConstraintModel):
         def pixel_at(points: Floats) -> tuple[Ints, Floats]:
             return self.ground.spot_under(points)[..., None], np.ones((*points.shape[:-1], 1))
 
-        lattices = self.ground.lattices
+        lattices, demos = self.ground.lattices, self._hands[learner]
         size = len(lattices) + len(self.spots.candidates)
-        parts = [each.features(self._hands[learner], pixel_at, each.agent, len(lattices), size) for each in lattices]
+        parts = [landing_features(each.landings(demos), pixel_at, each.agent, len(lattices), size) for each in lattices]
         columns, amounts = np.concatenate([p.columns for p in parts]), np.concatenate([p.amounts for p in parts])
         return task._replace(features=Features(columns, amounts, size))
 

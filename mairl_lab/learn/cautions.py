@@ -139,11 +139,13 @@ class _Check:
     def bumps(self) -> Iterator[str]:
         own, theirs = self._bumping
         if _more_often(own, theirs, OFTEN_BUMPING):
-            yield f"Learned agents bump in {own} of episodes, against {theirs} of the demos. {self._why_bumping()}"
+            cause = self._why_bumping()
         elif _beyond_chance(_opposite(own), _opposite(theirs)):
             joint = self.scenario.resolved.joint
             cause = "The experts may plan as if alone." if joint else "The experts may seek each other out."
-            yield f"Learned agents bump in {own} of episodes, against {theirs} of the demos. {cause}"
+        else:
+            return
+        yield f"Learned agents bump in {own} of episodes, against {theirs} of the demos. {cause}"
 
     def trespasses(self) -> Iterator[str]:
         places = {

@@ -15,6 +15,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from ..core.arrays import Floats, Ints
 from ..core.jit import kernel
+from ..core.soft import Mdp
 from .problem import Task
 
 # Dense algebra stays cheaper than the sweeps up to about these sizes. The most visited are kept.
@@ -25,6 +26,11 @@ MAX_DENSE_ALONE = 200
 Divide = Callable[[Floats], Floats]
 
 
+def is_sparse(mdp: Mdp) -> bool:
+    """Whether the Hessian is factorised as a sparse system, as a lone agent's is on all but a small map."""
+    return mdp.alone and mdp.shape[0] > MAX_DENSE_ALONE
+
+
 def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Divide | None:
     """A function that divides a vector by the Hessian, or None for features that do not lump by cell."""
     mdp, features, _, l2, named, _ = task
@@ -32,7 +38,7 @@ def inverse_hessian(task: Task, policy: Floats, visits: Floats) -> Divide | None
         return None
     weight = np.abs(visits @ np.ones(visits.shape[1]))
     ridge = l2 + 1e-7
-    if mdp.others.shape[1] == 1 and len(weight) > MAX_DENSE_ALONE:
+    if is_sparse(mdp):
         return _sparse_inverse(task, policy, weight, ridge)
     cells, cell_numbers = _heaviest(np.bincount(mdp.place, weight, len(mdp.slots)), MAX_CELLS, 1e-4 * ridge)
     use = np.abs(features.totals(np.abs(visits)))

@@ -76,7 +76,7 @@ def fit(task: Task, start: Estimate, known: Curvature) -> Iterator[Estimate]:
     finest = float(np.clip(task.l2 * WEIGHT_TOLERANCE, 1e-9, 1e-5))
     point = loss.at(start.weights, start.value, 10 * finest)
     memory: deque[tuple[Floats, Floats]] = deque(maxlen=MEMORY)
-    costly = task.mdp.others.shape[1] == 1 and task.mdp.shape[0] > curvature.MAX_DENSE_ALONE
+    costly = curvature.is_sparse(task.mdp)
     for number in range(MAX_STEPS):
         slope = _size(point.gradient)
         if slope < max(finest * 0.1, 1e-7):

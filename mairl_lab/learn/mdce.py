@@ -80,7 +80,7 @@ def _solver(problem: Problem) -> Callable[[int, Estimate, Sequence[Floats]], Ite
             restarted.add(agent)
             start, shapes[agent] = start._replace(weights=problem.centres[agent]), likelihood.Curvature()
         # Alone, an agent's loss never changes, so there is no next fit to keep a large factorisation for.
-        return likelihood.fit(task, start, shapes[agent] if task.mdp.others.shape[1] > 1 else likelihood.Curvature())
+        return likelihood.fit(task, start, likelihood.Curvature() if task.mdp.alone else shapes[agent])
 
     return fit
 

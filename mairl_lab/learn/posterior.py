@@ -181,5 +181,5 @@ class Posterior:
         mdp, _, evidence, *_ = task = self._task
         # It leaves out the states that have no weight, so all that agents reach get a little.
         played = soft.visits(mdp, self._policy, evidence.starts, 1e-9)
-        visits = played if mdp.others.shape[1] > 1 else evidence.visits(self._policy) + 0.01 * played
+        visits = evidence.visits(self._policy) + 0.01 * played if mdp.alone else played
         return curvature.inverse_hessian(task, self._policy, visits)

@@ -131,12 +131,11 @@ def agent_map(fit: "GridRewards", agent: "AgentFit", view: str, scale: Scale, op
 def _with_margins(drawn: MapView, numbers: Floats, agent: "AgentFit") -> MapView:
     from ..learn.posterior import margin
 
-    if (deviations := agent.cell_deviations) is None:
+    # With features of the user's own, the map has their pay in it too.
+    if agent.family.extra or (deviations := agent.cell_deviations) is None:
         return drawn
     names, deviations = drawn.number_names, deviations.reshape(numbers.shape)
-    if agent.family.extra:  # the map has their pay in it too
-        deviations = np.full(numbers.shape, np.nan)
-    elif against := agent.against_neighbours:
+    if against := agent.against_neighbours:
         names = (*names, "against its neighbours")
         numbers, deviations = np.dstack([numbers, against[0]]), np.dstack([deviations, against[1]])
     return replace(drawn, numbers=numbers, number_names=names, margins=margin() * deviations)

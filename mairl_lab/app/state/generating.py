@@ -80,9 +80,8 @@ class Generating:
             truth = truth.replace(equilibrium=job.value.truth.equilibrium)
         kept = self.workspace.supersede_demos(job.value.demos, truth=truth)
         remarks = [f"Your {kept} recorded ones are kept, but left out."] * bool(kept)
-        remarks += ["Most never arrive: make step cost more, or raise the experts' γ under Settings."] * _mostly_lost(
-            job.value
-        )
+        if _mostly_lost(job.value):
+            remarks.append("Most never arrive: make step cost more, or raise the experts' γ under Settings.")
         return " ".join(["Generated the demos.", *remarks]) * bool(remarks)
 
 

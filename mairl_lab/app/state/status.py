@@ -21,9 +21,9 @@ def run_status(learning: Learning, warming_up: bool) -> str:
     if learning.what_if:
         if learning.stale:
             return "What if: working it out…" if learning.busy else "What if: the rewards do not fit this world."
-        unsettled = shown is not None and shown.status == "not settled" != shown.learned.status
         if shown and shown.learned.status in ("not settled", "diverged"):
             return f"What if: the same rewards, of a run that ended {shown.learned.status}."
+        unsettled = shown is not None and shown.status == "not settled"
         return "What if: the same rewards on the board as it is." + " The agents do not settle." * unsettled
     if learning.outdated:
         return "Stale: the board has changed. Press Learn."

@@ -8,7 +8,7 @@ import pytest
 from helpers import grid, settle, taking_turns
 
 import mairl_lab as ml
-from mairl_lab.app.state import roster, run, transfers
+from mairl_lab.app.state import opening, roster, run, transfers
 from mairl_lab.app.state.desk import MODES
 from mairl_lab.app.state.session import Session
 from mairl_lab.core import edits
@@ -206,7 +206,7 @@ def test_a_bad_file_changes_nothing():
     session = opened("gw1")
     for files in ({"a.json": b"{"}, {"a.csv": b"x"}, {"a.pkl": b""}, {"a.scen": b""}, {"a.toml": b"title = 1"}):
         session.banner = None
-        session.do(lambda files=files: transfers.open_files(session, files))
+        session.do(lambda files=files: opening.open_files(session, files))
         assert session.banner.is_error and "went wrong" not in session.banner.words and not session.workspace.past
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.errors import LabError
 from ...files import scenarios
-from ..state import transfers
+from ..state import opening, transfers
 from ..state.session import Session
 from .elements import Bridge, Opener
 from .panel import Page
@@ -19,7 +19,7 @@ class Browser:
     def __init__(self, page: Page, session: Session, restores: bool) -> None:
         self._page, self._session = page, session
         self.bridge = page.make(Bridge, "ml-floating", restores=restores)
-        self.opener = page.make(Opener, accept=transfers.ACCEPTED, limit=scenarios.MAX_FILE_BYTES)
+        self.opener = page.make(Opener, accept=opening.ACCEPTED, limit=scenarios.MAX_FILE_BYTES)
         self.address = ""
         self.earlier: list[tuple[str, str]] = []
         self._upload: dict[tuple[int, str], bytearray] = {}
@@ -101,4 +101,4 @@ class Browser:
         files: dict[str, bytes] = {}
         for (number, name), data in upload.items():  # students' files may share a name
             files[f"({number + 1}) {name}" if name in files else name] = bytes(data)
-        transfers.open_files(self._session, files)
+        opening.open_files(self._session, files)

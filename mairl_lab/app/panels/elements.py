@@ -8,8 +8,8 @@ from traitlets import Bool, Bytes, Dict, Int, List, Unicode
 STATIC = Path(__file__).parent.parent / "static"
 
 
-def _source(name: str) -> str:
-    return (STATIC / name).read_text(encoding="utf-8")
+def _source(*names: str) -> str:
+    return "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)
 
 
 class Board(AnyWidget):
@@ -52,7 +52,7 @@ class Opener(AnyWidget):
 
 
 class Bridge(AnyWidget):
-    _esm = _source("bridge.js")
+    _esm = _source("address.js", "bridge.js")
     _css = _source("lab.css")
     frame = Int().tag(sync=True)
     work = Dict().tag(sync=True)

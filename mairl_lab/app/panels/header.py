@@ -8,6 +8,7 @@ import ipywidgets as w
 from ...core.errors import LabError
 from ...files import lessons, links, scenarios
 from ...pictures import html, svg
+from ...server import addresses
 from ..state import transfers
 from ..state.session import EMPTY, Session
 from .browser import Browser
@@ -111,7 +112,7 @@ def _share(panel: Panel, session: Session, browser: Browser) -> None:
 
 def _link_box(session: Session, address: str, hide: tuple[links.Part, ...]) -> str:
     try:
-        link = address + transfers.fragment(session, hide)
+        link = addresses.link_to(address, transfers.fragment(session, hide))
     except LabError as error:
         return html.paragraph(f"{str(error).capitalize()}.") + html.button(
             "Save the file", "Download the scenario", "save"

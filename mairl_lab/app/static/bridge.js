@@ -131,13 +131,6 @@ function render({ model, el, signal }) {
     if (message.restore) model.send({ event: "restore", text: saves.read(message.restore)?.text ?? "" });
   });
 
-  // The link is read once and taken out of the address, so that a reload keeps the edits made since.
-  const takeLink = () => {
-    if (!location.hash.startsWith("#lab=")) return "";
-    const link = location.hash.slice(0, 1e6);
-    history.replaceState(history.state, "", location.pathname + location.search);
-    return link;
-  };
   addEventListener("hashchange", () => {
     const link = takeLink();
     if (link) model.send({ event: "link", link });
@@ -147,9 +140,7 @@ function render({ model, el, signal }) {
   const last = link || !model.get("restores") ? null : (saves.read(saves.slot) ?? saves.all()[0]);
   if (!last) saves.slot = null;
   saves.restored = last?.text;
-  // The address is shared without its query, which holds the token.
-  const address = location.origin + location.pathname;
-  model.send({ event: "ready", address, link, text: last?.text ?? "", edited: last?.edited ?? false, earlier: saves.earlier() });
+  model.send({ event: "ready", address: pageAddress(), link, text: last?.text ?? "", edited: last?.edited ?? false, earlier: saves.earlier() });
 
   const enter = (event) => {
     const lab = el.closest(".ml-lab");

@@ -1,6 +1,7 @@
 """Standalone Voilà, set up to serve the app and nothing else."""
 
 import logging
+import math
 import os
 import secrets
 import shutil
@@ -15,19 +16,23 @@ from typing import Any, NamedTuple
 import nbformat
 import zmq
 from jupyter_client.kernelspec import KernelSpecManager
-from tornado.ioloop import IOLoop, PeriodicCallback
+from tornado.ioloop import IOLoop
 from traitlets.config import Config
 from voila.app import Voila
+from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
 from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from ..core.errors import LabError
-from .door import AppPage, KernelSocket, Seats
+from .handlers import KERNELS_SETTING, Goodbye
+from .kernels import PageKernels
+from .notebook import TEMPLATE, app_notebook
+from .open_files import allow_open_files
+from .room import QueuePlace, RoomPage, RoomSocket
 
 LOOPBACK = "127.0.0.1"
 EVERYWHERE = "0.0.0.0"
 DEFAULT_PORT = 8866
-TEMPLATE = "mairl-lab"
 
 
 class OwnPythonOnly(KernelSpecManager):
@@ -38,14 +43,13 @@ class OwnPythonOnly(KernelSpecManager):
 
 
 class LabServer(Voila):
-    most_kernels: int | None = None
+    seats: float = math.inf
 
     def init_settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = super().init_settings()
-        seats = Seats(self.kernel_manager, self.most_kernels)
-        PeriodicCallback(seats.clear_abandoned, 10_000).start()
+        settings[KERNELS_SETTING] = PageKernels(self.kernel_manager, self.seats)
         # Voilà accepts any Host header, which would let a web page reach loopback under a name of its own.
-        return {**settings, "seats": seats, "allow_remote_access": self.ip != LOOPBACK}
+        return {**settings, "allow_remote_access": self.ip != LOOPBACK}
 
     def stop(self) -> None:
         """Voilà's own waits for ever on a kernel that was closing already. No kernel holds anything to save."""
@@ -55,12 +59,17 @@ class LabServer(Voila):
         shutil.rmtree(self.connection_dir, ignore_errors=True)
 
     def init_handlers(self) -> list[Any]:
-        ours = {TornadoVoilaHandler: AppPage, VoilaKernelWebsocketHandler: KernelSocket}
-        return [(path, ours.get(kind, kind), *rest) for path, kind, *rest in super().init_handlers()]
+        ours = {
+            TornadoVoilaHandler: RoomPage,
+            VoilaShutdownKernelHandler: Goodbye,
+            VoilaKernelWebsocketHandler: RoomSocket,
+        }
+        handlers = [(path, ours.get(kind, kind), *rest) for path, kind, *rest in super().init_handlers()]
+        return [("/queue", QueuePlace), *handlers]
 
 
 class Room(NamedTuple):
-    """Serving others: the address to listen on, the most kernels, and how long an unused one lives."""
+    """Serving others: the address to listen on, how many browsers it seats, and how long an unused page lives."""
 
     host: str
     seats: int
@@ -71,11 +80,10 @@ def serve(port: int | None = None, open_browser: bool = True, room: Room | None 
     """Serve until interrupted, behind a new token. Without a `room`, only to this machine."""
     if room and (room.seats < 1 or not 0 < room.idle_minutes < 1e6):
         raise LabError("a room needs at least 1 seat, and more than 0 idle minutes")
+    allow_open_files(room.seats if room else 1)
     host = room.host if room else LOOPBACK
     port, token = _free_port(host, port), secrets.token_urlsafe(18)
     url = f"http://{socket.gethostname() if host == EVERYWHERE else host}:{port}/?token={token}"
-    # Kernels inherit this. The matrices are small, and idle BLAS threads spin on the cores that others need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Tornado warns of Jupyter's own ping settings at every page, and nobody can act on that.
     logging.getLogger("tornado.general").addFilter(lambda record: "websocket_ping_timeout" not in record.getMessage())
     if room:
@@ -85,9 +93,9 @@ def serve(port: int | None = None, open_browser: bool = True, room: Room | None 
     # A folder of its own, so that there is no stray file to serve.
     with tempfile.TemporaryDirectory(prefix="mairl-lab-") as folder:
         notebook = Path(folder) / "app.ipynb"
-        nbformat.write(_app_notebook(), notebook)
+        nbformat.write(app_notebook(), notebook)
         server = LabServer(config=_config(host, port, token, room))
-        server.most_kernels = room.seats if room else None
+        server.seats = room.seats if room else math.inf
         server.initialize([str(notebook)])
 
         def announce() -> None:
@@ -109,19 +117,10 @@ def _config(host: str, port: int, token: str, room: Room | None) -> Config:
         template=TEMPLATE, allow_template_override="NO", file_allowlist=[], kernel_spec_manager_class=OwnPythonOnly
     )
     config.KernelManager.transport_encryption = "auto" if zmq.has("curve") else "disabled"
-    # A whole class arrives at once, and its kernels queue for the cores. Output that comes late leaves a page blank.
-    config.VoilaExecutor.update(startup_timeout=600, iopub_timeout=600)
-    config.MappingKernelManager.kernel_info_timeout = 600
     if room:
         idle = max(round(60 * room.idle_minutes), 1)
         config.MappingKernelManager.update(cull_idle_timeout=idle, cull_interval=min(60, idle), cull_connected=True)
     return config
-
-
-def _app_notebook() -> Any:
-    cell = nbformat.v4.new_code_cell("from mairl_lab.app import Lab\n\nLab()")
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return nbformat.v4.new_notebook(cells=[cell], metadata={"title": "MAIRL Lab", "kernelspec": kernel})
 
 
 def _free_port(host: str, wanted: int | None) -> int:

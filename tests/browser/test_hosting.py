@@ -11,7 +11,7 @@ from helpers import ROOT
 from jupyter_server.services.kernels.connection.base import serialize_msg_to_ws_v1
 from playwright.sync_api import expect
 
-from mairl_lab.server.door import PROTOCOL
+from mairl_lab.server.room import PROTOCOL
 
 ROOM = ("room", "--host", "127.0.0.1")
 

@@ -35,7 +35,7 @@ def test_there_is_no_page_without_the_token_and_no_stray_file_with_it(context, t
         assert not context.request.post(f"{address}api/kernels?{token}").ok and not room.kernels()
 
 
-def test_a_room_has_a_cap_leaks_nothing_on_reload_and_runs_no_visitors_code(context, tmp_path):
+def test_a_room_has_a_cap_leaks_nothing_on_reload_and_runs_no_visitors_code(browser, context, tmp_path):
     with lab_server(*ROOM, "--seats", "2") as room:
         page, sockets = context.new_page(), []
         page.on("websocket", lambda socket: sockets.append(socket.url))
@@ -44,11 +44,13 @@ def test_a_room_has_a_cap_leaks_nothing_on_reload_and_runs_no_visitors_code(cont
             page.reload()
             app.wait_until_usable()
         assert eventually(lambda: len(room.kernels()) == 1)
-        second, late = App(context.new_page(), room.url), context.new_page()
+        second, late = App(browser.new_page(), room.url), browser.new_page()
         assert late.goto(room.url).status == 503
         expect(late.locator("body")).to_contain_text("All the seats are taken")
         second.page.goto("about:blank")
         App(late).wait_until_usable()
+        for visitor in (second.page, late):
+            visitor.close()
 
         header = {"msg_id": "1", "msg_type": "execute_request", "session": "1", "username": "", "version": "5.3"}
         content = {"code": f"open({str(tmp_path / 'ran')!r}, 'w')", "silent": False}

@@ -9,6 +9,8 @@ from typing import TypeVar, cast
 
 import numba
 
+from .jit_cache import SharedCache
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Sums may be reordered, so that loops vectorise, but infinities and NaN keep their meaning.
@@ -16,7 +18,9 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "cont
 
 
 def kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    compiled._cache = SharedCache(function)  # where `cache=True` would put numba's own
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:

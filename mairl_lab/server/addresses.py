@@ -15,8 +15,8 @@ from ..core.errors import LabError
 APP_PATH = "mairl-lab"
 # What `address.js` reports in place of a fragment that was due and cannot be found.
 DROPPED = "#dropped"
-# Half of what common proxies allow in a request's first line.
-MAX_QUERY_CHARACTERS = 4000
+# Proxies commonly allow 8 kB in a request's first line.
+MAX_QUERY_CHARACTERS = 7000
 
 
 def link_to(address: str, fragment: str) -> str:

@@ -1,27 +1,19 @@
-"""The servers: one person's, a room's, and JupyterLab."""
+"""The servers: one person's, a room's, and JupyterLab, which Binder runs too."""
 
 import json
 import shutil
-import time
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
+import nbformat
 import pytest
 from driver import App, jupyter_server, lab_server
 from helpers import ROOT
+from hosts import ROOM, at_path, eventually, expect_world, named_fragment, shared_link
 from jupyter_server.services.kernels.connection.base import serialize_msg_to_ws_v1
 from playwright.sync_api import expect
 
+from mairl_lab.server.notebook import app_notebook
 from mairl_lab.server.room import PROTOCOL
-
-ROOM = ("room", "--host", "127.0.0.1")
-
-
-def eventually(holds):
-    for _ in range(900):
-        if holds():
-            return True
-        time.sleep(0.1)
-    return False
 
 
 def test_there_is_no_page_without_the_token_and_no_stray_file_with_it(context, tmp_path):
@@ -93,10 +85,63 @@ def test_the_app_works_in_a_jupyterlab_cell(context, tmp_path, theme):
         assert (paper == "rgb(255, 255, 255)") == theme.endswith("Light")
 
 
-def test_the_app_opens_at_binders_url_path(context, tmp_path):
+def test_reloads_at_binders_url_path_leak_no_kernel(context, tmp_path):
     shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
     with jupyter_server(tmp_path) as jupyter:
-        url = urlsplit(jupyter.url)._replace(path="/voila/render/notebooks/app.ipynb").geturl()
-        app = App(context.new_page(), url)
+        app = App(context.new_page(), at_path(jupyter.url, "/voila/render/notebooks/app.ipynb"))
+        for _ in range(3):
+            app.page.reload()
+            app.wait_until_usable()
+            assert eventually(lambda: len(jupyter.kernels()) == 1)
+        for _ in range(5):  # an impatient student, who never lets the page finish loading
+            app.page.reload(wait_until="commit")
+            assert len(jupyter.kernels()) <= 2  # a browser drops the old page only once the new one is arriving
+        app.wait_until_usable()
         app.learn()
-        assert not app.outside_requests()
+        assert eventually(lambda: len(jupyter.kernels()) == 1) and not app.outside_requests()
+        app.page.goto("about:blank")
+        assert eventually(lambda: not jupyter.kernels())
+
+
+def test_only_the_apps_notebook_gets_longer_timeouts_and_the_labs_care(context, tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
+    # The hook sees each page's handler, and writes what it finds into the page.
+    (tmp_path / "jupyter_server_config.py").write_text("""
+def report(handler, notebook, cwd):
+    timeout = handler.traitlet_config.VoilaExecutor.get("iopub_timeout", "default")
+    notebook.cells[0].source = f"print('time-out:', {timeout!r})"
+
+c.VoilaConfiguration.prelaunch_hook = report
+""")
+    notebook = app_notebook()
+    nbformat.write(notebook, tmp_path / "ours.ipynb")
+    del notebook.metadata["voila"]
+    nbformat.write(notebook, tmp_path / "theirs.ipynb")
+    with jupyter_server(tmp_path) as jupyter:
+        page = context.new_page()
+        page.goto(at_path(jupyter.url, "/voila/render/theirs.ipynb"))
+        expect(page.locator("body")).to_contain_text("time-out: default")
+        assert not {"_xsrf", "mairl-lab-browser"} & {cookie["name"] for cookie in context.cookies()}
+        [theirs] = context.request.get(at_path(jupyter.url, "/api/kernels")).json()
+        assert context.request.post(at_path(jupyter.url, f"/voila/api/shutdown/{theirs['id']}")).status == 204
+        assert not jupyter.kernels()
+        page.goto(at_path(jupyter.url, "/voila/render/ours.ipynb"))
+        expect(page.locator("body")).to_contain_text("time-out: 600")
+        assert context.request.get(at_path(jupyter.url, "/voila/render/missing.ipynb")).status == 404
+
+
+def test_a_link_made_on_binder_starts_a_launch_that_opens_it(context, tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTERHUB_SERVICE_PREFIX", "/")
+    monkeypatch.setenv("BINDER_LAUNCH_HOST", "https://binder.example/")
+    monkeypatch.setenv("BINDER_PERSISTENT_REQUEST", "v2/gh/owner/lab/abc")
+    with jupyter_server(tmp_path) as jupyter:
+        page = context.new_page()
+        page.goto(at_path(jupyter.url, "/mairl-lab") + named_fragment("From Binder"))
+        link = urlsplit(shared_link(expect_world(page, "From Binder")))
+        assert (link.netloc, link.path) == ("binder.example", "/v2/gh/owner/lab/abc")
+        # Binder's page then goes to `urlpath` on the new server, and adds the token to its query.
+        server, target = urlsplit(jupyter.url), urlsplit(parse_qs(link.query)["urlpath"][0])
+        launched = target._replace(scheme="http", netloc=server.netloc, query=f"{target.query}&{server.query}")
+        other = context.new_page()
+        other.goto(launched.geturl())
+        expect_world(other, "From Binder")

@@ -46,6 +46,7 @@ class AppPage(TornadoVoilaHandler):
         # Reading it sets the cookie without which a closing page cannot say goodbye.
         self.xsrf_token  # noqa: B018
         self.traitlet_config: Config = _with_longer_timeouts(self.traitlet_config)
+        self.page_config_hook: Any = partial(_with_page_id, page, self.page_config_hook)
         shown = False
         try:
             if not self._visitor_left and await kernels.wait_for_room(page):
@@ -102,16 +103,21 @@ def _with_longer_timeouts(configured: Config) -> Config:
     return config
 
 
+def _with_page_id(page: ServedPage, owners_hook: Any, config: dict[str, Any], **details: Any) -> dict[str, Any]:
+    """With its id a page can say goodbye from its first line on, long before it learns its kernel's."""
+    return {**(owners_hook(config, **details) if owners_hook else config), "labPageId": page.id}
+
+
 class Goodbye(VoilaShutdownKernelHandler):
     """A closing page posts here, perhaps twice: Voilà does so on `beforeunload`, and the template on `pagehide`."""
 
     @authenticated
-    async def post(self, kernel_id: str) -> None:
-        if page_kernels(self).is_ours(kernel_id):
-            page_kernels(self).goodbye(kernel_id)
+    async def post(self, page_or_kernel_id: str) -> None:
+        if page_kernels(self).is_ours(page_or_kernel_id):
+            page_kernels(self).goodbye(page_or_kernel_id)
             self.set_status(204)
         else:
-            await super().post(kernel_id)
+            await super().post(page_or_kernel_id)
 
 
 class PatientSocket(KernelWebsocketHandler):

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import math
 import time
+import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +25,7 @@ LAST_LOAD_SECONDS = 30
 
 @dataclass(eq=False)
 class ServedPage(Page):
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
     kernel_id: str | None = None
     loaded: asyncio.Event = field(default_factory=asyncio.Event)
     last_connected: float = field(default_factory=time.monotonic)
@@ -36,11 +38,11 @@ class PageKernels:
         self.seating, self._manager = Seating(seats), manager
         self._open: dict[str, ServedPage] = {}
         self._ending: dict[ServedPage, asyncio.Task[None]] = {}
-        self._ever_started: set[str] = set()
+        self._known: dict[str, ServedPage] = {}  # by its id and its kernel's; goodbyes may come after it has ended
         PeriodicCallback(self._end_abandoned, 1000 * CHECK_EVERY_SECONDS).start()
 
-    def is_ours(self, kernel_id: str) -> bool:
-        return kernel_id in self._ever_started
+    def is_ours(self, page_or_kernel_id: str) -> bool:
+        return page_or_kernel_id in self._known
 
     async def admit(self, browser: str) -> ServedPage | None:
         """A new page for this browser, or None if it must queue."""
@@ -68,12 +70,11 @@ class PageKernels:
     async def start(self, page: ServedPage, **options: Any) -> str:
         kernel_id: str = await ensure_async(self._manager.start_kernel(**options))
         page.kernel_id, self._open[kernel_id] = kernel_id, page
-        self._ever_started.add(kernel_id)
+        self._known[page.id] = self._known[kernel_id] = page
         return kernel_id
 
-    def goodbye(self, kernel_id: str) -> None:
-        if page := self._open.get(kernel_id):
-            self.end(page)
+    def goodbye(self, page_or_kernel_id: str) -> None:
+        self.end(self._known[page_or_kernel_id])
 
     def end(self, page: ServedPage) -> None:
         """The one way in which a page's kernel ends. It may be called any number of times."""

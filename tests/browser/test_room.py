@@ -118,3 +118,13 @@ def test_35_seats_fill_under_a_limit_of_256_open_files(new_visitor):
 def test_a_limit_that_cannot_be_raised_is_named_before_the_room_opens():
     refused = subprocess.run(under_limit("-n"), capture_output=True, text=True, timeout=300)
     assert refused.returncode and "this system allows 256" in refused.stderr and "--seats 8" in refused.stderr
+
+
+def test_a_page_that_is_left_before_its_scripts_arrive_gives_up_its_kernel(new_visitor):
+    with lab_server() as server:
+        page = new_visitor()
+        page.route("**/*.js", lambda route: None)  # a request that is never answered
+        page.goto(server.url, wait_until="commit").finished()
+        assert len(server.kernels()) == 1
+        page.goto("about:blank")
+        assert eventually(lambda: not server.kernels())

@@ -13,13 +13,18 @@ class AnyDemo(Value, kw_only=True):
     """What demos share, whatever their kind of world.
 
     A demo that is `left_out` is kept but not learned from. If it is also `set_aside`, an edit of the
-    world broke it, and it returns when it is possible again. `generated` marks one that no person made.
+    world broke it, and it returns when it is true again. `generated` marks one that no person made.
+
+    Two things keep a demo with its own agents. `goals` are those that they had when it was made, and is empty while
+    the world has the same. `agent_removed` says that one of them has left the world, so that it never returns.
     """
 
     learner: int | None = None
     left_out: bool = False
     set_aside: bool = False
     generated: bool = False
+    goals: tuple[tuple[int | float, int | float] | None, ...] = ()
+    agent_removed: bool = False
 
     def _check(self) -> None:
         if self.learner is not None and self.learner < 0:

@@ -132,6 +132,34 @@ class AnyScenario(Value, dict=True):
         """The first reason why a world of this kind cannot produce the demo."""
         raise NotImplementedError
 
+    @staticmethod
+    def agents_in(demo: Any, /) -> int:
+        """How many agents the world had when the demo was made."""
+        raise NotImplementedError
+
+    @staticmethod
+    def stops_short(world: Any, demo: Any, agent: int, /) -> bool:
+        """Whether the demo shows this agent, and leaves it anywhere but on its goal."""
+        raise NotImplementedError
+
+    def why_untrue(self, world: Any, demo: Any) -> str | None:
+        """Why the demo is no evidence about this world's agents: they are others, or it could not happen there."""
+        if demo.agent_removed:
+            return "one of its agents has been removed"
+        if demo.set_aside and self.agents_in(demo) < len(world.agents):
+            return f"it was made without agent {self.agents_in(demo) + 1}"
+        for n, (then, now) in enumerate(zip(demo.goals, world.agents[: self.agents_in(demo)], strict=False)):
+            if then != now.goal and self.stops_short(world, demo, n):
+                aim = f"was making for {list(then)}" if then else "had no goal"
+                return f"agent {n + 1} {aim}, and its flag has changed since"
+        return self.why_impossible(world, demo)
+
+    def is_unfinished(self, demo: Any) -> bool:
+        """Whether a demo of this world stops before an agent that it shows has arrived, with the episode still on."""
+        agents = self.world.agents[: self.agents_in(demo)]
+        short = [self.stops_short(self.world, demo, n) for n, agent in enumerate(agents) if agent.goal]
+        return all(short) and bool(short) if getattr(self.world, "ends", "all") == "any" else any(short)
+
     def with_settings(self, **changes: Any) -> Self:
         return self.replace(settings=self.settings.replace(**changes)) if changes else self
 
@@ -139,9 +167,31 @@ class AnyScenario(Value, dict=True):
         return self.replace(demos=tuple(demos))
 
     def with_world(self, world: Any) -> Self:
-        """Demos that the new world cannot produce are set aside, and those that it can again return."""
-        demos = tuple(self.sorted_out(world, demo) for demo in self.demos)
+        """Demos that are not true of the new world are set aside, and those that are so again return."""
+        demos = tuple(self.sorted_out(world, self._carried(demo, world)) for demo in self.demos)
         return self.replace(world=world, demos=demos, truth=self.truth and self._truth_in(world))
+
+    def without_agent(self, index: int) -> Self:
+        """The later agents move up, each with its own true reward. No demo passes to an agent that was not in it."""
+        agents = self.world.agents
+        if len(agents) == 1 or not 0 <= index < len(agents):
+            raise LabError("a world needs at least one agent" if len(agents) == 1 else f"there is no agent {index + 1}")
+        world, truth = self.world.replace(agents=without(agents, index)), self.truth
+        if getattr(truth, "rewards", ()):
+            truth = truth.replace(rewards=without(truth.rewards, index))
+        demos = (self._leaving_out(demo, index) if index < self.agents_in(demo) else demo for demo in self.demos)
+        return self.replace(world=world, demos=tuple(self.sorted_out(world, demo) for demo in demos), truth=truth)
+
+    def _carried(self, demo: Any, world: Any) -> Any:
+        """The demo, with a note of the goals that it was made for if those of `world` are others."""
+        count = self.agents_in(demo)
+        then = demo.goals or tuple(agent.goal for agent in self.world.agents[:count])
+        note = () if then == tuple(agent.goal for agent in world.agents[:count]) else then
+        return demo if note == demo.goals or demo.agent_removed else demo.replace(goals=note)
+
+    def _leaving_out(self, demo: Any, agent: int) -> Any:
+        """A demo, once an agent in it has gone. The others moved as they did because it was there."""
+        return demo.replace(agent_removed=True)
 
     def carried_to(self, world: Any) -> Self:
         """The same learner and experts, each with the discount that it has here, in another world with no demos."""
@@ -151,10 +201,10 @@ class AnyScenario(Value, dict=True):
         )
 
     def sorted_out(self, world: Any, demo: Any) -> Any:
-        """The demo, set aside if and only if the world cannot produce it. One left out by choice stays so."""
+        """The demo, set aside if and only if it is not true of the world. One left out by choice stays so."""
         if demo.left_out and not demo.set_aside:
             return demo
-        broken = self.why_impossible(world, demo) is not None
+        broken = self.why_untrue(world, demo) is not None
         return demo if broken == demo.set_aside else demo.replace(left_out=broken, set_aside=broken)
 
     def check_has_demos(self) -> None:
@@ -180,7 +230,7 @@ class AnyScenario(Value, dict=True):
         if (steps := sum(demo.length + 1 for demo in self.demos)) > MAX_DEMO_STEPS:
             raise LabError(f"the demos have {steps:,} steps, and the limit is {MAX_DEMO_STEPS:,}; use fewer")
         for number, demo in enumerate(self.demos, 1):
-            if not demo.left_out and (fault := self.why_impossible(self.world, demo)):
+            if not demo.left_out and (fault := self.why_untrue(self.world, demo)):
                 raise LabError(f"demo {number}, {fault}. Correct it, or mark the demo left_out")
 
 
@@ -192,6 +242,14 @@ class Scenario(AnyScenario):
     truth: Truth | None = None
 
     why_impossible = staticmethod(why_impossible)
+
+    @staticmethod
+    def agents_in(demo: Demo, /) -> int:
+        return len(demo.cells[0])
+
+    @staticmethod
+    def stops_short(world: World, demo: Demo, agent: int, /) -> bool:
+        return demo.cells[-1][agent] != world.goals[agent]
 
     def _prior_width(self, walked: list[int], shortest: list[int]) -> float:
         """Two things take larger weights than the usual prior allows.
@@ -250,3 +308,7 @@ class Scenario(AnyScenario):
         for cell in truth.forbidden:
             if cell not in self.world.floor:
                 raise LabError(f"the forbidden cell {self.world.why_not_floor(cell)}")
+
+
+def without(items: tuple[Any, ...], index: int) -> tuple[Any, ...]:
+    return items[:index] + items[index + 1 :]

@@ -10,7 +10,7 @@ from ..core.arrays import Flags, Floats, Ints
 from ..core.demos import AnyDemo
 from ..core.errors import LabError
 from ..core.lazy import cached_property
-from ..core.scenario import AnyScenario, AnyTruth
+from ..core.scenario import AnyScenario, AnyTruth, without
 from ..core.values import Value
 from ..core.world import MAX_AGENTS
 
@@ -247,6 +247,32 @@ class FloorScenario(AnyScenario):
 
     why_impossible = staticmethod(why_impossible)
     agents_meet = False
+
+    @staticmethod
+    def agents_in(track: Track, /) -> int:
+        return len(track.paths)
+
+    @staticmethod
+    def stops_short(floor: Floor, track: Track, agent: int, /) -> bool:
+        return bool(track.paths[agent].points) and not floor.finishes(agent, track.paths[agent])
+
+    def _carried(self, track: Track, floor: Floor) -> Track:
+        """Agents do not meet here, so a track is still true with a new agent that it does not show."""
+        added = floor.agents[len(track.paths) :]
+        if added and not track.agent_removed:
+            then = track.goals or tuple(agent.goal for agent in self.world.agents[: len(track.paths)])
+            track = track.replace(
+                paths=(*track.paths, *(Path() for _ in added)), goals=(*then, *(agent.goal for agent in added))
+            )
+        carried: Track = super()._carried(track, floor)
+        return carried
+
+    def _leaving_out(self, track: Track, agent: int) -> Track:
+        """The others' paths stay true. A track that shows no other is set aside."""
+        paths = without(track.paths, agent)
+        if track.agent_removed or not any(path.points for path in paths):
+            return track.replace(agent_removed=True)
+        return track.replace(paths=paths, goals=without(track.goals, agent))
 
     def walked_trips(self) -> list[int]:
         """Each agent's shortest finished path."""

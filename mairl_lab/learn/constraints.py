@@ -158,7 +158,7 @@ class ConstraintFit(Snapshot):
     def weight_rows(self) -> Iterator[WeightRow]:
         agents = len(self.scenario.world.agents)
         for learner, eta, omega in zip(self.network.learners, self.etas.tolist(), self.omegas.tolist(), strict=True):
-            owner = f"learner {learner}"
+            owner = f"learner {learner + 1}"
             for i, weight in enumerate(self.weights_of(learner)[: len(eta) - 1].tolist()):
                 yield (
                     owner,

@@ -27,7 +27,7 @@ from .closing import Closure, close
 from .constraints import ConstraintFit, ConstraintModel
 from .likelihood import Loss, Point
 from .messages import groups
-from .network import Network, hands
+from .network import Network, check_links, hands
 from .problem import Task
 from .witness import Witness
 
@@ -124,9 +124,9 @@ def play_round(number: int, learners: Sequence[Learner], network: Network) -> No
 
 def learn(model: ConstraintModel) -> Iterator[ConstraintFit]:
     """Yield a snapshot after every round, and one when the run is closed."""
+    check_links(model.scenario)
     numbered = make_learners(model)
     learners, network = list(numbered.values()), Network(model.scenario.settings, list(numbered))
-    network.check()
 
     def parameters() -> tuple[Floats, Floats]:
         return np.array([each.omega for each in learners]), np.array([each.mean_eta for each in learners])

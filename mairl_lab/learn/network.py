@@ -50,19 +50,53 @@ def dealt_in_shares(scenario: AnyScenario, shares: Sequence[float]) -> AnyScenar
     return scenario.with_demos(d if d.left_out else d.replace(learner=next(learners)) for d in scenario.demos)
 
 
+def appointed(scenario: AnyScenario) -> set[int]:
+    """The learners that a link or a cut may name. Some of them may hold no demo just now."""
+    named, wanted = {demo.learner for demo in scenario.demos}, scenario.settings.learners
+    dealt_to = range(wanted or DEFAULT_LEARNERS) if wanted or None in named or not named else ()
+    return {learner for learner in (*named, *dealt_to) if learner is not None}
+
+
+def check_links(scenario: AnyScenario) -> None:
+    learners = appointed(scenario)
+    for link in _named_links(scenario.settings):
+        if link[0] == link[1] or not set(link) <= learners:
+            raise LabError(
+                f"a link or a cut joins learners {link[0] + 1} and {link[1] + 1}, and must join two of "
+                f"{', '.join(str(learner + 1) for learner in sorted(learners))}. "
+                f"Settings count from 0, so there it is {list(link)}"
+            )
+
+
+def without_loose_links(scenario: AnyScenario) -> AnyScenario:
+    """After the demos or the number of learners have changed: links and cuts go with the learners that they joined."""
+    settings = scenario.settings
+    if not (named := _named_links(settings)):
+        return scenario
+    learners = appointed(scenario)
+    if not (loose := {link for link in named if not set(link) <= learners}):
+        return scenario
+
+    def kept(links: Sequence[Link]) -> tuple[Link, ...]:
+        return tuple(link for link in links if link not in loose)
+
+    return scenario.with_settings(
+        network=settings.network if isinstance(settings.network, str) else kept(settings.network),
+        changes=tuple(change.replace(cut=kept(change.cut)) for change in settings.changes),
+    )
+
+
+def _named_links(settings: Settings) -> list[Link]:
+    drawn = () if isinstance(settings.network, str) else settings.network
+    return [*drawn, *(link for change in settings.changes for link in change.cut)]
+
+
 class Network:
     """Links are pairs of learners' numbers, the smaller first."""
 
     def __init__(self, settings: Settings, learners: Sequence[int]) -> None:
         self.settings, self.learners = settings, list(learners)
         self._ring = [_link(a, b) for a, b in zip(learners, [*learners[1:], *learners[:1]], strict=True)]
-
-    def check(self) -> None:
-        if not isinstance(self.settings.network, str):
-            for link in self.settings.network:
-                if link[0] == link[1] or not set(link) <= set(self.learners):
-                    numbers = ", ".join(map(str, self.learners))
-                    raise LabError(f"the link {list(link)} must join two learners, whose numbers are {numbers}")
 
     @property
     def possible(self) -> list[Link]:

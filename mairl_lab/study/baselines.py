@@ -1,12 +1,13 @@
 """What D-ICRL is measured against: one learner with all the demos, each learner alone, and a greedy search."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from .. import api
+from ..core.arrays import Floats
 from ..core.errors import LabError
 from ..core.scenario import FORBIDDEN_COST, AnyScenario
 from ..core.world import Cell
@@ -46,6 +47,11 @@ def greedy(scenario: AnyScenario) -> tuple[list[Cell], experts.Chooser]:
 
     The `step` weights are refitted after each cell. Returns the cells, and agents that avoid them.
     """
+    model, cells, policy = _greedy_search(scenario)
+    return cells, model.chooser(policy)
+
+
+def _greedy_search(scenario: AnyScenario) -> tuple[GridModel, list[Cell], Floats]:
     if kind_of(scenario) is not GRID:
         raise LabError("the greedy search needs a grid")
     model = GridModel(scenario.with_settings(method="d-icrl"))
@@ -65,9 +71,7 @@ def greedy(scenario: AnyScenario) -> tuple[list[Cell], experts.Chooser]:
         unvisited[best] = False
         point = _with_steps_fitted(loss, trials[best].estimate.weights, model.rewards)
     costs = point.estimate.weights[model.rewards :]
-    return [cell for cell, cost in zip(model.world.floor, costs, strict=True) if cost], model.chooser(
-        point.estimate.policy
-    )
+    return model, [cell for cell, cost in zip(model.world.floor, costs, strict=True) if cost], point.estimate.policy
 
 
 def _with_steps_fitted(loss: Loss, weights: Any, count: int) -> Point:
@@ -97,15 +101,32 @@ def _tried(scenario: AnyScenario, approach: str, seed: int) -> Trial:
     varied = {"approach": approach}
     began = time.perf_counter()
     if approach == "greedy":
-        cells, choose = greedy(scenario)
+        model, cells, policy = _greedy_search(scenario)
         measures: dict[str, Any] = {"status": "finished", "seconds": time.perf_counter() - began}
+        measures |= {"forbidden_cells": len(cells), "agreement": _agreement([model.whole.evidence.judged(policy)])}
         if scenario.truth and scenario.truth.forbidden:
-            measures |= cell_scores(scenario, cells, experts.play(scenario.world, choose, SCORED_RUNS, seed))
+            runs = experts.play(scenario.world, model.chooser(policy), SCORED_RUNS, seed)
+            measures |= cell_scores(scenario, cells, runs)
         return Trial(varied, seed, measures, {})
     if approach != "alone":
         result = api.fit(central(scenario) if approach == "central" else scenario)
-        return trial_of(result, varied, seed, time.perf_counter() - began)
+        trial = trial_of(result, varied, seed, time.perf_counter() - began)
+        return trial._replace(measures=trial.measures | _without_truth(result, scenario))
     results = [api.fit(_held_by_one(scenario, hand)) for hand in network.hands(scenario).values()]
-    scores = [result.scores() for result in results]
+    scores = [result.scores() | _without_truth(result, scenario) for result in results]
     means = {name: float(np.mean([each[name] for each in scores])) for name in scores[0]}
     return Trial(varied, seed, {"status": "finished", **means, "seconds": time.perf_counter() - began}, {})
+
+
+def _without_truth(result: Any, scenario: AnyScenario) -> dict[str, float]:
+    """How much a result forbids, and how well it predicts everyone's demos."""
+    if kind_of(scenario) is GRID:
+        forbids = {"forbidden_cells": float(len(result.forbidden))}
+    else:
+        forbids = {"forbidden_share": float(result.region.mean())}
+    return forbids | {"agreement": _agreement(result.log_chances(scenario.used_demos))}
+
+
+def _agreement(log_chances: Sequence[tuple[float, float]]) -> float:
+    total, steps = np.sum(log_chances, axis=0)
+    return float(np.exp(total / steps))

@@ -17,6 +17,7 @@ from ..core.interrupt import Stopped
 from ..core.scenario import AnyScenario
 from ..files.spreadsheets import csv_text
 from ..kinds import Extra, kind_of
+from ..learn.network import without_loose_links
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -148,8 +149,11 @@ def run_trial(
         own = with_fresh_demos(scenario, count, seed) if fresh_demos else _with_some_demos(scenario, count, seed)
         if "learners" in varied:  # a demo that names its learner would stay with it
             own = own.with_demos(demo.replace(learner=None) for demo in own.demos)
+        own = own.with_settings(**_settings_in(varied), seed=seed)
+        if count or "learners" in varied:
+            own = without_loose_links(own)
         began = time.perf_counter()
-        result = api.fit(own, extra_features=extra, seed=seed, **_settings_in(varied))
+        result = api.fit(own, extra_features=extra)
         other_demos = fresh_demos or len(own.used_demos) < len(scenario.used_demos)
         trial = trial_of(result, shown, seed, time.perf_counter() - began)
         return trial._replace(seeded=other_demos or draws_lots(result.scenario.settings))

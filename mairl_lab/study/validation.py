@@ -10,6 +10,7 @@ from .. import api
 from ..core.arrays import Floats
 from ..core.errors import LabError
 from ..core.scenario import AnyScenario
+from ..learn.network import without_loose_links
 from ..learn.posterior import LEVEL, margin
 from ..learn.rewards import RewardFit
 from ..learn.snapshot import Snapshot
@@ -68,7 +69,7 @@ def held_out(scenario: AnyScenario, folds: int = 5, progress: Progress | None = 
     sums = []
     for fold in range(folds):
         unseen, seen = ([d for d, f in zip(demos, fold_of, strict=True) if (f == fold) == out] for out in (True, False))
-        fit = api.fit(scenario.with_demos(seen), **options)
+        fit = api.fit(without_loose_links(scenario.with_demos(seen)), **options)
         sums.append([fit.log_chances(seen), fit.log_chances(unseen)])
         if progress:
             progress(fold + 1, folds)

@@ -25,7 +25,7 @@ def test_each_lesson_plays_through_and_its_claims_hold(name):
         assert not failed
         held, explanation = guide.outcome
         assert held and "?" not in explanation and "{" not in explanation
-        session.do(lambda: guide.go_to(guide.index + 1))
+        session.do(guide.go_on)
 
 
 def test_a_claim_that_fails_is_not_reported_as_holding():

@@ -35,9 +35,10 @@ class Lab(w.Box):
 
         self._panel = Panel(self._page, "", box=self)
         self._panel.add(self._browser.bridge, update=self._browser.send_autosave)
-        header.header(self._panel, self.session, self._browser)
-        lesson_strip(self._panel, self.session.guide)
-        main = self._panel.group("ml-main")
+        scrolled = self._panel.group("ml-page")
+        header.header(scrolled, self.session, self._browser)
+        lesson_strip(scrolled, self.session.guide)
+        main = scrolled.group("ml-main")
         left_side(main, self.session)
         self._sheet = right_side(main, self.session, self._browser)
         self._panel.markup(

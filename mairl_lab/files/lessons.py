@@ -13,6 +13,7 @@ import msgspec
 from ..core.errors import LabError
 from ..core.settings import ABOUT, Settings
 from ..core.world import Cells
+from .links import Part
 from .scenarios import PRESETS, plain_message
 
 MAX_LESSON_BYTES = 1_000_000
@@ -20,7 +21,8 @@ PINNED = "pinned."
 STATE_FACTS = ("learned", "demos", "walls", "mode", "view", "what_if", "truth_shown", *ABOUT)
 _RESULT_FACT = re.compile(
     r"(pinned\.)?((error|agreement|disagreement)(\.\d+)?|(step|bump|near|goal_worth)\.[1-8]"
-    r"|(reward|value|visits)\.[1-8]\.\d+\.\d+|largest_weight|false_cells|forbidden|status|iterations_run)"
+    r"|(reward|value|visits)\.[1-8]\.\d+\.\d+|(copied\.)?wall_hits\.[1-8]|largest_weight|extreme_weight|states"
+    r"|policy_divergence|return_lost|false_cells|forbidden|status|iterations_run)"
 )
 _TESTS = {"<": operator.lt, ">": operator.gt, "=": operator.eq, "!=": operator.ne}
 _CONDITION = re.compile(r"\s*([\w.]+)\s*(<|>|==?|!=)\s*(\S.*?)\s*")
@@ -67,20 +69,53 @@ class Step(msgspec.Struct, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not 1 <= self.answer <= len(self.choices):
             raise LabError(f"answer must be the number of a choice, from 1 to {len(self.choices)}")
-        for name in [_parts(condition)[0] for condition in self.done + self.holds] + _QUOTED.findall(self.explain):
+        for name in self.facts:
             if not _is_fact(name):
                 raise LabError(f"there is no fact called {name[:40]!r}; the docs on lessons list them")
 
+    @property
+    def facts(self) -> list[str]:
+        """Every fact that the step tests or quotes."""
+        conditions = [_parts(condition) for condition in self.done + self.holds]
+        compared_with = [written for _, _, written in conditions if _RESULT_FACT.fullmatch(written)]
+        return [name for name, _, _ in conditions] + compared_with + _QUOTED.findall(self.explain)
+
+    @property
+    def awaited(self) -> dict[str, str]:
+        """The facts that `done` tests, each with what it is compared with."""
+        return {name: written for name, _, written in map(_parts, self.done)}
+
+    @property
+    def parts_needed(self) -> set[str]:
+        """The parts of the app that the task is carried out with."""
+        do, awaited = self.do, self.awaited
+        uses = {
+            "presets": do.open,
+            "draw": do.walls or "walls" in awaited,
+            "record": do.routes or "demos" in awaited,
+            "settings": do.set or awaited.keys() & ABOUT.keys(),
+            "check": do.truth or "truth_shown" in awaited,
+        }
+        return {part for part, used in uses.items() if used} | {(do.mode or awaited.get("mode", "")).lower()} - {""}
+
 
 class Lesson(msgspec.Struct, forbid_unknown_fields=True):
+    """`needs` lists parts of the app that its words point to, beyond those that its tasks use."""
+
     format: Literal[1]
     title: str
     steps: tuple[Step, ...]
+    needs: tuple[Part, ...] = ()
     source: str = ""
 
     def __post_init__(self) -> None:
         if not self.steps:
             raise LabError("a lesson needs at least one [[steps]]")
+
+    @property
+    def parts_needed(self) -> set[str]:
+        """No link hides these."""
+        return {*self.needs, *(part for step in self.steps for part in step.parts_needed)}
 
 
 def loads(data: bytes, file_name: str = "the lesson") -> Lesson:
@@ -93,6 +128,15 @@ def loads(data: bytes, file_name: str = "the lesson") -> Lesson:
         raise LabError(f"{file_name}: not UTF-8 text; save it as UTF-8") from None
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise LabError(f"{file_name}: {plain_message(str(error))}") from None
+
+
+def named(name_or_text: str) -> Lesson:
+    """A lesson as a link or an autosave holds it: by its name if it is built in, or else as its text."""
+    return built_in().get(name_or_text) or loads(name_or_text.encode())
+
+
+def name_or_text(lesson: Lesson) -> str:
+    return next((name for name, known in built_in().items() if known == lesson), lesson.source)
 
 
 @cache

@@ -20,21 +20,26 @@ PARTS: tuple[Part, ...] = get_args(Part)
 
 
 class Shared(NamedTuple):
-    """`hide` lists parts of the app to hide. `lesson` is a built-in lesson's name, or a lesson's text."""
+    """`hide` lists parts of the app to hide. `lesson` is a built-in lesson's name, or a lesson's text.
+
+    `step` is the step at which the lesson opens, from 1.
+    """
 
     scenario: AnyScenario
     hide: tuple[Part, ...] = ()
     lesson: str = ""
+    step: int = 1
 
 
-class _Content(msgspec.Struct, forbid_unknown_fields=True):
+class _Content(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     scenario: dict[str, Any]
     hide: tuple[Part, ...] = ()
     lesson: str = ""
+    step: int = 1
 
 
 def to_fragment(shared: Shared) -> str:
-    content = _Content(scenarios.to_dict(shared.scenario), shared.hide, shared.lesson)
+    content = _Content(scenarios.to_dict(shared.scenario), shared.hide, shared.lesson, shared.step)
     plain = json.dumps(msgspec.to_builtins(content), separators=(",", ":")).encode()
     fragment = MARK + base64.urlsafe_b64encode(zlib.compress(plain, 9)).decode().rstrip("=")
     if len(fragment) > MAX_LINK_CHARACTERS or len(plain) > MAX_UNPACKED_BYTES:
@@ -63,4 +68,4 @@ def from_link(link: str) -> Shared:
         content = msgspec.convert(json.loads(plain), _Content)
     except (ValueError, msgspec.ValidationError, RecursionError):
         raise damaged from None
-    return Shared(scenarios.from_dict(content.scenario), content.hide, content.lesson)
+    return Shared(scenarios.from_dict(content.scenario), content.hide, content.lesson, content.step)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 __all__ = ["VIEWS", "blank_sheet", "extent", "sheet", "verdict_map"]
 OUTLINE = svg.element("circle", cx=50, cy=50, r=34, fill="none", stroke=INK, stroke_width=12)
 PALE = svg.element("rect", width=100, height=100, fill=SCALE.colour(0.15))
+WHITE = svg.element("rect", width=100, height=100, fill=SCALE.colour(0.0))
 
 
 def sheet(fit: "AvoidedRegion", view: str, reach: float, options: Options = Options()) -> Sheet:
@@ -24,7 +25,8 @@ def sheet(fit: "AvoidedRegion", view: str, reach: float, options: Options = Opti
     else:
         area = f"{fit.region.mean():.0%} of the floor is {verdict}"
         maps = [verdict_map(fit, None, learners.together_title(fit), area), learners.episodes_map(fit)]
-    return learners.sheet_of(fit, maps, [(OUTLINE, verdict), *([(PALE, "possible")] if fit.closures else [])], options)
+    shades = [(PALE, "possible"), (WHITE, "open ground")] if fit.closures else []
+    return learners.sheet_of(fit, maps, [(OUTLINE, verdict), *shades], options)
 
 
 def verdict_map(fit: "AvoidedRegion", learner: int | None, title: str, caption: str) -> MapView:

@@ -40,7 +40,9 @@ def sheet(fit: "FloorRewards", view: str, reach: float, options: Options = Optio
         if view != "Value" and options.checked and fit.posteriors and (deviations := fit.map_deviations(n)) is not None:
             plain = replace(plain, margins=margin() * deviations[:, :, None])
         maps.append(replace(plain, overlay=arrows[n] + plain.overlay, active=rewards.whose_turn(fit, n, options)))
-    return Sheet(maps, scale, rewards.charts(fit), rewards.margin_keys(fit, options))
+    shown = {"Reward": ("reward",), "Policy": ("arrows", "reward"), "Value": ("value",)}[view]
+    terms, footnote = (*shown, "step", "±", "error", "agreement"), weights.footnote(fit.named_weights[0])
+    return Sheet(maps, scale, rewards.charts(fit), rewards.margin_keys(fit, options), "", terms, footnote)
 
 
 def _pictures(fit: "FloorRewards", view: str) -> list[Floats]:

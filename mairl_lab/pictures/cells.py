@@ -5,7 +5,7 @@ import numpy as np
 from ..core.arrays import Flags, Floats
 from ..core.world import ACTIONS, OFFSETS, World
 from . import svg
-from .palette import INK, PAPER, Scale, number
+from .palette import INK, PAPER, Scale, number, short
 from .svg import UNIT
 
 # Boards up to this side have room for a number in each cell; past this many cells, only for one arrow.
@@ -50,6 +50,21 @@ def numbers(values: Floats, where: Flags, scale: Scale, decimals: int = 1) -> st
         )
         for r, c in np.argwhere(where).tolist()
     )
+
+
+def bands(by_agent: Floats, where: Flags, scale: Scale) -> str:
+    """Cells split into a band for each agent, with its number and its value."""
+    height, parts = UNIT / len(by_agent), []
+    for r, c in np.argwhere(where).tolist():
+        for agent, value in enumerate(by_agent[:, r, c].tolist()):
+            x, y = c * UNIT, r * UNIT + agent * height
+            parts.append(
+                svg.element("rect", x=x, y=y, width=UNIT, height=height, fill=scale.colour(value), stroke=PAPER)
+            )
+            if max(where.shape) <= NUMBERED_SIDE:
+                ink, words = PAPER if scale.is_dark(value) else INK, f"{agent + 1}: {short(value)}"
+                parts.append(svg.text(words, x + UNIT / 2, y + height / 2, min(26, 0.8 * height), fill=ink))
+    return svg.element("g", "".join(parts), class_="ml-bands") if parts else ""
 
 
 def triangles(values: Floats, where: Flags, scale: Scale) -> str:

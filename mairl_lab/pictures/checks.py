@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..core.errors import LabError
-from ..core.scenario import FORBIDDEN_COST
+from ..core.scenario import FORBIDDEN_COST, AnyScenario
 from ..kinds import kind_of
 from . import board, html, learners, weights
 from . import cells as marks
 from .comparisons import map_of, scale_for
+from .glossary import NAMED_WEIGHTS
 from .palette import BLUES, Scale, number, round_up
 from .views import MapView, Sheet
 
@@ -19,25 +20,36 @@ if TYPE_CHECKING:
     from ..study.equilibrium import Deviation
     from ..study.validation import HeldOut, Intervals
 
+# Each score's words in the table, and its term in the glossary.
 SCORES = {
-    "policy_divergence": "Policy divergence (0 is the same behaviour)",
-    "return_lost": "Return lost under the true reward",
-    "overlap": "Overlap with the true obstacles",
-    "false_positive_rate": "False positives",
-    "false_negative_rate": "False negatives",
-    "violation_rate": "Violation rate",
-    "expert_violation_rate": "Experts' violation rate",
-    "success_rate": "Success rate",
+    "policy_divergence": ("Policy divergence (0 is the same behaviour)", "divergence"),
+    "return_lost": ("Return lost under the true reward", "return lost"),
+    "overlap": ("Overlap with the true obstacles", "overlap"),
+    "false_positive_rate": ("False positives", "false positives"),
+    "false_negative_rate": ("False negatives", "false negatives"),
+    "violation_rate": ("Violation rate", "violations"),
+    "expert_violation_rate": ("Experts' violation rate", "violations"),
+    "success_rate": ("Success rate", "success"),
 }
 NO_SCORES = (
     "There are no scores: the true experts do not settle for this reward, or are too large for the memory limit."
 )
 
 
+def why_no_truth(scenario: AnyScenario) -> str:
+    """Why a result cannot be set beside this scenario's truth, or nothing if it can."""
+    if kind_of(scenario).module("board").true_maps(scenario):
+        return ""
+    if getattr(scenario.truth, "rewards", ()):
+        return "this truth has rewards, but forbids no cell; paint some under Experts, or choose Rewards"
+    return "this scenario has no truth to compare with; paint one under Experts, or try Held out"
+
+
 def truth_sheet(fit: "Snapshot") -> Sheet:
     scenario, learned = fit.scenario, list(fit.maps.values())
-    if not (true := kind_of(scenario).module("board").true_maps(scenario)):
-        raise LabError("this scenario has no truth to compare with; paint one under Experts, or try Held out")
+    if reason := why_no_truth(scenario):
+        raise LabError(reason)
+    true = kind_of(scenario).module("board").true_maps(scenario)
     constraints = scenario.settings.method == "d-icrl"
     ordinary = [np.where(values == FORBIDDEN_COST, 0, values) for values in true]
     scale = learners.SCALE if constraints else scale_for(scenario, [*learned, *ordinary])
@@ -54,7 +66,7 @@ def truth_sheet(fit: "Snapshot") -> Sheet:
     agents = range(1, len(learned) + 1) if "return_lost" in scores else ()
     rows = [
         [words, scores[name], *(scores[f"{name}_{n}"] for n in agents)]
-        for name, words in SCORES.items()
+        for name, (words, _) in SCORES.items()
         if name in scores
     ]
     aside = html.table(["", "mean" if agents else "", *(f"agent {n}" for n in agents)], rows)
@@ -64,7 +76,8 @@ def truth_sheet(fit: "Snapshot") -> Sheet:
         aside += html.paragraph(
             "Different weights can mean the same behaviour, so the scores compare behaviour.", "ml-quiet"
         )
-    return Sheet(maps, scale, aside=aside)
+    terms = (*(NAMED_WEIGHTS if rewards else ()), *(term for name, (_, term) in SCORES.items() if name in scores))
+    return Sheet(maps, scale, aside=aside, terms=("ω" if constraints else "reward", *terms))
 
 
 def held_out_sheet(result: "HeldOut") -> Sheet:
@@ -73,7 +86,7 @@ def held_out_sheet(result: "HeldOut") -> Sheet:
         ["Agreement", "on demos fitted", "on demos held out"], zip(names, result.seen, result.unseen, strict=True)
     )
     remark = "Each fifth of the demos is judged by a fit that never saw it. A large drop means too few demos."
-    return Sheet([], None, aside=table + html.paragraph(remark, "ml-quiet"))
+    return Sheet([], None, aside=table + html.paragraph(remark, "ml-quiet"), terms=("agreement",))
 
 
 def intervals_sheet(intervals: "Intervals") -> Sheet:
@@ -103,7 +116,10 @@ def intervals_sheet(intervals: "Intervals") -> Sheet:
         remark += "" if maps else " There are no maps of the ends for these features, or for a world this large."
     features = list(next(iter(named.values()), {}))
     table = html.table(["", *features], ([owner, *own.values()] for owner, own in named.items())) if named else ""
-    return Sheet(maps, scale if maps else None, aside=table + html.paragraph(remark, "ml-quiet"))
+    terms = tuple(name for name in NAMED_WEIGHTS if name in features)
+    if fit.scenario.settings.method == "d-icrl":
+        terms, remark = ("ω", "step"), f"{remark} lambda is the cost of a step onto a place whose ω is 1."
+    return Sheet(maps, scale if maps else None, aside=table + html.paragraph(remark, "ml-quiet"), terms=terms)
 
 
 def deviations_sheet(fit: "Snapshot", deviations: "list[Deviation]", under: str) -> Sheet:
@@ -119,6 +135,5 @@ def deviations_sheet(fit: "Snapshot", deviations: "list[Deviation]", under: str)
     rows = [[f"agent {n}", each.gain, each.soft_gain] for n, each in enumerate(deviations, 1)]
     table = html.table([f"Gain under the {under} reward", "in return", "counting entropy"], rows)
     remark = "All near 0 in return is a Nash equilibrium. All near 0 counting entropy is a soft one, of noisy agents."
-    return Sheet(
-        [one_map(*pair) for pair in enumerate(deviations)], scale, aside=table + html.paragraph(remark, "ml-quiet")
-    )
+    maps, aside = [one_map(*pair) for pair in enumerate(deviations)], table + html.paragraph(remark, "ml-quiet")
+    return Sheet(maps, scale, aside=aside, terms=("gain", "counting entropy"))

@@ -1,5 +1,6 @@
 """Results beside each other: a pinned run and the present one, or the runs of a sweep."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -13,22 +14,28 @@ from ..core.settings import ABOUT, written
 from ..kinds import artist, kind_of
 from . import html
 from .palette import AGENT_COLOURS, AGENT_DASHES, DIVERGING, Scale, round_up
-from .views import Chart, MapView, Series, Sheet, round_of_ten
+from .views import Chart, MapView, Series, Sheet, round_ends, round_of_ten
 
 if TYPE_CHECKING:
     from ..learn.snapshot import Snapshot
     from ..study.sweeps import Sweep, Trial
 
 MOST_CURVES = 8
+# These fall towards 0 within a few iterations, and on an even axis all that follows would lie flat.
+_GAPS, _MOST_DECADES = ("error", "disagreement"), 4
+# These stay far from 0, so their axes leave it out.
+_FITS = ("agreement", "log-likelihood")
 _SWEEP_COLUMNS = {
     "iterations_run": "iterations",
     "error": "error",
     "agreement": "agreement",
     "policy_divergence": "divergence",
     "disagreement": "disagreement",
+    "forbidden_cells": "cells forbidden",
+    "forbidden_share": "floor forbidden",
     "overlap": "overlap",
-    "false_positive_rate": "false pos.",
-    "false_negative_rate": "false neg.",
+    "false_positive_rate": "false positives",
+    "false_negative_rate": "false negatives",
     "violation_rate": "violations",
 }
 
@@ -50,17 +57,22 @@ def map_of(fit: "Snapshot", index: int, which: str, values: Floats, scale: Scale
 
 
 def overlaid(
-    title: str, curves: Mapping[str, tuple[Sequence[float] | Floats, Sequence[float] | Floats]], unit: str = "iteration"
+    name: str, curves: Mapping[str, tuple[Sequence[float] | Floats, Sequence[float] | Floats]], unit: str = "iteration"
 ) -> Chart:
-    """Named curves, each with its spread."""
+    """One measure's curves, each with its label and its spread."""
     series = tuple(
         Series(label, AGENT_COLOURS[i], tuple(y), AGENT_DASHES[i % 4], tuple(spread))
         for i, (label, (y, spread)) in enumerate(list(curves.items())[:MOST_CURVES])
     )
     values = [y for each in series for y in each.y if np.isfinite(y)] or [0.0]
     x_high = round_of_ten(max((len(each.y) - 1 for each in series), default=0))
-    low = -round_up(-min(values)) if min(values) < 0 else 0.0
-    return Chart(title, series, x_high, 0.0 if low and max(values) <= 0 else round_up(max(values), 0.1), low, unit)
+    above_0 = [y for y in values if y > 0] or [1.0]
+    if name in _GAPS and max(above_0) > 20 * min(above_0):
+        top = math.ceil(math.log10(max(above_0)))
+        bottom = max(math.floor(math.log10(min(above_0) / 2)), top - _MOST_DECADES)
+        return Chart(name.capitalize(), series, x_high, 10.0**top, 10.0**bottom, unit, "log scale", log=True)
+    low, high = round_ends(values) if name in _FITS else (0.0, round_up(max(values), 0.1))
+    return Chart(name.capitalize(), series, x_high, high, low, unit)
 
 
 def pinned_sheet(pinned: "Snapshot", now: "Snapshot") -> Sheet:
@@ -83,15 +95,12 @@ def pinned_sheet(pinned: "Snapshot", now: "Snapshot") -> Sheet:
                     maps.append(map_of(fit, i, which, values, scale))
     runs = {"pinned": pinned.curves, "now": now.curves}
     charts = [
-        overlaid(
-            name.capitalize(),
-            {which: (own[name], ()) for which, own in runs.items() if len(own.get(name, ()))},
-            now.unit,
-        )
+        overlaid(name, {which: (own[name], ()) for which, own in runs.items() if len(own.get(name, ()))}, now.unit)
         for name in now.curves
     ]
+    terms = (*(["difference"] if alike else []), *now.curves)
     remark = "" if alike else html.paragraph("The maps differ in size or kind, so there is no difference map.")
-    return Sheet(maps, scale, charts, aside=_what_changed(pinned, now) + remark)
+    return Sheet(maps, scale, charts, aside=_what_changed(pinned, now) + remark, terms=terms)
 
 
 def _constraints_as_rewards(fit: "Snapshot", which: str, scale: Scale) -> MapView:
@@ -107,8 +116,7 @@ def sweep_sheet(sweep: "Sweep", unit: str) -> Sheet:
     names = list(dict.fromkeys(name for trial in sweep.trials for name in trial.curves))
     drawn = {label: trials for label, trials in groups.items() if any(trial.curves for trial in trials)}
     charts = [
-        overlaid(name.capitalize(), {label: mean_curve(trials, name) for label, trials in drawn.items()}, unit)
-        for name in names[:2]
+        overlaid(name, {label: mean_curve(trials, name) for label, trials in drawn.items()}, unit) for name in names[:2]
     ]
     measured = dict.fromkeys(name for trial in sweep.trials for name in trial.measures)
     columns = {name: words for name, words in _SWEEP_COLUMNS.items() if name in measured}
@@ -126,7 +134,9 @@ def sweep_sheet(sweep: "Sweep", unit: str) -> Sheet:
     remark = "Mean ± standard deviation over seeds."
     if not any(trial.seeded for trial in sweep.trials):
         remark = "Seeds change nothing in these runs, so there is no spread."
-    return Sheet([], None, charts, aside=aside + html.paragraph(remark, "ml-quiet"))
+    weighed = (name.rpartition("_")[0] for name in named)
+    terms = (*(["baselines"] if "approach" in sweep.names else []), *names[:2], *columns.values(), *weighed)
+    return Sheet([], None, charts, aside=aside + html.paragraph(remark, "ml-quiet"), terms=terms)
 
 
 def _statuses(trials: Sequence["Trial"]) -> str:
@@ -137,7 +147,7 @@ def _spread(trials: Sequence["Trial"], name: str) -> str:
     values = [trial.measures[name] for trial in trials if name in trial.measures]
     if not values:
         return "–"
-    brief = (lambda value: f"{value:.3g}") if name == "iterations_run" else html.figure
+    brief = (lambda value: f"{value:.3g}") if name in ("iterations_run", "forbidden_cells") else html.figure
     mean = brief(float(np.mean(values)))
     if len(values) == 1 or not any(trial.seeded for trial in trials):
         return mean
@@ -147,10 +157,15 @@ def _spread(trials: Sequence["Trial"], name: str) -> str:
 def _what_changed(pinned: "Snapshot", now: "Snapshot") -> str:
     one, other = pinned.scenario, now.scenario
     settings = ((name, getattr(one.settings, name), getattr(other.settings, name)) for name in ABOUT)
-    facts: list[tuple[str, Any, Any]] = [(name, written(a), written(b)) for name, a, b in settings if a != b]
+    facts: list[tuple[str, Any, Any]] = [(name, _setting(a), _setting(b)) for name, a, b in settings if a != b]
     if one.used_demos != other.used_demos:
         facts.append(("demos", len(one.used_demos), len(other.used_demos)))
     if one.world != other.world:
         facts.append(("world", "as it was", "changed"))
     lengths = (f"{fit.iteration} {fit.unit}s" for fit in (pinned, now))
     return html.table(["", "pinned", "now"], [*facts, ("ran for", *lengths)])
+
+
+def _setting(value: Any) -> str:
+    """Lists of links are counted, since settings number the learners from 0 and the screen from 1."""
+    return f"{len(value)} listed" if isinstance(value, tuple) else written(value)

@@ -13,8 +13,9 @@ def paragraph(words: str, kind: str = "") -> str:
     return element("p", escape(words), class_=kind)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    head = element("tr", "".join(element("th", escape(name)) for name in header))
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]], caption: str = "") -> str:
+    head = element("caption", escape(caption)) if caption else ""
+    head += element("tr", "".join(element("th", escape(name)) for name in header))
     body = (element("tr", "".join(element("td", escape(figure(cell))) for cell in row)) for row in rows)
     return element("table", head + "".join(body))
 
@@ -25,9 +26,9 @@ def figure(value: Any) -> str:
     return "–" if value is None else str(value)
 
 
-def button(label: str, tip: str, action: str, value: object = "", kind: str = "") -> str:
+def button(label: str, tip: str, action: str, value: object = "", kind: str = "", enabled: bool = True) -> str:
     """A click reaches Python as (`action`, `value`)."""
     return element(
         "button", escape(label), type="button", title=tip, aria_label=tip if len(label) < 3 else label,
-        data_action=action, data_value=value, class_=kind,
+        data_action=action, data_value=value, class_=kind, **({} if enabled else {"disabled": ""}),
     )  # fmt: skip

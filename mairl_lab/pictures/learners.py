@@ -11,7 +11,7 @@ from ..kinds import kind_of
 from ..learn.network import Network, hands
 from . import svg
 from .palette import INK, PAPER, PURPLES, Scale, round_up
-from .views import Chart, MapView, Options, Series, Sheet
+from .views import Chart, MapView, Options, Series, Sheet, round_ends
 
 if TYPE_CHECKING:
     from ..learn.constraints import ConstraintFit
@@ -24,6 +24,8 @@ VIEWS = {
 SCALE = Scale(0, 1, PURPLES, "free", "forbidden")
 MOST_MAPS = 8
 GAP_TITLE, LIKELIHOOD_TITLE = "Disagreement", "Log-likelihood per demo"
+_GAP_ABOUT, _LIKELIHOOD_ABOUT = "widest gap between learners", "nearer 0 fits better"
+_TERMS = ("ω", "disagreement", "log-likelihood", "network")
 LIT, CUT = "#E69F00", "#B3261E"
 
 
@@ -32,8 +34,12 @@ def blank_sheet(scenario: AnyScenario, options: Options) -> Sheet:
     counts = {learner: len(demos) for learner, demos in held.items()} or {0: 0}
     maps = [draw.blank_map(scenario.world, None, title(v), demo_count(n)) for v, n in list(counts.items())[:MOST_MAPS]]
     rounds = scenario.resolved.iterations
-    blank = [Chart(name, (), rounds, x_label="round") for name in (GAP_TITLE, LIKELIHOOD_TITLE)]
-    return Sheet(maps, SCALE, blank, aside=network_picture(Network(scenario.settings, list(counts)), 0, options))
+    blank = [
+        Chart(name, (), rounds, x_label="round", about=about)
+        for name, about in ((GAP_TITLE, _GAP_ABOUT), (LIKELIHOOD_TITLE, _LIKELIHOOD_ABOUT))
+    ]
+    network = network_picture(Network(scenario.settings, list(counts)), 0, options)
+    return Sheet(maps, SCALE, blank, aside=network, terms=_TERMS)
 
 
 def extent(fit: "ConstraintFit", view: str) -> float:
@@ -70,18 +76,14 @@ def sheet_of(fit: "ConstraintFit", maps: list[MapView], keys: Sequence[tuple[str
     rounds, likelihood = fit.scenario.resolved.iterations, fit.likelihood or (0.0,)
     gap = Series("disagreement", "#7b8794", fit.disagreement)
     fitted = Series("log-likelihood", "#0072B2", tuple(fit.curves["log-likelihood"]))
-    unit = round_up((max(likelihood) - min(likelihood)) / 4)
-    low, high = (
-        2 * unit * math.floor(min(likelihood) / unit / 2),
-        2 * unit * (math.floor(max(likelihood) / unit / 2) + 1),
-    )
+    low, high = round_ends(likelihood)
+    widest = round_up(max(fit.disagreement), 0.1)
     charts = [
-        Chart(
-            f"{GAP_TITLE}: {fit.disagreement[-1]:.3f}", (gap,), rounds, round_up(max(fit.disagreement), 0.1), 0, "round"
-        ),
-        Chart(LIKELIHOOD_TITLE, (fitted,), rounds, high, low, "round"),
+        Chart(f"{GAP_TITLE}: {fit.disagreement[-1]:.3f}", (gap,), rounds, widest, 0, "round", _GAP_ABOUT),
+        Chart(LIKELIHOOD_TITLE, (fitted,), rounds, high, low, "round", _LIKELIHOOD_ABOUT),
     ]
-    return Sheet(maps, SCALE, charts, list(keys), network_picture(fit.network, fit.iteration, options))
+    terms = (*(words for _, words in keys), *_TERMS)
+    return Sheet(maps, SCALE, charts, list(keys), network_picture(fit.network, fit.iteration, options), terms)
 
 
 def network_picture(network: Network, number: int, options: Options) -> str:
@@ -115,9 +117,11 @@ def network_picture(network: Network, number: int, options: Options) -> str:
         disc = svg.element("circle", cx=x, cy=y, r=radius, fill=INK, stroke=PAPER)
         disc += svg.text(str(v + 1), x, y, radius * 1.15, fill=PAPER, font_weight="bold")
         parts.append(_button(disc, f"Isolate learner {v + 1}, or let it rejoin", "learner", v, "learner"))
+    caption = "Who talks to whom" if len(learners) > 1 else "One learner, so no links"
+    parts.append(svg.text(caption, 0, 97, 17, fill="currentColor"))
     label = "The learners' network. Click a link to cut it, or a learner to isolate it."
     return svg.element(
-        "svg", "".join(parts), viewBox="-88 -88 176 176", class_="ml-network", role="group", aria_label=label
+        "svg", "".join(parts), viewBox="-108 -88 216 196", class_="ml-network", role="group", aria_label=label
     )
 
 

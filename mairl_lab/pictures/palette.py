@@ -43,4 +43,4 @@ def number(value: float, decimals: int = 1) -> str:
 
 
 def short(value: float) -> str:
-    return number(value, 3).rstrip("0").rstrip(".")
+    return number(value, 3 if abs(value) >= 1e-3 else 8).rstrip("0").rstrip(".")

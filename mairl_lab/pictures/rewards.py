@@ -11,7 +11,8 @@ from ..core.world import Cells, shifted
 from ..kinds import kind_of
 from . import board, html, markers, svg, weights
 from . import cells as marks
-from .palette import AGENT_COLOURS, AGENT_DASHES, BLUES, INK, Scale, number, round_up
+from .glossary import NAMED_WEIGHTS
+from .palette import AGENT_COLOURS, AGENT_DASHES, BLUES, INK, PAPER, Scale, number, round_up
 from .views import Chart, MapView, Options, Series, Sheet, round_of_ten
 
 if TYPE_CHECKING:
@@ -27,6 +28,11 @@ VIEWS = {
 }
 ERROR_TITLE = "Estimation error"
 AGREEMENT_TITLE = "Agreement"
+_ERROR_ABOUT, _AGREEMENT_ABOUT = "distance from the demos", "chance of the demos' moves"
+_BADGE_KEY = (
+    svg.element("circle", cx=50, cy=50, r=42, fill="#1b7837") + svg.text("+", 50, 50, 90, fill=PAPER),
+    "worth of arriving",
+)
 _TURN = {"choose": "its turn", "fit": "fitting", "solve": "solving", "complement": "stands in"}
 
 
@@ -34,7 +40,12 @@ def blank_sheet(scenario: AnyScenario, options: Options) -> Sheet:
     """Before anything is learned."""
     world, draw = scenario.world, kind_of(scenario).module("board")
     maps = [draw.blank_map(world, n, f"Agent {n + 1}", "not learned yet") for n in range(len(world.agents))]
-    return Sheet(maps, Scale(-1, 1), [Chart(ERROR_TITLE), Chart(AGREEMENT_TITLE)])
+    return Sheet(
+        maps,
+        Scale(-1, 1),
+        [Chart(ERROR_TITLE, about=_ERROR_ABOUT), Chart(AGREEMENT_TITLE, about=_AGREEMENT_ABOUT)],
+        terms=("error", "agreement"),
+    )
 
 
 def extent(fit: "GridRewards", view: str) -> float:
@@ -65,9 +76,19 @@ def sheet(fit: "GridRewards", view: str, reach: float, options: Options = Option
         else:
             maps.append(agent_map(fit, agent, view, scale, options))
     keys = [] if view == "Visits" else [marks.NO_EVIDENCE_KEY, *[marks.COMPLEMENT_KEY] * complemented]
-    if view == "Reward":
-        keys += margin_keys(fit, options)
-    return Sheet(maps, scale, charts(fit), keys, _top_pairs_table(fit) if view == "Reward" else "")
+    terms = {"Reward": ["reward"], "Policy": ["arrows", "reward"], "Value": ["value"], "Visits": ["visits"]}[view]
+    if view in ("Reward", "Policy") and any(_goal_worth(agent) is not None for agent in fit.agents):
+        keys, terms = [_BADGE_KEY, *keys], [*terms, "badge"]
+    if view != "Visits":
+        terms.append("no evidence")
+    if view != "Reward":
+        return Sheet(maps, scale, charts(fit), keys, terms=(*terms, "error", "agreement"))
+    named, pairs = list(_named_weights(fit.agents[0])), _top_pairs_table(fit)
+    terms += (
+        [name for name in named if name in NAMED_WEIGHTS] + (["±"] if named else []) + (["top pairs"] if pairs else [])
+    )
+    keys += margin_keys(fit, options)
+    return Sheet(maps, scale, charts(fit), keys, pairs, (*terms, "error", "agreement"), weights.footnote(named))
 
 
 def margin_keys(fit: "RewardFit", options: Options) -> list[tuple[str, str]]:
@@ -87,8 +108,8 @@ def charts(fit: "RewardFit") -> list[Chart]:
     )
     error = Series("error", "#7b8794", fit.error)
     return [
-        Chart(f"{ERROR_TITLE}: {fit.error[-1]:.2f}", (error,), x_high, round_up(max(fit.error))),
-        Chart(AGREEMENT_TITLE, agreements, x_high),
+        Chart(f"{ERROR_TITLE}: {fit.error[-1]:.2f}", (error,), x_high, round_up(max(fit.error)), about=_ERROR_ABOUT),
+        Chart(AGREEMENT_TITLE, agreements, x_high, about=_AGREEMENT_ABOUT),
     ]
 
 
@@ -110,7 +131,7 @@ def agent_map(fit: "GridRewards", agent: "AgentFit", view: str, scale: Scale, op
         overlay = marks.triangles(shown, acts & ~unknown, scale)
     else:
         overlay = marks.numbers(shown, acts & ~unknown, scale)
-    worth = agent.goal_worth if view != "Value" and agent.weights.any() else None
+    worth = None if view == "Value" else _goal_worth(agent)
     overlay = marks.hatch(unknown) + overlay + (marks.dots(agent.seen) if complemented else "")
     overlay += board.landmarks(world, [n], "" if worth is None else f"{worth:+z.0f}".replace("-", "−"))
     if view == "Reward" and shown.ndim == 3:
@@ -119,7 +140,8 @@ def agent_map(fit: "GridRewards", agent: "AgentFit", view: str, scale: Scale, op
         overlay += "".join(svg.placed(markers.token(m), svg.centre(exact[m]), 0.9) for m in others)
     numbers = np.where(unknown[:, :, None] & (view == "Reward"), np.nan, shown.reshape(*world.shape, -1))
     how = ("others as placed" if exact else "mean over the others' cells") if depends_on_others else ""
-    caption = (view == "Reward" and _named_weights(fit, agent, options)) or how
+    uncertain = fit.uncertain_weights[n] if options.checked else None
+    caption = (view == "Reward" and weights.caption(_named_weights(agent), uncertain)) or how
     drawn = MapView(
         f"Agent {n + 1}", world.shape, colours, overlay, caption,
         numbers, world.actions if shown.ndim == 3 else (view.lower(),), n,
@@ -141,10 +163,15 @@ def _with_margins(drawn: MapView, numbers: Floats, agent: "AgentFit") -> MapView
     return replace(drawn, numbers=numbers, number_names=names, margins=margin() * deviations)
 
 
-def _named_weights(fit: "GridRewards", agent: "AgentFit", options: Options) -> str:
+def _goal_worth(agent: "AgentFit") -> float | None:
+    """None until something is learned, and for a goal that cannot be reached."""
+    reachable = agent.states.world.trips[agent.index] is not None
+    return agent.goal_worth if reachable and agent.weights.any() else None
+
+
+def _named_weights(agent: "AgentFit") -> dict[str, float]:
     alone = len(agent.states.team) == 1
-    named = {name: weight for name, weight in agent.named.items() if not (alone and name in ("bump", "near"))}
-    return weights.caption(named, fit.uncertain_weights[agent.index] if options.checked else None)
+    return {name: weight for name, weight in agent.named.items() if not (alone and name in ("bump", "near"))}
 
 
 def whose_turn(fit: "RewardFit", agent: int, options: Options) -> str:
@@ -174,14 +201,16 @@ def _top_pair_marks(agent: "AgentFit", placement: Cells | None) -> str:
 
 
 def _top_pairs_table(fit: "GridRewards") -> str:
-    """Where the agents stand, as row,column; the action; and its weight."""
+    """Where each agent stands, as row,column; the action; and its weight."""
     tables = []
     for agent in fit.agents:
+        if not (pairs := _top_pairs(agent)):
+            continue
+        placed = sorted({n for cells, _, _ in pairs for n in cells})
         rows = [
-            (rank, " | ".join(f"{r},{c}" for _, (r, c) in sorted(cells.items())), action, number(weight))
-            for rank, (cells, action, weight) in enumerate(_top_pairs(agent), 1)
+            (rank, *("{},{}".format(*cells[n]) if n in cells else None for n in placed), action, number(weight))
+            for rank, (cells, action, weight) in enumerate(pairs, 1)
         ]
-        tables += [html.table(["", f"agent {agent.index + 1} at", "goes", ""], rows)] if rows else []
-    return svg.element("div", "".join(tables), class_="ml-pairs", title="The pairs with the largest weights") * bool(
-        tables
-    )
+        header = ["", *(f"{n + 1} at" for n in placed), "goes", "weight"]
+        tables.append(html.table(header, rows, f"Agent {agent.index + 1}'s top pairs (row,col)"))
+    return svg.element("div", "".join(tables), class_="ml-pairs") if tables else ""

@@ -105,11 +105,10 @@ def _chart(chart: Chart, width: float) -> str:
     left, top, bottom = 34, 22, CHART_HEIGHT
 
     def at(x: float, y: float) -> svg.Point:
-        height = (min(max(y, chart.y_low), chart.y_high) - chart.y_low) / (chart.y_high - chart.y_low)
-        return left + (width - left) * x / chart.x_high, bottom - (bottom - top) * height
+        return left + (width - left) * x / chart.x_high, bottom - (bottom - top) * chart.height(y)
 
     parts = [svg.text(chart.title, left, 6, 13, "start", font_weight="bold")]
-    for y in np.linspace(chart.y_low, chart.y_high, 3).tolist():
+    for y in chart.ticks:
         parts.append(svg.stroke([svg.line(at(0, y), at(chart.x_high, y))], "#d0d5db", 1))
         parts.append(svg.text(short(y), left - 5, at(0, y)[1], 11, "end"))
     for x, words in ((0, "0"), (chart.x_high / 2, chart.x_label), (chart.x_high, short(chart.x_high))):

@@ -1,9 +1,10 @@
 """Named weights in words, with what is known of how sure they are."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from . import svg
+from .glossary import NAMED_WEIGHTS
 from .palette import INK, number
 
 if TYPE_CHECKING:
@@ -18,6 +19,12 @@ def caption(named: Mapping[str, float], uncertain: Mapping[str, "Uncertain"] | N
     known = uncertain or {}
     words = (f"{name} {in_words(known[name]) if name in known else number(weight)}" for name, weight in named.items())
     return BETWEEN.join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in words)
+
+
+def footnote(names: Iterable[str]) -> str:
+    """What the named weights in the captions are."""
+    meanings = [f"{name} for {NAMED_WEIGHTS[name]}" for name in names if name in NAMED_WEIGHTS]
+    return f"Paid on top of the map: {', '.join(meanings)}." if meanings else ""
 
 
 def in_words(weight: "Uncertain", decimals: int = 1) -> str:

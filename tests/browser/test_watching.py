@@ -132,9 +132,7 @@ def test_nash_experts_on_demand(app):
 
 def test_paint_generate_and_learn_constraints(app):
     app.preset("Empty grid")
-    app.press("Settings…")
-    app.choose("Method", "d-icrl")
-    app.press("Close", "Experts")
+    app.press("Constraints", "Experts")
     app.drag((3, 2), (3, 4))
     app.press("Generate")
     expect(app.demos).to_have_text("100 demos")

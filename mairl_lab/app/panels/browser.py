@@ -7,6 +7,7 @@ from typing import Any
 from ...core.errors import LabError
 from ...files import scenarios
 from ..state import opening, transfers
+from ..state.autosave import read_surroundings
 from ..state.session import Session
 from .elements import Bridge, Opener
 from .panel import Page
@@ -45,7 +46,8 @@ class Browser:
             self.bridge.frame += 1
 
     def send_autosave(self) -> None:
-        if saved := self._session.autosave.value:
+        """Not before the page has said that it is ready, which on a slow one may be after the first edits."""
+        for saved in self._session.autosave.take_unsent() if self.address else ():
             self.bridge.work = saved._asdict()
 
     def download(self, file: transfers.Download) -> None:
@@ -53,6 +55,9 @@ class Browser:
 
     def restore(self, slot: str) -> None:
         self.bridge.send({"restore": slot})
+
+    def forget(self, slot: str) -> None:
+        self.bridge.send({"forget": slot})
 
     def _from_bridge(self, _: Any, message: dict[str, Any], __: Any) -> None:
         self._heard_at = time.monotonic()
@@ -76,15 +81,25 @@ class Browser:
         if message.get("link"):
             transfers.open_link(session, message["link"])
         elif message.get("text"):
-            session.workspace.open(scenarios.loads(message["text"], "the autosave"), message.get("edited", True))
-            session.tell("Your work is back, from this browser's autosave." * message.get("edited", True))
+            self._restore(message)
         elif event in ("undo", "redo"):
             getattr(session.workspace, event)()
         elif event == "escape":
             self._page.drawer = ""
             session.desk.tool.drop()
         elif event == "autosave failed":
-            raise LabError("this browser has no room to autosave this scenario; press Save to keep it")
+            remedy = ", or delete earlier work under World" if self.earlier else ""
+            raise LabError(f"this browser has no room to autosave this scenario; press Save to keep it{remedy}")
+
+    def _restore(self, saved: dict[str, Any]) -> None:
+        session, edited = self._session, saved.get("edited", True)
+        session.workspace.open(scenarios.loads(saved["text"], "the autosave"), edited)
+        if edited:
+            session.tell("Your work is back, from this browser's autosave.")
+        if saved["event"] == "ready":
+            surroundings = read_surroundings(saved.get("surroundings"))
+            # Only in the tab that opened the link, or nothing would ever bring the controls back.
+            session.arrange(surroundings if saved["reloaded"] else surroundings._replace(hide=()))
 
     def _from_opener(self, _: Any, message: dict[str, Any], buffers: list[Any]) -> None:
         if message["event"] == "piece":

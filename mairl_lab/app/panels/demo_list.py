@@ -1,7 +1,6 @@
 """The list of demos, newest first, a page at a time."""
 
 from collections.abc import Callable
-from html import escape
 from typing import Any
 
 from ...learn import network
@@ -18,8 +17,8 @@ class DemoList:
         self._made: tuple[Any, str] = (None, "")
         workspace, desk = session.workspace, session.desk
         self.actions: dict[str, Callable[[str], object]] = {
-            "show": lambda index: desk.pick(int(index)),
-            "replay": lambda index: desk.pick(int(index), replay=True),
+            "show": self._on(desk.pick),
+            "replay": self._on(lambda index: desk.pick(index, replay=True)),
             "leave out": self._on(lambda index: roster.toggle_left_out(workspace, index)),
             "pass on": self._on(lambda index: roster.pass_on(workspace, index)),
             "delete": self._on(workspace.replace_demo),
@@ -35,55 +34,69 @@ class DemoList:
             self._made = key, self._heading() + svg.element("ol", "".join(self._rows()))
         return self._made[1]
 
-    def _on(self, act: Callable[[int], object]) -> Callable[[str], object]:
-        """A second click may arrive after the first has shortened the list."""
-        return lambda index: int(index) < len(self._session.workspace.scenario.demos) and act(int(index))
+    def _on(self, act: Callable[[int], object]) -> Callable[[str], None]:
+        """A click names a demo, and the length of the list that was on view. One for an older list is dropped."""
+
+        def clicked(value: str) -> None:
+            index, count = map(int, value.split("/"))
+            if count == len(self._session.workspace.scenario.demos):
+                act(index)
+
+        return clicked
 
     def _heading(self) -> str:
         scenario = self._session.workspace.scenario
         count, aside = len(scenario.demos), sum(demo.set_aside for demo in scenario.demos)
-        left_out = count - len(scenario.used_demos) - aside
-        words = f"{len(scenario.used_demos)} demo{'s' * (len(scenario.used_demos) != 1)}" if count else "No demos yet"
-        words += f", {aside} set aside" * bool(aside) + f", {left_out} left out" * bool(left_out)
-        buttons = html.button("‹", "Newer demos", "turn", self._page - 1) * (self._page > 0)
-        buttons += html.button("›", "Older demos", "turn", self._page + 1) * ((self._page + 1) * PER_PAGE < count)
-        buttons += html.button("Delete all", "Delete every demo. Undo brings them back.", "clear") * bool(count)
-        return svg.element("header", f"<b>{escape(words)}</b>{buttons}")
+        left_out, unfinished = (
+            count - len(scenario.used_demos) - aside,
+            sum(map(scenario.is_unfinished, scenario.used_demos)),
+        )
+        parts = [_counted(len(scenario.used_demos), "demo") if count else "No demos yet"]
+        parts += [f"{number} {how}" for number, how in ((aside, "set aside"), (left_out, "left out")) if number]
+        words = f"<b>{', '.join(parts)}</b>" + (f" ({unfinished} unfinished)" if unfinished else "")
+        buttons = ""
+        if count > PER_PAGE:
+            buttons += html.button("‹", "Newer demos", "turn", self._page - 1, "ml-repeats", self._page > 0)
+            more = (self._page + 1) * PER_PAGE < count
+            buttons += html.button("›", "Older demos", "turn", self._page + 1, "ml-repeats", more)
+        if count:
+            buttons += html.button("Delete all", "Delete every demo. Undo brings them back.", "clear")
+        return svg.element("header", f"<span>{words}</span>{buttons}")
 
     def _rows(self) -> list[str]:
-        scenario, picked = self._session.workspace.scenario, self._session.desk.picked
+        scenario = self._session.workspace.scenario
         in_use = (index for index, demo in enumerate(scenario.demos) if not demo.left_out)
         owners = (
             dict(zip(in_use, network.owners(scenario), strict=True)) if scenario.settings.method == "d-icrl" else {}
         )
-        rows = []
-        for index in range(len(scenario.demos))[::-1][self._page * PER_PAGE :][:PER_PAGE]:
-            demo = scenario.demos[index]
-            about = f"{demo.length} step{'s' * (demo.length != 1)}{', generated' * demo.generated}"
-            if demo.set_aside:
-                about = f"set aside: {scenario.why_impossible(scenario.world, demo)}"
-            name = f"{index + 1}. {about}"
-            cells = [
-                html.button(name, f"Show only demo {name}", "show", index, "ml-name" + " ml-on" * (demo is picked))
-            ]
-            if index in owners:
-                cells.append(
-                    html.button(
-                        f"L{owners[index] + 1}",
-                        f"Learner {owners[index] + 1} holds it. Pass it on to the next.",
-                        "pass on",
-                        index,
-                    )
-                )
-            cells.append(html.button("Replay", f"Play demo {index + 1} on the board", "replay", index))
+        shown = range(len(scenario.demos))[::-1][self._page * PER_PAGE :][:PER_PAGE]
+        return [self._row(index, owners.get(index)) for index in shown]
+
+    def _row(self, index: int, owner: int | None) -> str:
+        scenario = self._session.workspace.scenario
+        demo, which = scenario.demos[index], f"{index}/{len(scenario.demos)}"
+        if demo.set_aside:
+            about = [f"set aside: {scenario.why_untrue(scenario.world, demo)}"]
+        else:
+            marks = {"unfinished": scenario.is_unfinished(demo), "generated": demo.generated}
+            about = [_counted(demo.length, "step"), *(mark for mark, applies in marks.items() if applies)]
+        name, look = (
+            f"{index + 1}. {', '.join(about)}",
+            "ml-name ml-on" if demo is self._session.desk.picked else "ml-name",
+        )
+        cells = [html.button(name, f"Show only demo {name}", "show", which, look)]
+        if owner is not None:
+            tip = f"Learner {owner + 1} holds it. Pass it on to the next."
+            cells.append(html.button(f"L{owner + 1}", tip, "pass on", which, "ml-repeats"))
+        if not demo.set_aside:  # its reason needs the room
+            cells.append(html.button("Replay", f"Play demo {index + 1} on the board", "replay", which))
             use = (
-                ("Use", "Learn from it again")
-                if demo.left_out and not demo.set_aside
-                else ("Leave out", "Keep it, but do not learn from it")
+                ("Use", "Learn from it again") if demo.left_out else ("Leave out", "Keep it, but do not learn from it")
             )
-            cells += [
-                html.button(*use, "leave out", index),
-                html.button("×", f"Delete demo {index + 1}", "delete", index),
-            ]
-            rows.append(svg.element("li", "".join(cells), class_="ml-left-out" * demo.left_out))
-        return rows
+            cells.append(html.button(*use, "leave out", which, "ml-use"))
+        cells.append(html.button("×", f"Delete demo {index + 1}", "delete", which))
+        return svg.element("li", "".join(cells), class_="ml-left-out" if demo.left_out else "")
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'' if count == 1 else 's'}"

@@ -1,6 +1,8 @@
 """The widgets of our own, for what ipywidgets and bqplot cannot do. Their JavaScript is in `static/`."""
 
+import uuid
 from pathlib import Path
+from typing import Any
 
 from anywidget import AnyWidget
 from traitlets import Bool, Bytes, Dict, Int, List, Unicode
@@ -9,10 +11,20 @@ STATIC = Path(__file__).parent.parent / "static"
 
 
 def _source(*names: str) -> str:
-    return "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)
+    return "\n".join((STATIC / name).read_text(encoding="utf-8") for name in (*names, "element.js"))
 
 
-class Board(AnyWidget):
+class Element(AnyWidget):
+    """It knows its own id in the page, which `element.js` needs."""
+
+    own_id = Unicode().tag(sync=True)
+
+    def __init__(self, **traits: Any) -> None:
+        own_id = uuid.uuid4().hex
+        super().__init__(model_id=own_id, own_id=own_id, **traits)
+
+
+class Board(Element):
     _esm = _source("board.js")
     size = List([1, 1]).tag(sync=True)
     target = Unicode("cell").tag(sync=True)
@@ -23,7 +35,7 @@ class Board(AnyWidget):
     players = Unicode().tag(sync=True)
 
 
-class Overlay(AnyWidget):
+class Overlay(Element):
     _esm = _source("overlay.js")
     size = List([1, 1]).tag(sync=True)
     title = Unicode().tag(sync=True)
@@ -33,26 +45,26 @@ class Overlay(AnyWidget):
     layout_of_numbers = Dict().tag(sync=True)
 
 
-class Markup(AnyWidget):
+class Markup(Element):
     _esm = _source("markup.js")
     html = Unicode().tag(sync=True)
     announced = Bool(False).tag(sync=True)
 
 
-class Scrubber(AnyWidget):
+class Scrubber(Element):
     _esm = _source("scrubber.js")
     last = Int().tag(sync=True)
     position = Int().tag(sync=True)
 
 
-class Opener(AnyWidget):
+class Opener(Element):
     _esm = _source("opener.js")
     accept = Unicode().tag(sync=True)
     limit = Int().tag(sync=True)
 
 
-class Bridge(AnyWidget):
-    _esm = _source("address.js", "bridge.js")
+class Bridge(Element):
+    _esm = _source("address.js", "autosaves.js", "keys.js", "bridge.js")
     _css = _source("lab.css")
     frame = Int().tag(sync=True)
     work = Dict().tag(sync=True)

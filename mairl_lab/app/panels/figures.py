@@ -8,7 +8,7 @@ import bqplot as bq
 import ipywidgets as w
 import numpy as np
 
-from ...pictures import markers, svg
+from ...pictures import html, markers, svg
 from ...pictures.palette import Scale, short
 from ...pictures.sheets import DASHES
 from ...pictures.views import Chart, MapView, Sheet
@@ -57,7 +57,7 @@ class Curves:
         self._scales = {name: bq.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
         self._axes = [
             bq.Axis(scale=self._scales["x"], grid_lines="none", num_ticks=6, tick_format="d"),
-            bq.Axis(scale=self._scales["y"], side="left", num_ticks=3, tick_format="~g"),
+            bq.Axis(scale=self._scales["y"], side="left"),
         ]
         self._lines: list[Any] = []
         self._bands: list[Any] = []
@@ -73,24 +73,29 @@ class Curves:
             return
         self._shown, self._title.html = chart, _chart_title(chart)
         self._scales["x"].max = float(chart.x_high)
-        with self._scales["y"].hold_sync():
-            self._scales["y"].min, self._scales["y"].max = float(chart.y_low), float(chart.y_high)
+        # The y scale always runs from 0 to 1, so that one figure serves an even axis and a logarithmic one.
+        labels = {f"{chart.height(y):g}": short(y) for y in chart.ticks}
+        with self._axes[1].hold_sync():
+            self._axes[1].tick_values, self._axes[1].tick_labels = list(map(float, labels)), labels
         marks = []
         for i, series in enumerate(chart.series):
             if np.isfinite(series.y).sum() < 2:
                 continue
             if any(series.spread):
                 band = {"fill": "inside", "close_path": True, "stroke_width": 0, "fill_opacities": [0.18]}
-                marks.append(self._mark(self._bands, i, *series.band, fill_colors=[series.colour], **band))
+                around, edge = series.band
+                marks.append(
+                    self._mark(self._bands, i, around, map(chart.height, edge), fill_colors=[series.colour], **band)
+                )
             look = {"colors": [series.colour], "line_style": series.dash, "stroke_width": 2.5}
-            marks.append(self._mark(self._lines, i, range(len(series.y)), series.y, **look))
+            marks.append(self._mark(self._lines, i, range(len(series.y)), map(chart.height, series.y), **look))
         self._figure.marks = marks
 
     def _mark(self, pool: list[Any], index: int, x: Any, y: Any, **look: Any) -> Any:
         while len(pool) <= index:
             pool.append(bq.Lines(scales=self._scales, **look))
         with pool[index].hold_sync():
-            for name, value in {"x": np.array(x, float), "y": np.array(y, float), **look}.items():
+            for name, value in {"x": np.array(x, float), "y": np.fromiter(y, float), **look}.items():
                 setattr(pool[index], name, value)
         return pool[index]
 
@@ -104,11 +109,14 @@ class SheetView:
         self._curves: list[Curves] = []
         self._maps = w.Box(_dom_classes=("ml-maps",))
         self._legend, self._lower = page.make(Markup, "ml-legend"), page.make(w.Box, "ml-lower")
-        self.box = page.make(w.Box, "ml-sheet", children=(self._maps, self._legend, self._lower))
+        self._notice = page.make(w.HTML, "ml-stale-notice")
+        self.box = page.make(w.Box, "ml-sheet", children=(self._maps, self._legend, self._lower, self._notice))
         self.shown: Sheet | None = None
 
-    def show(self, sheet: Sheet, stale: bool) -> None:
-        set_class(self.box, "ml-stale", stale)
+    def show(self, sheet: Sheet, stale: str) -> None:
+        """`stale` is why the sheet no longer matches the board, if it does not."""
+        set_class(self.box, "ml-stale", bool(stale))
+        self._notice.value = escape(f"Stale: {stale}") if stale else ""
         if sheet is self.shown:
             return
         self.shown = sheet
@@ -125,7 +133,7 @@ class SheetView:
                 set_class(holder.box, "ml-gone", i >= len(contents))  # type: ignore[attr-defined]
         self._maps.children = tuple(card.box for card in self._cards)
         self._lower.children = (*(curves.box for curves in self._curves), self._aside)
-        self._legend.html = _legend(sheet.scale, sheet.keys) if sheet.scale else ""
+        self._legend.html = _legend(sheet, sheet.scale) if sheet.scale else ""
         self._aside.html = sheet.aside
         set_class(self._maps, "ml-gone", not sheet.maps)
         set_class(self._lower, "ml-alone", not sheet.maps)
@@ -152,16 +160,22 @@ def _packed(view: MapView) -> bytes:
     return np.stack([view.numbers, margins], axis=-1).astype("<f4").tobytes()
 
 
-def _legend(scale: Scale, keys: list[tuple[str, str]]) -> str:
+def _legend(sheet: Sheet, scale: Scale) -> str:
     ramp = svg.element(
         "span", class_="ml-ramp", style=f"background: linear-gradient(90deg, {', '.join(scale.colours)})"
     )
     ends = f"{scale.low_label} <b>{short(scale.low)}</b>{ramp}<b>{short(scale.high)}</b> {scale.high_label}"
-    return ends + "".join(svg.element("svg", mark, viewBox="0 0 100 100") + escape(words) for mark, words in keys)
+    keys = [svg.element("svg", mark, viewBox="0 0 100 100") + escape(words) for mark, words in sheet.keys]
+    footnote = html.paragraph(sheet.footnote, "ml-quiet") if sheet.footnote else ""
+    return footnote + "".join(svg.element("span", inside, class_="ml-key") for inside in (ends, *keys))
 
 
 def _chart_title(chart: Chart) -> str:
-    parts = [f"<b>{escape(chart.title)}</b>", svg.element("span", f"by {chart.x_label}", class_="ml-quiet")]
+    about = f"{chart.about}, by {chart.x_label}" if chart.about else f"by {chart.x_label}"
+    parts = [
+        f"<b>{escape(chart.title)}</b>",
+        svg.element("span", escape(about), class_="ml-quiet ml-about" if chart.about else "ml-quiet"),
+    ]
     for series in chart.series if len(chart.series) > 1 else ():
         line = svg.stroke(["M0 4h22"], series.colour, 3, stroke_dasharray=DASHES[series.dash], stroke_linecap="butt")
         parts.append(svg.element("span", svg.element("svg", line, viewBox="0 0 22 8") + escape(series.label)))

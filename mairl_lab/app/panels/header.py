@@ -1,6 +1,7 @@
 """The top of the page: presets, files, links, lessons, Undo."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import ipywidgets as w
@@ -12,8 +13,10 @@ from ...server import addresses
 from ..state import transfers
 from ..state.session import EMPTY, Session
 from .browser import Browser
-from .panel import Panel
+from .panel import Panel, Read, unless
+from .settings import method_tabs
 
+_EARLIER = "Earlier work"
 _HIDEABLE = dict(
     zip(links.PARTS, ("Presets", "Draw", "Record", "Experts", "Settings", "Check", "Compare"), strict=True)
 )
@@ -30,38 +33,26 @@ def header(lab: Panel, session: Session, browser: Browser) -> None:
     row, workspace = lab.row("ml-header"), session.workspace
     row.markup(lambda: "MAIRL Lab", "ml-brand")
 
-    def offered() -> list[tuple[str, str]]:
-        presets = [(name, key) for key, name in scenarios.PRESETS.items()] + [(s.name, key) for key, s in EMPTY.items()]
-        earlier = [(f"Earlier: {label}", slot) for label, slot in browser.earlier]
-        return [(workspace.scenario.name[:40] + ", edited" * workspace.work.edited, ""), *presets, *earlier]
+    def shows(part: str) -> Read:
+        return lambda: part not in session.hidden
 
-    def choose(key: str) -> None:
-        (session.open_preset if key in scenarios.PRESETS or key in EMPTY else browser.restore)(key)
-
-    def shows_presets() -> bool:
-        return "presets" not in session.hidden
-
-    row.menu(
-        "World",
-        "Open a preset, or earlier work. Undo comes back.",
-        offered,
-        lambda: "",
-        choose,
-        "ml-presets",
-        shows_presets,
-    )
+    _world_menu(row, session, browser)
     titles = [(f"{n}. {each.title}", key) for n, (key, each) in enumerate(lessons.built_in().items(), 1)]
     row.menu(
         "Lessons",
         "Short guided lessons, over the live tool",
-        [("Choose…", ""), *titles],
+        [("Lessons…", ""), *titles],
         lambda: "",
         lambda key: session.guide.begin(lessons.built_in()[key]),
-        "ml-lessons",
-        shows_presets,
+        "ml-lessons ml-opens ml-sr-label",
+        shows("presets"),
     )
-    row.button("Undo", "Take back the last change (Ctrl+Z)", workspace.undo, "ml-right", enabled=lambda: workspace.past)
-    row.button("Redo", "Make it again (Ctrl+Shift+Z)", workspace.redo, enabled=lambda: workspace.future)
+    method_tabs(row, session, shows("settings"))
+    row = row.row("ml-right ml-files")
+    tip = "Take back the last change (Ctrl+Z)"
+    row.button("Undo", tip, workspace.undo, why_not=unless(lambda: workspace.past, "there is nothing to undo"))
+    tip = "Make it again (Ctrl+Shift+Z)"
+    row.button("Redo", tip, workspace.redo, why_not=unless(lambda: workspace.future, "there is nothing to redo"))
     row.add(browser.opener)
     row.button(
         "Save", "Download the whole scenario as a file", lambda: browser.download(transfers.scenario_file(session))
@@ -70,6 +61,50 @@ def header(lab: Panel, session: Session, browser: Browser) -> None:
     row.drawer_button("Share", "Make a link to this scenario")
     lab.drawer("Download", "top", lambda panel: _downloads(panel, session, browser))
     lab.drawer("Share", "top", lambda panel: _share(panel, session, browser))
+    lab.drawer(_EARLIER, "top", lambda panel: _earlier_work(panel, browser))
+
+
+def _world_menu(row: Panel, session: Session, browser: Browser) -> None:
+    workspace = session.workspace
+
+    def offered() -> list[tuple[str, str]]:
+        name = workspace.scenario.name[:40]
+        options = [(f"{name}, edited" if workspace.work.edited else name, "")]
+        if "presets" not in session.hidden:
+            options += [(title, key) for key, title in scenarios.PRESETS.items()]
+            options += [(empty.name, key) for key, empty in EMPTY.items()]
+        if browser.earlier:
+            options.append(("Delete earlier work…", _EARLIER))
+        return options + [(f"Earlier: {label}", slot) for label, slot in browser.earlier]
+
+    def choose(key: str) -> None:
+        if key == _EARLIER:
+            row.page.drawer = _EARLIER
+        elif key in scenarios.PRESETS or key in EMPTY:
+            session.open_preset(key)
+        else:
+            browser.restore(key)
+
+    tip = "Open a preset, or earlier work. Undo comes back."
+    row.menu("World", tip, offered, lambda: "", choose, "ml-presets ml-opens")
+
+
+def _earlier_work(panel: Panel, browser: Browser) -> None:
+    asked: set[str] = set()
+
+    def listing() -> str:
+        rows = []
+        for label, slot in browser.earlier:
+            if slot in asked:
+                delete = html.button("Delete for good", "Undo cannot bring it back", "forget", slot)
+            else:
+                delete = html.button("Delete…", "Remove it from this browser", "ask", slot)
+            name = svg.element("span", escape(label))
+            rows.append(svg.element("li", name + html.button("Open", "Put it on the board", "open", slot) + delete))
+        remark = html.paragraph("This browser keeps your own work until you delete it here.", "ml-quiet")
+        return remark + svg.element("ul", "".join(rows))
+
+    panel.markup(listing, "ml-earlier", {"open": browser.restore, "ask": asked.add, "forget": browser.forget})
 
 
 def banner(session: Session) -> str:
@@ -90,9 +125,19 @@ def _share(panel: Panel, session: Session, browser: Browser) -> None:
     hidden: dict[links.Part, bool] = {}
     made: dict[object, str] = {}
 
+    def is_needed(part: str) -> bool:
+        return bool(session.guide.lesson and part in session.guide.lesson.parts_needed)
+
+    def is_hidden(part: links.Part) -> bool:
+        return hidden.get(part, False) and not is_needed(part)
+
+    def needed() -> str:
+        labels = ", ".join(label for part, label in _HIDEABLE.items() if is_needed(part))
+        return html.paragraph(f"This lesson needs {labels}, so a link cannot hide that.", "ml-quiet") if labels else ""
+
     def link() -> str:
-        hide = tuple(part for part in links.PARTS if hidden.get(part))
-        key = (session.workspace.work, hide, id(session.guide.lesson))
+        hide = tuple(part for part in links.PARTS if is_hidden(part))
+        key = (session.workspace.work, hide, session.guide.bookmark)
         if key not in made:
             made.clear()
             made[key] = _link_box(session, browser.address, hide)
@@ -102,8 +147,10 @@ def _share(panel: Panel, session: Session, browser: Browser) -> None:
     row = panel.row()
     row.markup(lambda: "Hide:")
     for part, label in _HIDEABLE.items():
-        read, write = (lambda part=part: hidden.get(part, False)), (lambda on, part=part: hidden.update({part: on}))
-        row.field(w.Checkbox, label, f"Whoever opens the link does not see {label}", read, write)
+        tip = f"Whoever opens the link does not see {label}"
+        why_not = unless(partial(lambda part: not is_needed(part), part), "this lesson needs it")
+        row.field(w.Checkbox, label, tip, partial(is_hidden, part), partial(hidden.__setitem__, part), why_not=why_not)
+    panel.markup(needed)
     tip = "Paste a link that was made on another server, and press Enter"
     panel.row().field(
         w.Text, "Open a link", tip, lambda: "", lambda text: transfers.open_link(session, text), "ml-grow"
@@ -118,7 +165,7 @@ def _link_box(session: Session, address: str, hide: tuple[links.Part, ...]) -> s
             "Save the file", "Download the scenario", "save"
         )
     box = f'<input type="text" readonly aria-label="The link" value="{escape(link)}">'
-    lesson = ", and opens this lesson" * bool(session.guide.lesson)
+    lesson = ", and opens this step of the lesson" if session.guide.lesson else ""
     remark = html.paragraph(
         f"The link holds the world, demos, settings and seed{lesson}. It holds no token.", "ml-quiet"
     )

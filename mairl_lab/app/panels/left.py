@@ -6,6 +6,7 @@ from typing import Any
 
 import ipywidgets as w
 
+from ...core.errors import LabError
 from ...kinds import GRID
 from ...pictures import svg
 from ..state import status
@@ -14,7 +15,7 @@ from ..state.drawing import BRUSHES
 from ..state.session import Session
 from .demo_list import DemoList
 from .elements import Board
-from .panel import Panel, attribute
+from .panel import Panel, attribute, unless
 from .world import world_drawer
 
 TOOL_TIPS = {
@@ -40,9 +41,9 @@ def left_side(main: Panel, session: Session) -> None:
     for mode, build in (("Draw", _draw), ("Record", _record), ("Experts", _experts), ("Watch", _watch)):
         options.group("ml-stack", partial(lambda mode: desk.mode == mode, mode), partial(build, session=session))
     side.markup(lambda: escape(desk.hint), "ml-hint", announced=True)
-    demos = DemoList(session)
-    side.markup(demos.html, "ml-demos", demos.actions)
-    side.markup(lambda: _cost(session), "ml-cost")
+    demos, below = DemoList(session), side.group("ml-below")
+    below.markup(demos.html, "ml-demos", demos.actions)
+    below.markup(lambda: _cost(session), "ml-cost")
     side.drawer("World", "left", lambda panel: world_drawer(panel, session))
 
 
@@ -112,23 +113,21 @@ def _draw(panel: Panel, session: Session) -> None:
 
 
 def _record(panel: Panel, session: Session) -> None:
+    """Here and under Experts, a row that comes and goes stands above the tabs that bring it, which so stay put."""
     desk, workspace = session.desk, session.workspace
-    row = panel.row(when=lambda: desk.kind is GRID)
-    _tool_tabs(row, session)
-    steps = row.row(when=lambda: desk.tool is desk.steps)
-    steps.button("Take back", "Take the last step back (Backspace)", desk.steps.take_back)
-    steps.button(
-        "Finish here",
-        "Keep this demo although it has not ended",
-        workspace.keep_take,
-        enabled=lambda: workspace.work.take,
-    )
-    drawn = row.row(when=lambda: desk.tool is desk.routes)
-    drawn.button("Take back", "Shorten the route by one cell", desk.routes.take_back)
-    drawn.button("Clear", "Rub out the routes", desk.routes.clear)
     runs = panel.row(when=lambda: desk.tool is desk.routes)
     runs.button("Record once", "Run the routes together under the world's rules", lambda: desk.routes.record(1))
     runs.button("Record 100 times", "Barriers and slip are rolled afresh each time", lambda: desk.routes.record(100))
+    row = panel.row(when=lambda: desk.kind is GRID)
+    _tool_tabs(row, session)
+    steps = row.row(when=lambda: desk.tool is desk.steps)
+    why_not = unless(lambda: desk.steps.can_take_back, "no demo is being recorded, so there is no step to take back")
+    steps.button("Take back", "Take the last step back (Backspace)", desk.steps.take_back, why_not=why_not)
+    why_not = unless(lambda: workspace.work.take, "no demo is being recorded; make a move first")
+    steps.button("Finish here", "Keep this demo although it has not ended", workspace.keep_take, why_not=why_not)
+    drawn = row.row(when=lambda: desk.tool is desk.routes)
+    drawn.button("Take back", "Shorten the route by one cell", desk.routes.take_back)
+    drawn.button("Clear", "Rub out the routes", desk.routes.clear)
 
 
 def _experts(panel: Panel, session: Session) -> None:
@@ -152,9 +151,25 @@ def _experts(panel: Panel, session: Session) -> None:
         )
         row = inner.row()
         for name, tip in (("step", "every step"), ("bump", "each bump"), ("near", "each step beside another agent")):
-            read, write = partial(truth.weight, name), partial(truth.set_weight, name)
-            row.field(w.FloatText, name, f"The true pay for {tip}", read, write, step=0.5)
+            read, write = partial(weight_in_words, name), partial(set_weight, name)
+            row.field(w.Text, name, f"The true pay for {tip}", read, write, "ml-short", placeholder=lambda: "differ")
 
+    def weight_in_words(name: str) -> str:
+        return "" if (weight := truth.weight(name)) is None else f"{weight:g}"
+
+    def set_weight(name: str, text: str) -> None:
+        try:
+            weight = float(text.replace("−", "-"))
+        except ValueError:
+            raise LabError(f"{name} must be a number, such as -1.5, not {text[:20]!r}") from None
+        truth.set_weight(name, weight)
+
+    def found() -> list[tuple[str, int]]:
+        return [(words, n) for n, words in enumerate(generating.equilibria or ["searching…"], 1)]
+
+    tip = "The first moves of each equilibrium, and what it is worth to each agent"
+    nash = panel.row(when=lambda: generating.experts == "nash")
+    nash.menu("Equilibrium", tip, found, lambda: generating.chosen, attribute(generating, "equilibrium")[1], "ml-grow")
     panel.group("ml-stack", paints_rewards, rewards)
     row = panel.row()
     row.row(when=lambda: desk.kind is not GRID, build=lambda inner: _shape_tabs(inner, session))
@@ -163,25 +178,17 @@ def _experts(panel: Panel, session: Session) -> None:
         "Nash": "Two experts in a Nash equilibrium",
     }
     read, write = (lambda: generating.experts.title()), (lambda name: setattr(generating, "experts", name.lower()))
-    row.tabs(kinds, read, write, when=lambda: generating.offers_nash)
+    row.tabs(kinds, read, write, when=lambda: desk.kind is GRID)
     row.field(w.IntText, "Demos", "How many demos to generate", *attribute(generating, "count"))
     tip = "Replace generated demos with new ones. Recorded demos are kept, but left out."
     row.button(lambda: "Cancel" if generating.job else "Generate", tip, generating.generate_or_cancel, "ml-primary")
-
-    def found() -> list[tuple[str, int]]:
-        return [(words, n) for n, words in enumerate(generating.equilibria or ["searching…"], 1)]
-
-    tip = "The first moves of each equilibrium, and what it is worth to each agent"
-    nash = panel.row(when=lambda: generating.experts == "nash")
-    nash.menu("Equilibrium", tip, found, lambda: generating.chosen, attribute(generating, "equilibrium")[1], "ml-grow")
 
 
 def _watch(panel: Panel, session: Session) -> None:
     learning = session.learning
     tip = "Put the agents back on their starts. The maps then average over where the others are."
-    panel.row().button(
-        "Back to the starts", tip, lambda: setattr(learning, "placement", None), enabled=lambda: learning.placement
-    )
+    why_not = unless(lambda: learning.placement, "the agents are on their starts")
+    panel.row().button("Back to the starts", tip, lambda: setattr(learning, "placement", None), why_not=why_not)
 
 
 def _cost(session: Session) -> str:

@@ -2,6 +2,7 @@
 
 from html import escape
 
+from ...files.lessons import Lesson, Step
 from ...pictures import html, svg
 from ..state.guide import Guide
 from .panel import Panel
@@ -11,7 +12,9 @@ def lesson_strip(lab: Panel, guide: Guide) -> None:
     actions = {
         "guess": lambda choice: setattr(guide, "guess", int(choice)),
         "do": lambda _: guide.do_it(),
-        "go": lambda index: guide.go_to(int(index)),
+        "next": lambda _: guide.go_on(),
+        "again": lambda _: guide.start_again(),
+        "keep": lambda _: guide.keep_own_board(),
         "end": lambda _: guide.end(),
     }
     lab.markup(lambda: _strip(guide), "ml-lesson", actions)
@@ -22,22 +25,49 @@ def _strip(guide: Guide) -> str:
     if not lesson or not step:
         return ""
     heading = f"<b>{escape(lesson.title)}, {guide.index + 1} of {len(lesson.steps)}.</b> {escape(step.question)}"
-    buttons = ""
-    if guide.guess is None:
+    if guide.outcome and guide.outcome.held:
+        middle, buttons = _explanation(guide, step, guide.outcome.words), _next(guide, lesson)
+    elif guide.differences and not guide.own_board:
+        middle, buttons = _strayed(guide, step)
+    elif guide.guess is None:
         choices = (html.button(words, "Predict this", "guess", n) for n, words in enumerate(step.choices, 1))
-        middle = svg.element("nav", "".join(choices), aria_label="Your prediction")
-    elif not guide.outcome:
-        said = html.paragraph(f"You said: {step.choices[guide.guess - 1]}.", "ml-quiet")
-        middle = f"<div>{said}<b>{escape(step.task)}</b></div>"
-        buttons = html.button("Do it for me", "Let the lab carry out this task", "do")
+        middle, buttons = svg.element("nav", "".join(choices), aria_label="Your prediction"), ""
     else:
-        held, explanation = guide.outcome
-        verdict = "As you predicted." if guide.guess == step.answer else f"In fact: {step.choices[step.answer - 1]}."
-        if held:
-            middle = f"<p><b>{escape(verdict)}</b> {escape(explanation)}</p>"
-        else:
-            middle = html.paragraph("Your result is not the usual one for this step. Something else may have changed.")
-            buttons = html.button("Try again", "Begin this lesson again", "go", 0)
-        last = guide.index + 1 == len(lesson.steps)
-        buttons += html.button("Finish" if last else "Next", "Go on", "go", guide.index + 1, "ml-primary")
-    return f"<p>{heading}</p>{middle}<nav>{buttons}{html.button('×', 'Leave the lesson', 'end')}</nav>"
+        middle, buttons = _task(guide, lesson, step, guide.guess)
+    leave = html.button("×", "Leave the lesson", "end")
+    return f"<p>{heading}</p><div>{middle}</div><nav class='ml-actions'>{buttons}</nav>{leave}"
+
+
+def _explanation(guide: Guide, step: Step, words: str) -> str:
+    verdict = "As you predicted." if guide.guess == step.answer else f"In fact: {step.choices[step.answer - 1]}."
+    if guide.own_board:
+        words = f"On your own board: {words}"
+    elif guide.plan and guide.differences[:1] in (["the world"], ["the demos"]):
+        words = f"On this step's board, which is no longer on view: {words}"
+    return f"<p><b>{escape(verdict)}</b> {escape(words)}</p>"
+
+
+def _strayed(guide: Guide, step: Step) -> tuple[str, str]:
+    notice = html.paragraph(f"This is not the step's board. What differs: {', '.join(guide.differences)}.", "ml-notice")
+    task = "" if guide.guess is None else f"<b>{escape(step.task)}</b>"
+    back = html.button(
+        "Put it back", "Open the step's board. Your own is kept, under World.", "again", kind="ml-primary"
+    )
+    return notice + task, back + html.button("Keep mine", "Do this step on the board as it is", "keep")
+
+
+def _task(guide: Guide, lesson: Lesson, step: Step, guess: int) -> tuple[str, str]:
+    buttons = html.button("Do it for me", "Let the lab carry out this task", "do")
+    if guide.outcome:
+        above = html.paragraph("Your result is not the usual one for this step.", "ml-notice")
+    elif guide.has_lost_its_result:
+        above = html.paragraph("This step builds on a result that is gone. Start it again.", "ml-notice")
+    else:
+        above = html.paragraph(f"You said: {step.choices[guess - 1]}.", "ml-quiet")
+    if guide.plan:
+        buttons += html.button("Start again", "Begin this step again, on its own board", "again")
+    return f"{above}<b>{escape(step.task)}</b>", buttons + (_next(guide, lesson) if guide.outcome else "")
+
+
+def _next(guide: Guide, lesson: Lesson) -> str:
+    return html.button("Finish" if guide.index + 1 == len(lesson.steps) else "Next", "Go on", "next", kind="ml-primary")

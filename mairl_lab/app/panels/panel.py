@@ -5,9 +5,13 @@ from typing import Any, Protocol
 
 import ipywidgets as w
 
+from ...core.errors import LabError
+from ..state.status import sentence
 from .elements import Markup
 
 Read = Callable[[], Any]
+WhyNot = Callable[[], str]
+"""Why a control does not apply just now, or nothing if it does."""
 
 
 class Act(Protocol):
@@ -94,11 +98,23 @@ class Panel:
 
     def button(
         self, label: str | Read, tip: str, action: Callable[[], object], classes: str = "",
-        when: Read | None = None, enabled: Read = lambda: True,
+        when: Read | None = None, why_not: WhyNot = str,
     ) -> None:  # fmt: skip
+        """One that does not apply is faded, and says why when it is pressed: a finger gets no tooltip."""
         button = self.page.make(w.Button, classes, tooltip=tip, description=_read(label)())
-        button.on_click(lambda _: self.page.act(action))
-        self.add(button, when, description=_read(label), disabled=lambda: not enabled())
+
+        def pressed() -> None:
+            if reason := why_not():
+                raise LabError(reason)
+            action()
+
+        def fade() -> None:
+            reason = why_not()
+            button.tooltip = sentence(reason) if reason else tip
+            set_class(button, "ml-idle", bool(reason))
+
+        button.on_click(lambda _: self.page.act(pressed))
+        self.add(button, when, fade, description=_read(label))
 
     def tabs(
         self,
@@ -116,25 +132,25 @@ class Panel:
 
     def menu(
         self, label: str, tip: str, options: Sequence[Any] | Read, read: Read, write: Callable[[Any], object],
-        classes: str = "", when: Read | None = None,
+        classes: str = "", when: Read | None = None, why_not: WhyNot = str,
     ) -> None:  # fmt: skip
         """`options` are words, or pairs of words and a value."""
         listed = _read(options)
         menu = self.page.make(w.Dropdown, classes, description=label, options=tuple(listed()))
-        self.page.tips[label] = tip
         self._listen(menu, write)
-        self.add(menu, when, options=lambda: tuple(listed()), value=read)
+        self.add(menu, when, self._explainer(menu, tip, why_not), options=lambda: tuple(listed()), value=read)
 
     def field(
         self, kind: type, label: str, tip: str, read: Read, write: Callable[[Any], object],
-        classes: str = "", when: Read | None = None, **traits: Any,
+        classes: str = "", when: Read | None = None, why_not: WhyNot = str, placeholder: Read | None = None,
+        **traits: Any,
     ) -> None:  # fmt: skip
         """A checkbox, or a box to type in."""
         usual = {"indent": False} if kind is w.Checkbox else {"continuous_update": False}
         widget = self.page.make(kind, classes, description=label, **usual, **traits)
-        self.page.tips[label] = tip
         self._listen(widget, write)
-        self.add(widget, when, value=read)
+        reads = {"value": read, "placeholder": placeholder} if placeholder else {"value": read}
+        self.add(widget, when, self._explainer(widget, tip, why_not), **reads)
 
     def markup(
         self, read: Read, classes: str = "", actions: Mapping[str, Callable[[str], object]] | None = None,
@@ -145,6 +161,14 @@ class Panel:
         if actions:
             markup.on_msg(lambda _, click, __: self.page.act(lambda: actions[click["action"]](click["value"])))
         return self.add(markup, html=read)
+
+    def _explainer(self, widget: Any, tip: str, why_not: WhyNot) -> Callable[[], None]:
+        def explain() -> None:
+            reason = why_not()
+            widget.disabled = bool(reason)
+            self.page.tips[widget.description] = sentence(reason) if reason else tip
+
+        return explain
 
     def _listen(self, widget: Any, write: Callable[[Any], object]) -> None:
         def changed(change: Any) -> None:
@@ -163,6 +187,10 @@ def set_class(widget: Any, name: str, wanted: bool) -> None:
 def attribute(owner: object, name: str) -> tuple[Read, Callable[[Any], None]]:
     """How to read and write a plain attribute."""
     return lambda: getattr(owner, name), lambda value: setattr(owner, name, value)
+
+
+def unless(applies: Read, reason: str) -> WhyNot:
+    return lambda: "" if applies() else reason
 
 
 def _read(given: Any) -> Read:

@@ -6,17 +6,18 @@ from html import escape
 import ipywidgets as w
 
 from ...core import settings
-from ...kinds import GRID
 from ...pictures import html, svg
+from ...pictures.glossary import GLOSSARY
+from ...pictures.views import Sheet
 from ..state import roster, status, transfers
 from ..state.run import SLOW_MOTION, SPEEDS
 from ..state.session import PAGES, Session
-from ..state.studies import Study
+from ..state.studies import NOTHING_PINNED, Study
 from .browser import Browser
 from .elements import Markup, Scrubber
 from .figures import SheetView
-from .panel import Panel, attribute
-from .settings import applicable, network_controls, schedule_controls, settings_drawer
+from .panel import Panel, WhyNot, attribute, unless
+from .settings import METHODS, applicable, network_controls, schedule_controls, settings_drawer
 
 
 def right_side(main: Panel, session: Session, browser: Browser) -> SheetView:
@@ -27,15 +28,26 @@ def right_side(main: Panel, session: Session, browser: Browser) -> SheetView:
     def pages() -> dict[str, str]:
         return {name: tip for name, tip in PAGES.items() if name.lower() not in session.hidden}
 
-    top.tabs(pages, *attribute(session, "page"), "ml-tabs ml-right")
+    top.drawer_button("Explain", "What each word and number on view means", "ml-right ml-explain")
+    top.tabs(pages, *attribute(session, "page"), "ml-tabs")
     view = _sheet(side, session)
     side.markup(lambda: "".join(map(html.paragraph, session.cautions)), "ml-cautions", announced=True)
+    # Words that come and go stand above the controls, and so take their room from the maps.
+    side.markup(lambda: _status(session), "ml-status", announced=True)
     side.group("ml-stack", lambda: session.page == "Lab", lambda panel: _learn(panel, session))
     side.group("ml-stack", lambda: session.page == "Check", lambda panel: _check(panel, session, browser))
     side.group("ml-stack", lambda: session.page == "Compare", lambda panel: _compare(panel, session, browser))
-    side.markup(lambda: _status(session), "ml-status", announced=True)
     side.drawer("Settings", "bottom", lambda panel: settings_drawer(panel, session))
+    side.drawer("Explain", "beside", lambda panel: panel.markup(lambda: _glossary(session.sheet), "ml-glossary"))
     return view
+
+
+def _glossary(sheet: Sheet) -> str:
+    entries = (
+        svg.element("dt", escape(term)) + svg.element("dd", escape(GLOSSARY[term]))
+        for term in dict.fromkeys(sheet.terms)
+    )
+    return svg.element("dl", "".join(entries)) if sheet.terms else html.paragraph("There are no numbers on view yet.")
 
 
 def _sheet(side: Panel, session: Session) -> SheetView:
@@ -59,10 +71,11 @@ def _learn(panel: Panel, session: Session) -> None:
         lambda: "Pause" if learning.playing else "Learn",
         "Learn from the demos, or pause",
         learning.learn_or_pause,
-        "ml-primary",
+        "ml-primary ml-learn",
     )
     row.button("Step", "One iteration; in slow motion, one phase", learning.step)
-    row.button("Reset", "Forget what has been learned", learning.reset, enabled=lambda: learning.run)
+    why_not = unless(lambda: learning.run, "nothing has been learned yet")
+    row.button("Reset", "Forget what has been learned", learning.reset, why_not=why_not)
     row.menu(
         "Speed",
         "How fast the run is shown. The result is the same.",
@@ -93,7 +106,7 @@ def _learn(panel: Panel, session: Session) -> None:
     )
     tip = "Keep the learned rewards, change the world, and see what the agents do now"
     row.field(w.Checkbox, "What if", tip, lambda: learning.what_if, learning.set_what_if)
-    row.drawer_button("Settings", "Method, solver, features and more", when=lambda: "settings" not in session.hidden)
+    row.drawer_button("Settings", "Solver, features and more", when=lambda: "settings" not in session.hidden)
 
 
 def _method(session: Session) -> str:
@@ -108,26 +121,29 @@ def _pin(session: Session) -> None:
 def _check(panel: Panel, session: Session, browser: Browser) -> None:
     checking, row = session.checking, panel.row()
 
-    def has_own_rewards() -> bool:
-        return session.desk.kind is GRID and _method(session) == "m-mdce"
-
-    row.button("Truth", "The learned result beside the true one, with scores", checking.against_truth)
+    tip = "The learned result beside the true one, with scores"
+    row.button("Truth", tip, checking.against_truth, why_not=checking.why_no_truth)
     row.button("Held out", "Agreement with demos that the fit has not seen", checking.held_out)
     row.button("Intervals", "How sure each weight is", checking.intervals)
     for under in ("learned", "true"):
         tip = f"What each agent would gain by deviating, under its {under} reward"
-        row.button(f"Best response, {under}", tip, partial(checking.best_response, under), when=has_own_rewards)
+        why_not = partial(checking.why_no_best_response, under)
+        row.button(f"Best response, {under}", tip, partial(checking.best_response, under), why_not=why_not)
     _cancel_and_csv(row, checking, session, browser)
 
 
 def _compare(panel: Panel, session: Session, browser: Browser) -> None:
     comparing, row = session.comparing, panel.row()
 
-    row.button("Pinned and now", "The pinned result beside the present one", comparing.with_pinned)
+    def only_for(method: str) -> WhyNot:
+        return unless(lambda: _method(session) == method, f"that is only for {METHODS[method]}, chosen at the top")
+
+    why_not = unless(lambda: comparing.pinned, NOTHING_PINNED)
+    row.button("Pinned and now", "The pinned result beside the present one", comparing.with_pinned, why_not=why_not)
     tip = "Both schedules, with and without complement"
-    row.button("Cyclic and parallel", tip, comparing.schedules, when=lambda: _method(session) == "m-mdce")
+    row.button("Cyclic and parallel", tip, comparing.schedules, why_not=only_for("m-mdce"))
     tip = "Learners together, one learner with all the demos, each alone, and a greedy search"
-    row.button("Baselines", tip, comparing.baselines, when=lambda: _method(session) == "d-icrl")
+    row.button("Baselines", tip, comparing.baselines, why_not=only_for("d-icrl"))
     _cancel_and_csv(row, comparing, session, browser)
 
     def variable() -> list[tuple[str, str]]:
@@ -148,20 +164,24 @@ def _compare(panel: Panel, session: Session, browser: Browser) -> None:
         "Fresh demos",
         tip,
         *attribute(comparing, "fresh_demos"),
-        when=lambda: session.workspace.scenario.truth,
+        why_not=unless(lambda: session.workspace.scenario.truth, "fresh demos need a truth; paint one under Experts"),
     )
     row.button("Sweep", "Fit every value with every seed", comparing.sweep, "ml-primary")
 
 
 def _cancel_and_csv(row: Panel, study: Study, session: Session, browser: Browser) -> None:
     row.button(
-        "Cancel", "Stop. A sweep keeps the runs that are finished.", study.cancel, "ml-right", when=lambda: study.busy
+        "Cancel",
+        "Stop. A sweep keeps the runs that are finished.",
+        study.cancel,
+        "ml-right ml-once",
+        when=lambda: study.busy,
     )
     row.button(
         "Table (CSV)",
         "Download every row",
         lambda: browser.download(transfers.table_file(session)),
-        "ml-right",
+        "ml-right ml-once",
         when=lambda: study.answer.csv and not study.busy,
     )
 
@@ -177,6 +197,9 @@ def _status(session: Session) -> str:
         and shown.phase in status.PHASES
         and shown.status == "running"
     ):
-        phases = (svg.element("span", name, class_="ml-on" * (name == shown.phase)) for name in status.PHASES)
+        phases = (
+            svg.element("span", status.phase_name(shown, name), class_="ml-on" if name == shown.phase else "")
+            for name in status.PHASES
+        )
         return svg.element("span", "".join(phases), class_="ml-phases") + words
     return words

@@ -59,6 +59,10 @@ def world_drawer(panel: Panel, session: Session) -> None:
             row.field(w.FloatText, name, f"The floor's {name.lower()}", read, write, step=1)
         row.field(w.FloatText, "Noise", "How far a step strays, in strides", *rule("noise"), step=0.02)
 
+    def add_agent() -> None:
+        desk.add_agent()
+        chosen["agent"] = len(workspace.world.agents) - 1
+
     def rename(name: str) -> None:
         workspace.change(scenario=workspace.scenario.replace(name=name))
 
@@ -81,5 +85,10 @@ def world_drawer(panel: Panel, session: Session) -> None:
         lambda on: workspace.set_world(edits.with_goal(workspace.world, agent(), on)),
         when=lambda: desk.kind is GRID,
     )
-    row.button("Remove", "Remove this agent", lambda: workspace.remove_agent(agent()))
-    row.button("Add agent", "Add one more agent", desk.add_agent)
+    row.button(
+        lambda: f"Remove agent {agent() + 1}",
+        "Take it out of the world. Undo brings it back.",
+        lambda: workspace.remove_agent(agent()),
+        "ml-once",
+    )
+    row.button("Add agent", "Add one more agent", add_agent)

@@ -86,8 +86,8 @@ class Desk:
 
     @property
     def hint(self) -> str:
-        if self.picked and (fault := self.workspace.scenario.why_impossible(self.workspace.world, self.picked)):
-            return f"This demo cannot happen here. At {fault}."
+        if self.picked and (fault := self.workspace.scenario.why_untrue(self.workspace.world, self.picked)):
+            return f"This demo is not true of this world: {fault}."
         if (stuck := status.stranded(self.workspace.world)) and self.mode == "Draw":
             return f"Agent {stuck[0] + 1} cannot reach its goal. Open a way, or move the flag."
         if self.mode != "Watch":

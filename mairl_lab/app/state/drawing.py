@@ -1,6 +1,6 @@
 """Tools that change a grid: walls, barriers, starts, goals and the truth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,12 @@ FIRST_REWARD = Reward(step=-1.5, bump=-3.0)
 def cell_at(world: World, at: Position) -> Cell:
     rows, cols = world.shape
     return min(max(int(at[0]), 0), rows - 1), min(max(int(at[1]), 0), cols - 1)
+
+
+def marker_under(places: Sequence[Cell | None], cell: Cell, at: Position) -> int | None:
+    """Whose marker the pointer is on. Those that share a cell stand side by side in it."""
+    sharing = [agent for agent, place in enumerate(places) if place == cell]
+    return sharing[min(max(int((at[1] - cell[1]) * len(sharing)), 0), len(sharing) - 1)] if sharing else None
 
 
 class Brush(Tool):
@@ -78,11 +84,11 @@ class Carrying(Brush):
 
     carrier: Carrier | None = None
 
-    def marker_at(self, cell: Cell) -> Carrier | None:
+    def marker_at(self, cell: Cell, at: Position) -> Carrier | None:
         raise NotImplementedError
 
     def press(self, at: Position) -> None:
-        self.carrier = self.carrier or self.marker_at(cell_at(self.world, at))
+        self.carrier = self.carrier or self.marker_at(cell_at(self.world, at), at)
         if self.carrier:
             self.drag(at)
         else:
@@ -113,13 +119,12 @@ class Walls(Carrying):
             return "Now choose the cell where it should go."
         return "Drag to paint walls, or start on a wall to erase. Drag an agent or a flag to move it."
 
-    def marker_at(self, cell: Cell) -> Carrier | None:
+    def marker_at(self, cell: Cell, at: Position) -> Carrier | None:
         for role, places, marker in (
             ("start", self.world.starts, markers.token),
             ("goal", self.world.goals, markers.flag),
         ):
-            if cell in places:
-                agent = places.index(cell)
+            if (agent := marker_under(places, cell, at)) is not None:
                 return Carrier(marker(agent), cell, lambda to: self._move(agent, role, to))  # noqa: B023
         return None
 
@@ -170,6 +175,8 @@ class TruthBrush(Brush):
 
     @property
     def hint(self) -> str:
+        if self.brush != FORBIDDEN and len({reward.cells for reward in self.edited}) > 1:
+            return "The agents' true rewards differ: a split cell shows each one's. Paint, then generate their demos."
         what = "the cells that experts must avoid" if self.brush == FORBIDDEN else "what each cell really costs"
         return f"Paint {what}, then generate their demos. The learners never see this."
 
@@ -190,8 +197,15 @@ class TruthBrush(Brush):
         """The true rewards, or those that painting would begin with."""
         return self.truth.rewards or (FIRST_REWARD,) * len(self.world.agents)
 
-    def weight(self, name: str) -> float:
-        return float(getattr(self.rewards[self.chosen or 0], name))
+    @property
+    def edited(self) -> tuple[Reward, ...]:
+        """The rewards that the brush shows and changes."""
+        return self.rewards if self.chosen is None else (self.rewards[self.chosen],)
+
+    def weight(self, name: str) -> float | None:
+        """None if the agents differ in it."""
+        weights = {float(getattr(reward, name)) for reward in self.edited}
+        return weights.pop() if len(weights) == 1 else None
 
     def set_weight(self, name: str, weight: float) -> None:
         self._edit_rewards(lambda reward: reward.replace(**{name: weight}))
@@ -203,7 +217,7 @@ class TruthBrush(Brush):
             forbidden = now - painted if cells[0] in now else now | painted
             self.workspace.set_truth(self.truth.replace(forbidden=sorted(forbidden)))
             return
-        value = 0.0 if self._cells_of(self.rewards[self.chosen or 0])[cells[0]] == self.brush else self.brush
+        value = 0.0 if all(self._cells_of(each)[cells[0]] == self.brush for each in self.edited) else self.brush
 
         def painted_on(reward: Reward) -> Reward:
             values = self._cells_of(reward)
@@ -214,7 +228,9 @@ class TruthBrush(Brush):
         self._edit_rewards(painted_on)
 
     def under(self) -> str:
-        values, scale = self._cells_of(self.rewards[self.chosen or 0]), Scale(-10, 10)
+        by_agent, scale = np.array([self._cells_of(reward) for reward in self.edited]), Scale(-10, 10)
+        shared = (by_agent == by_agent[0]).all(axis=0)
+        values = np.where(shared, by_agent[0], 0.0)
         forbidden = np.zeros(self.world.shape, bool)
         for cell in self.truth.forbidden:
             forbidden[cell] = True
@@ -224,6 +240,7 @@ class TruthBrush(Brush):
             if v
         )
         picture = "".join(shades) + marks.numbers(values, (values != 0) & ~forbidden, scale, 0)
+        picture += marks.bands(by_agent, ~shared & ~forbidden, scale)
         picture += board.highlight(self.truth.forbidden, PURPLES[3], 1) + marks.crosses(forbidden)
         return picture + board.highlight(set(self.cells), "#E69F00", 0.4)
 
@@ -246,10 +263,9 @@ class Placing(Carrying):
     def standing(self) -> Any:
         return self.learning.placement or self.world.starts
 
-    def marker_at(self, cell: Cell) -> Carrier | None:
-        if cell not in self.standing:
+    def marker_at(self, cell: Cell, at: Position) -> Carrier | None:
+        if (agent := marker_under(self.standing, cell, at)) is None:
             return None
-        agent = self.standing.index(cell)
         return Carrier(markers.token(agent), cell, lambda to: self._place(agent, to))
 
     def paint(self, cells: tuple[Cell, ...]) -> None:

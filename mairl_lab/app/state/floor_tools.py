@@ -62,7 +62,8 @@ class FloorTool(Tool):
 
     def nearby(self, point: Point, places: Any) -> int | None:
         gaps = [math.dist(point, place) * board.zoom(self.world) / svg.UNIT for place in places]
-        return gaps.index(min(gaps)) if min(gaps) < REACH else None
+        on_top = len(gaps) - 1 - gaps[::-1].index(min(gaps))
+        return on_top if min(gaps) < REACH else None
 
     def _point(self, at: Position) -> Point:
         point = self.world.rounded(np.array(at[::-1]) * svg.UNIT / board.zoom(self.world)).clip(0, self.world.size)
@@ -158,6 +159,8 @@ class Strokes(FloorTool):
         line = np.array(points)
         if floor.is_stopped(line[:-1], line[1:]).any():
             raise LabError("that path crosses a solid obstacle; draw around it")
+        if floor.has_arrived(agent, line[0]) and not floor.has_arrived(agent, line[-1]):
+            raise LabError(f"that path begins at agent {agent + 1}'s flag; draw from the agent to the flag")
         if not (path := stroke_to_path(floor, agent, points)).headings:
             raise LabError("that path is shorter than one step; hold the button down and draw")
         track = Track(tuple(path if n == agent else Path() for n in range(len(floor.agents))))
@@ -167,9 +170,13 @@ class Strokes(FloorTool):
         return board.line(self.world, self._whose(self.points), self.points, 8) if self.points else ""
 
     def _whose(self, points: list[Point]) -> int:
-        """The agent on whose start it begins or, failing that, whose goal it ends nearest."""
+        """The agent on whose start it begins; failing that, on whose start it ends, or whose goal it ends nearest."""
         if (agent := self.nearby(points[0], self.world.starts)) is not None:
             return agent
+        flags = [each.goal for each in self.world.agents]
+        backwards = self.nearby(points[-1], self.world.starts)
+        if backwards is not None and self.nearby(points[-1], flags) is None:
+            return backwards
         return int(np.argmin([math.dist(points[-1], each.goal) for each in self.world.agents]))
 
 

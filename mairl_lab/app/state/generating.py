@@ -3,6 +3,7 @@
 from typing import Any
 
 from ... import api
+from ...core.errors import LabError
 from ...core.scenario import AnyScenario, Truth
 from ...kinds import GRID, kind_of
 from .drawing import FIRST_REWARD
@@ -15,20 +16,24 @@ class Generating:
         self.workspace = workspace
         self.count, self.equilibrium, self._nash = 100, 1, False
         self.job: Job[Any] | None = None
-        self._opened = 0
+        self._begun = workspace.work
         self._equilibria: Latest[list[str]] = Latest()
 
     @property
-    def offers_nash(self) -> bool:
+    def why_no_nash(self) -> str:
         scenario = self.workspace.scenario
-        return kind_of(scenario) is GRID and len(scenario.world.agents) == 2 and scenario.settings.method == "m-mdce"
+        if kind_of(scenario) is GRID and len(scenario.world.agents) == 2 and scenario.settings.method == "m-mdce":
+            return ""
+        return "Nash experts are for Rewards, with exactly two agents on a grid"
 
     @property
     def experts(self) -> str:
-        return "nash" if self._nash and self.offers_nash else "soft"
+        return "nash" if self._nash and not self.why_no_nash else "soft"
 
     @experts.setter
     def experts(self, name: str) -> None:
+        if name == "nash" and self.why_no_nash:
+            raise LabError(self.why_no_nash)
         self._nash = name == "nash"
 
     @property
@@ -50,8 +55,8 @@ class Generating:
         rewards_wanted = kind_of(scenario) is GRID and scenario.settings.method == "m-mdce" and self.experts == "soft"
         if rewards_wanted and not (truth := scenario.truth or Truth()).rewards:
             self.workspace.set_truth(truth.replace(rewards=(FIRST_REWARD,) * len(scenario.world.agents)))
-        scenario, choices = self.workspace.scenario, (self.count, scenario.settings.seed, self.experts, self.chosen)
-        self._opened = self.workspace.work.opened
+        self._begun = self.workspace.work
+        scenario, choices = self._begun.scenario, (self.count, scenario.settings.seed, self.experts, self.chosen)
         self.job = Job(lambda _: api.demonstrate(scenario, *choices))
 
     def cancel(self) -> None:
@@ -67,8 +72,11 @@ class Generating:
             self._equilibria.want(key, lambda: [repr(each) for each in api.nash_equilibria(scenario)])
         else:
             self._equilibria.forget()
-        if self.job and self._opened != self.workspace.work.opened:
+        if self.job and self._begun.opened != self.workspace.work.opened:
             self.cancel()
+        elif self.job and (self._begun.scenario.world, self._begun.scenario.truth) != (scenario.world, scenario.truth):
+            self.cancel()
+            return "Generating has stopped, since its world or its truth has changed. Press Generate again."
         if not self.job or not self.job.done:
             return ""
         job, self.job = self.job, None

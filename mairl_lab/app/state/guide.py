@@ -1,93 +1,279 @@
-"""A lesson under way: predict, do, and see what really came out."""
+"""A lesson under way: predict, do, and see what really came out.
 
-from typing import TYPE_CHECKING, Any
+Each step knows its own board, so it quotes no other board's numbers as its own, and can always begin again.
+"""
 
-from ...core import edits
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ... import api
 from ...core.errors import LabError
-from ...core.routes import follow_routes
-from ...core.world import World
-from ...files import scenarios
-from ...files.lessons import Actions, Lesson, Step, filled_in, holds
+from ...core.scenario import AnyScenario
+from ...files import lessons
+from ...files.lessons import PINNED, Actions, Lesson, Step, filled_in, holds
 from .facts import fact
+from .jobs import Latest
+from .lesson_boards import Plan, Stage, board_after, opens_a_board, plans
 
 if TYPE_CHECKING:
+    from ...learn.snapshot import Snapshot
     from .session import Session
 
 
+class Outcome(NamedTuple):
+    """Whether the step's claim held, and its explanation with the real numbers."""
+
+    held: bool
+    words: str
+
+
+class Bookmark(NamedTuple):
+    """A place in a lesson, for a link or an autosave. `step` counts from 1, and `said` is a claim that held."""
+
+    lesson: str
+    step: int = 1
+    guess: int | None = None
+    said: str = ""
+    own_board: bool = False
+
+
 class Guide:
-    """`outcome` is None until the step's task is done. Then it says whether the lesson's claim held, and how."""
+    """`outcome` is None until the step's task is done. One that held is kept; one that did not follows the board.
+
+    With `own_board`, the student has chosen to go on with a board that is not the step's.
+    """
 
     def __init__(self, session: "Session") -> None:
         self.session = session
         self.lesson: Lesson | None = None
         self.index = 0
         self.guess: int | None = None
-        self.outcome: tuple[bool, str] | None = None
+        self.outcome: Outcome | None = None
+        self.own_board = False
+        self._plans: list[Plan | None] = []
+        self._held_on: AnyScenario | None = None
+        self._result: Snapshot | None = None
+        self._pinned: Snapshot | None = None
+        self._refitted: Latest[Snapshot] = Latest()
+        self._once_learned: list[Callable[[], None]] = []
 
     @property
     def step(self) -> Step | None:
         return self.lesson.steps[self.index] if self.lesson else None
 
-    def begin(self, lesson: Lesson) -> None:
-        self.lesson = lesson
-        self.go_to(0)
+    @property
+    def plan(self) -> Plan | None:
+        return self._plans[self.index] if self.lesson else None
 
-    def go_to(self, index: int) -> None:
-        """Past the last step, the lesson ends."""
-        if self.lesson and index >= len(self.lesson.steps):
+    @property
+    def bookmark(self) -> Bookmark | None:
+        if not self.lesson:
+            return None
+        said = self.outcome.words if self.outcome and self.outcome.held else ""
+        return Bookmark(lessons.name_or_text(self.lesson), self.index + 1, self.guess, said, self.own_board)
+
+    @property
+    def busy(self) -> bool:
+        return self._refitted.busy
+
+    @property
+    def differences(self) -> list[str]:
+        """How the board, or the one that the rewards under What if were learned on, departs from the step's."""
+        if not self.plan:
+            return []
+        learning, found = self.session.learning, self.plan.differences(self.session.workspace.scenario)
+        return found or (self.plan.differences(learning.run.scenario) if learning.what_if and learning.run else [])
+
+    @property
+    def has_lost_its_result(self) -> bool:
+        """Whether the task builds on a result that has been reset or replaced."""
+        plan, run = self.plan, self.session.learning.run
+        if not plan or not plan.builds_on_result or self.own_board:
+            return False
+        return not run or run.scenario.world != plan.start.learned_on.world  # type: ignore[union-attr]
+
+    def begin(self, lesson: Lesson) -> None:
+        self._take_up(lesson, 0)
+        self._perform(lesson.steps[0].setup)
+
+    def resume(self, bookmark: Bookmark) -> None:
+        """On the board as it is, which came with the bookmark."""
+        lesson = lessons.named(bookmark.lesson)
+        if not 1 <= bookmark.step <= len(lesson.steps):
+            raise LabError(f"this lesson has {len(lesson.steps)} steps, so it cannot open at step {bookmark.step}")
+        self._take_up(lesson, bookmark.step - 1)
+        choices = range(1, len(lesson.steps[self.index].choices) + 1)
+        self.guess, self.own_board = bookmark.guess if bookmark.guess in choices else None, bookmark.own_board
+        self.outcome = Outcome(True, bookmark.said) if bookmark.said and self.guess else None
+        if plan := self.plan:
+            self._show(plan.start.mode, plan.start.view)
+            self._learn_what_it_builds_on(plan)
+
+    def go_on(self) -> None:
+        """To the next step, on this board if it is in order. Past the last step, the lesson ends."""
+        if not self.lesson or self.index + 1 == len(self.lesson.steps):
             return self.end()
-        self.index, self.guess, self.outcome = index, None, None
-        if self.step:
-            self._perform(self.step.setup)
+        in_order = self.own_board or (self.outcome is not None and self.outcome.held and not self._has_moved_on)
+        result = self._result or (self.session.learning.result if in_order else None)
+        setup = self.lesson.steps[self.index + 1].setup
+        self._move_to(self.index + 1)
+        if setup.pin:
+            self._pinned = result
+            self.session.comparing.pinned = result or self.session.comparing.pinned
+        if not (in_order or opens_a_board(setup)) and self.plan:
+            return self.start_again()
+        self._perform(setup, pins=False)
+        if self.plan and not self.own_board:
+            self._learn_what_it_builds_on(self.plan)
+
+    def start_again(self) -> None:
+        """Put the step's own board back. The prediction stays, and so does the student's work, in its autosave."""
+        if not (plan := self.plan):
+            return
+        start = plan.start
+        self.own_board, self._once_learned = False, []
+        self.outcome = self.outcome if self.outcome and self.outcome.held else None
+        self.session.workspace.open(start.learned_on or start.scenario)
+        self._show(start.mode, start.view)
+        if start.learned_on:
+            self._learn_at_once()
+        if start.what_if:
+            self._when_learned(lambda: self._try_rewards_on(start))
+
+    def keep_own_board(self) -> None:
+        self.own_board = True
 
     def end(self) -> None:
-        self.lesson = None
+        self.lesson, self._result, self._pinned, self._once_learned = None, None, None, []
+        self._refitted.forget()
 
     def do_it(self) -> None:
-        if self.step:
-            self._perform(self.step.do)
+        if not (step := self.step):
+            return
+        if (
+            self.plan
+            and not self.own_board
+            and (self.differences or self.has_lost_its_result or self._tried_and_failed)
+        ):
+            self.start_again()
+        if self._once_learned or (self.plan and self.plan.builds_on_result and not self.session.learning.result):
+            self._when_learned(lambda: self._perform(step.do))
+        else:
+            self._perform(step.do)
 
     def tick(self) -> None:
-        step = self.step
-        if not step or self.guess is None or self.outcome or self.session.busy:
+        step, session = self.step, self.session
+        if not step:
             return
-        if all(holds(condition, self._fact) for condition in step.done):
+        self._carry_on_once_learned()
+        if self.plan and session.workspace.work.edited and self._board_is_the_lessons:
+            session.workspace.mark_unedited()
+        self._refit_pinned(step)
+        if self.outcome and self.outcome.held:
+            return
+        self.outcome = self._result = None
+        if self.guess is None or self.busy or session.learning.busy or session.checking.busy:
+            return
+        if (self.own_board or not self.differences) and all(holds(each, self._fact) for each in step.done):
             held = all(holds(condition, self._fact) for condition in step.holds)
-            self.outcome = held, filled_in(step.explain, self._fact)
+            self.outcome = Outcome(held, filled_in(step.explain, self._fact))
+            self._held_on = session.workspace.scenario
+            self._result = session.learning.result if held or self.own_board or not self.plan else None
+
+    @property
+    def _board_is_the_lessons(self) -> bool:
+        work, plan = self.session.workspace.work, self.plan
+        return bool(plan and not work.take and work.scenario in (plan.start.scenario, plan.end.scenario))
+
+    @property
+    def _tried_and_failed(self) -> bool:
+        """Whether the board holds more than the step began with, and the task's actions would be added to that."""
+        plan, step, scenario = self.plan, self.step, self.session.workspace.scenario
+        adds = bool(step and (step.do.walls or step.do.routes))
+        return bool(plan and adds and scenario != plan.start.scenario)
+
+    @property
+    def _has_moved_on(self) -> bool:
+        """Whether the board is no longer the one on which the claim held."""
+        if not self.plan:
+            return False
+        scenario = self.session.workspace.scenario
+        return scenario != self.plan.end.scenario and scenario != self._held_on
+
+    def _take_up(self, lesson: Lesson, index: int) -> None:
+        self.end()
+        self.lesson, self._plans, self.own_board = lesson, plans(lesson), False
+        self._move_to(index)
+
+    def _move_to(self, index: int) -> None:
+        self.index, self.guess, self.outcome, self._result, self._once_learned = index, None, None, None, []
 
     def _fact(self, name: str) -> Any:
-        return fact(self.session, name)
+        return fact(self.session, name, self._pinned or self._refitted.fresh or self.session.comparing.pinned)
 
-    def _perform(self, actions: Actions) -> None:
-        """In the order of the fields of Actions."""
-        session, workspace, learning = self.session, self.session.workspace, self.session.learning
-        if actions.pin and learning.result:
-            session.comparing.pin()
-        if actions.open:
-            session.open_preset(actions.open)
-        if actions.scenario:
-            workspace.open(scenarios.loads(actions.scenario, "the lesson's scenario"))
-        if actions.keep_demos is not None:
-            workspace.set_demos(workspace.scenario.demos[: actions.keep_demos])
-        workspace.set_settings(**actions.set)
+    def _refit_pinned(self, step: Step) -> None:
+        """After a reload, a link or a slip, the earlier result that this step compares with is learned again."""
+        stage = self.plan.pinned if self.plan else None
+        if self._pinned or not stage or not any(name.startswith(PINNED) for name in step.facts):
+            return self._refitted.forget()
+        self._refitted.want(stage, lambda: _result_of(stage))
+
+    def _learn_what_it_builds_on(self, plan: Plan) -> None:
+        on_its_board = self.session.workspace.scenario == plan.start.learned_on
+        if plan.builds_on_result and on_its_board and not self.session.learning.result:
+            self._learn_at_once()
+
+    def _learn_at_once(self) -> None:
+        self.session.learning.tick(0.0)  # so that it has followed the board
+        self.session.learning.learn_at_once()
+
+    def _when_learned(self, action: Callable[[], None]) -> None:
+        learning = self.session.learning
+        if learning.run and not learning.playing and not learning.run.at_end:
+            learning.run.play()
+        self._once_learned.append(action)
+
+    def _carry_on_once_learned(self) -> None:
+        learning = self.session.learning
+        if learning.playing or not self._once_learned:
+            return
+        waiting, self._once_learned = self._once_learned, []
+        for action in waiting if learning.result else ():
+            action()
         learning.tick(0.0)
+
+    def _try_rewards_on(self, stage: Stage) -> None:
+        self.session.learning.set_what_if(True)
+        self.session.workspace.change_a_copy(stage.scenario)
+
+    def _show(self, mode: str, view: str) -> None:
+        session = self.session
+        if mode and mode.lower() not in session.hidden:
+            session.desk.set_mode(mode)
+        session.learning.view, session.page = view or session.learning.view, "Lab"
+
+    def _perform(self, actions: Actions, pins: bool = True) -> None:
+        session, workspace, learning = self.session, self.session.workspace, self.session.learning
+        scenario = board_after(actions, workspace.work.whole)
+        if pins and actions.pin and learning.result:
+            session.comparing.pin()
+            self._pinned = learning.result
+        if opens_a_board(actions):
+            self.own_board = False
+            workspace.open(scenario)
+            learning.tick(0.0)
         if actions.what_if is not None:
             learning.set_what_if(actions.what_if)
-        if actions.walls:
-            self._build_walls(actions.walls)
-        if actions.routes:
-            workspace.add_demos([follow_routes(workspace.world, actions.routes, workspace.scenario.settings.seed)])
-        if actions.mode:
-            session.desk.set_mode(actions.mode)
-        learning.view, session.page = actions.view or learning.view, "Lab"
+        workspace.change_a_copy(scenario)
+        learning.tick(0.0)
+        self._show(actions.mode, actions.view)
         if actions.learn and not learning.playing and not learning.result:
             learning.learn_or_pause()
         if actions.truth:
             session.page = "Check"
             session.checking.against_truth()
 
-    def _build_walls(self, cells: Any) -> None:
-        world = self.session.workspace.world
-        if not isinstance(world, World) or not all(map(world.contains, cells)):
-            raise LabError("the lesson's walls are not on this map")
-        self.session.workspace.set_world(edits.paint(world, cells, wall=True))
+
+def _result_of(stage: Stage) -> "Snapshot":
+    fit: Snapshot = api.fit(stage.learned_on or stage.scenario)
+    return fit.what_if(stage.scenario.world) if stage.what_if else fit

@@ -32,7 +32,6 @@ class Learning:
         self.speed = 1.0
         self.follows_edits = self.what_if = self.drawing_links = False
         self.placement: Any = None
-        self.obstacle = ""
         self._view = ""
         self._refit_age: float | None = None
         self._question = question_of(workspace.scenario)
@@ -69,12 +68,27 @@ class Learning:
         return self.run is not None and self.run.question != question_of(self.workspace.scenario)
 
     @property
-    def stale(self) -> bool:
-        """Whether the picture on view no longer matches the board."""
-        shown = self.display.snapshot
+    def changes(self) -> str:
+        """What has changed that the run learned from, in words."""
+        return question_of(self.workspace.scenario).changed_since(self.run.question) if self.run else ""
+
+    @property
+    def stale(self) -> str:
+        """Why the picture on view no longer matches the board, if it does not."""
+        _, run, shown = self.display
         if self.what_if:
-            return shown is not None and shown.scenario.world != self.workspace.world
-        return self.display.run is not None and self.display.run.question != question_of(self.workspace.scenario)
+            return "the world has changed" if shown and shown.scenario.world != self.workspace.world else ""
+        return question_of(self.workspace.scenario).changed_since(run.question) if run else ""
+
+    @property
+    def obstacle(self) -> str:
+        """Why the board cannot be learned from, if it cannot."""
+        scenario = self.workspace.scenario
+        try:
+            kind_of(scenario).check(scenario, {})
+        except LabError as error:
+            return str(error)
+        return ""
 
     @property
     def snapshot(self) -> "Snapshot | None":
@@ -92,7 +106,7 @@ class Learning:
     def cautions(self) -> list[str]:
         """Of the result on view, once it has checked itself."""
         checked = self._checked.fresh
-        return checked.cautions if checked and not self.stale else []
+        return checked.cautions if checked and not self.stale and (self.what_if or not self.outdated) else []
 
     @property
     def display(self) -> Display:
@@ -113,6 +127,11 @@ class Learning:
             self.run.pause()
         else:
             self._current_run().play()
+
+    def learn_at_once(self) -> None:
+        """Go to the end of a fresh run, whatever the speed."""
+        self._start()
+        self._refit_age = 0.0
 
     def step(self) -> None:
         self._current_run().step()
@@ -174,7 +193,7 @@ class Learning:
         scenario = self.workspace.scenario
         kind_of(scenario).check(scenario, {})
         self.reset()
-        self.run, self._reach, self.obstacle = Run(scenario, position, meanwhile), {}, ""
+        self.run, self._reach = Run(scenario, position, meanwhile), {}
         self._question = self.run.question
         return self.run
 
@@ -183,23 +202,18 @@ class Learning:
         self._question, self._opened = question_of(work.scenario), work.opened
         if before == (self._question, self._opened):
             return
-        if before[0][0] != work.scenario.world:
+        if before[0].world != work.scenario.world:
             self.placement = None
         if self.run and (before[1] != work.opened or artist(self.run.scenario) is not artist(work.scenario)):
             self.reset()
             self._drawn.forget()
         if self.run and self.outdated:
             self.run.pause()
-        self.obstacle = ""
         self._refit_if_wanted()
 
     def _refit_if_wanted(self) -> None:
-        if self.follows_edits and not self.what_if and (not self.run or self.outdated):
-            try:
-                self._start()
-                self._refit_age = 0.0
-            except LabError as error:  # nothing was asked for, so this is a status and not an error
-                self.obstacle = str(error)
+        if self.follows_edits and not self.what_if and (not self.run or self.changes) and not self.obstacle:
+            self.learn_at_once()
 
     def _ask_for_what_if(self) -> None:
         frame, world = self.frame, self.workspace.world

@@ -1,5 +1,7 @@
 """Tools that record demos on a grid: step by step, or by route."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ...core import rules
@@ -83,13 +85,21 @@ class Steps(Recorder):
                 self._choose(later[0] if later and own not in self.waiting else own, action)
 
     def take_back(self) -> None:
-        take = self.workspace.work.take
+        """One step of the demo in hand, or of the one that has just been kept. Nothing else is ever taken back."""
+        scenario, take = self.workspace.scenario, self.workspace.work.take
         if self.chosen:
             self.chosen = {}
-        elif self._just_kept:
-            self.workspace.undo()
-        elif take:
-            self.workspace.change(take=Demo(take.cells[:-1], take.actions[:-1]) if take.length > 1 else None)
+            return
+        if self._just_kept and scenario.demos[-1:] == (self._just_kept,):
+            scenario, take = scenario.with_demos(scenario.demos[:-1]), self._just_kept
+        self.drop()
+        if take:
+            shorter = Demo(take.cells[:-1], take.actions[:-1]) if take.length > 1 else None
+            self.workspace.change(scenario=scenario, take=shorter)
+
+    @property
+    def can_take_back(self) -> bool:
+        return bool(self.chosen or self._just_kept or self.workspace.work.take)
 
     def drop(self) -> None:
         self.chosen, self._notes, self._just_kept = {}, [], None
@@ -144,14 +154,11 @@ class Routes(Recorder):
 
     @property
     def routes(self) -> list[Cells]:
-        """Each agent's, from its start. One that an edit has left behind counts as not drawn."""
+        """Each agent's, from its start, as far as it can still be walked after the edits since."""
         if self._drawn:
             return self._drawn
         kept = (*self.workspace.work.routes, *[()] * len(self.world.agents))
-        return [
-            route if route[:1] == (start,) and all(map(self.world.contains, route)) else (start,)
-            for route, start in zip(kept, self.world.starts, strict=False)
-        ]
+        return [_walkable(self.world, agent, kept[agent]) for agent in range(len(self.world.agents))]
 
     @property
     def unfinished(self) -> list[int]:
@@ -211,12 +218,35 @@ class Routes(Recorder):
         self.workspace.change(routes=())
 
     def record(self, times: int) -> None:
+        self._check_none_is_cut_short()
         dice = self.dice()
         demos = [follow_routes(self.world, self.routes, dice) for _ in range(times)]
         if not demos[0].length:
             raise LabError("draw a route for every agent first")
         self.workspace.add_demos(demos)
 
+    def _check_none_is_cut_short(self) -> None:
+        """Where agents cannot stand still, a demo ends with the first route that stops short of its goal."""
+        lengths, unfinished = [len(route) for route in self.routes], self.unfinished
+        if self.world.stay or not unfinished:
+            return
+        finished = [length for n, length in enumerate(lengths) if n not in unfinished]
+        needed = min(finished) if finished and self.world.ends == "any" else max(lengths)
+        if short := [n for n in unfinished if lengths[n] < needed]:
+            raise LabError(
+                f"agent {short[0] + 1}'s route stops early, and would cut the others short, since agents cannot "
+                "stand still here; draw it further"
+            )
+
     def under(self) -> str:
         ends = (board.highlight([self.routes[n][-1]], AGENT_COLOURS[n], 0.25) for n in self.unfinished[:1])
         return "".join(ends) + board.trails(self.routes)
+
+
+def _walkable(world: World, agent: int, route: Cells) -> Cells:
+    walked = [world.starts[agent]]
+    for here, there in pairwise(route if route[:1] == (walked[0],) else ()):
+        if here == world.goals[agent] or there not in (world.neighbour(here, action) for action in world.actions):
+            break
+        walked.append(there)
+    return tuple(walked)

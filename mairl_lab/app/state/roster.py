@@ -8,10 +8,10 @@ from .workspace import Workspace
 
 
 def toggle_left_out(workspace: Workspace, index: int) -> None:
-    """A demo that is asked back while it is impossible is set aside, and returns when it can."""
+    """A demo that is asked back while it is not true of the world is set aside, and returns when it is."""
     scenario = workspace.scenario
     demo = scenario.demos[index]
-    wanted = demo.replace(left_out=not demo.left_out or demo.set_aside, set_aside=False)
+    wanted = demo.replace(left_out=not demo.left_out, set_aside=False)
     workspace.replace_demo(index, scenario.sorted_out(scenario.world, wanted))
 
 

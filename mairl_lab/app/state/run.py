@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ... import api
 from ...core.interrupt import checkpoint
 from ...core.scenario import AnyScenario
+from ...core.settings import Settings
 from .jobs import Job
 
 if TYPE_CHECKING:
@@ -30,9 +31,28 @@ class Frame(NamedTuple):
     snapshot: "Snapshot"
 
 
-def question_of(scenario: AnyScenario) -> tuple[Any, ...]:
+class Question(NamedTuple):
     """What a result depends on, with the truth that it is scored by."""
-    return scenario.world, scenario.used_demos, scenario.settings, scenario.truth
+
+    world: Any
+    demos: tuple[Any, ...]
+    settings: Settings
+    truth: Any
+
+    def changed_since(self, before: "Question") -> str:
+        """What makes a result for `before` stale, in words. Nothing is learned from the truth, so that does not."""
+        parts = []
+        if self.world != before.world:  # the demos follow the world
+            parts.append("the world")
+        elif self.demos != before.demos:
+            parts.append("the demos")
+        if self.settings != before.settings:
+            parts.append("the settings")
+        return f"{' and '.join(parts)} {'has' if parts == ['the world'] else 'have'} changed" if parts else ""
+
+
+def question_of(scenario: AnyScenario) -> Question:
+    return Question(scenario.world, scenario.used_demos, scenario.settings, scenario.truth)
 
 
 class Run:

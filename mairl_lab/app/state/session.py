@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ... import api
@@ -11,16 +11,18 @@ from ...core.scenario import AnyScenario, Scenario
 from ...core.settings import Settings
 from ...core.world import Agent, World
 from ...files import scenarios
+from ...files.links import Part
 from ...floor.world import Floor, FloorScenario, Walker
 from ...pictures.views import Sheet
 from . import status
+from .autosave import Autosaving, Surroundings
 from .desk import MODES, Desk
 from .generating import Generating
 from .guide import Guide
-from .jobs import Job, Latest
+from .jobs import Job
 from .learning import Learning
 from .studies import Checking, Comparing, Study
-from .workspace import Workspace
+from .workspace import Work, Workspace
 
 PAGES = {
     "Lab": "Watch the learning",
@@ -47,13 +49,6 @@ class Banner(NamedTuple):
     is_error: bool
 
 
-class Autosave(NamedTuple):
-    text: str
-    name: str
-    opened: int
-    edited: bool
-
-
 class Session:
     def __init__(self, scenario: AnyScenario) -> None:
         self.workspace = Workspace(scenario)
@@ -64,9 +59,14 @@ class Session:
         self.guide = Guide(self)
         self.page = "Lab"
         self.banner: Banner | None = None
-        self.hidden: frozenset[str] = frozenset()
-        self.autosave: Latest[Autosave] = Latest(finish_old=True)
+        self.hide: tuple[Part, ...] = ()
+        self.autosave = Autosaving()
         self._warm_up: Job[object] | None = None
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        """The parts that a link hides, but for those that the lesson needs."""
+        return frozenset(self.hide).difference(self.guide.lesson.parts_needed if self.guide.lesson else ())
 
     @property
     def study(self) -> Study | None:
@@ -77,7 +77,8 @@ class Session:
         return self.study.answer.sheet if self.study else self.learning.display.sheet
 
     @property
-    def stale(self) -> bool:
+    def stale(self) -> str:
+        """Why the sheet no longer matches the board, if it does not."""
         return (self.study or self.learning).stale
 
     @property
@@ -90,12 +91,14 @@ class Session:
 
     @property
     def busy(self) -> bool:
-        parts = (self.learning, self.desk, self.generating, self.checking, self.comparing, self.autosave)
+        parts = (self.learning, self.desk, self.generating, self.checking, self.comparing, self.guide, self.autosave)
         return self._warm_up is not None or any(part.busy for part in parts)
 
     def do(self, action: Callable[[], object]) -> None:
         """Carry out what the user asked for. Whatever goes wrong reaches the banner and the log."""
+        before = self.workspace.work
         self.guarded(action)
+        self._tell_if_a_take_was_ended(before)
         self.tick(0.0)
 
     def tick(self, seconds: float) -> None:
@@ -109,6 +112,7 @@ class Session:
             self.checking.tick,
             self.comparing.tick,
             self.guide.tick,
+            self._leave_what_is_hidden,
             self._keep_autosave_fresh,
         ):
             self.guarded(step)
@@ -121,10 +125,13 @@ class Session:
         self.workspace.open(EMPTY.get(name) or scenarios.preset(name))
         self.page = "Lab"
 
-    def hide(self, parts: Iterable[str]) -> None:
-        self.hidden = frozenset(parts)
-        self.desk.set_mode(next(mode for mode in MODES if mode.lower() not in self.hidden))
-        self.page = "Lab"
+    def arrange(self, surroundings: Surroundings) -> None:
+        """Hide controls and take up a lesson, as a link or an autosave has them."""
+        self.hide, self.page = surroundings.hide, "Lab"
+        if surroundings.bookmark:
+            self.guide.resume(surroundings.bookmark)
+        else:
+            self.guide.end()
 
     def warm_up(self) -> None:
         """Load or compile the kernels while the user looks around."""
@@ -139,21 +146,31 @@ class Session:
         for part in (self.generating, self.checking, self.comparing):
             part.cancel()
 
+    def _tell_if_a_take_was_ended(self, before: Work) -> None:
+        """An edit, or Learn, keeps the demo that is being recorded as it stands."""
+        work, demos = self.workspace.work, self.workspace.scenario.demos
+        kept = not work.take and work.copy == before.copy and len(demos) == len(before.whole.demos)
+        if before.take and kept and demos[-1].length == before.take.length and not self.banner:
+            self.tell(f"The unfinished demo is kept, as demo {len(demos)}.")
+
+    def _leave_what_is_hidden(self) -> None:
+        hidden = self.hidden
+        if self.desk.mode.lower() in hidden:
+            self.desk.set_mode(next(mode for mode in MODES if mode.lower() not in hidden))
+        if self.page.lower() in hidden:
+            self.page = "Lab"
+
     def _keep_autosave_fresh(self) -> None:
-        work = self.workspace.work
-        if self.workspace.past or self.workspace.future:
-            self.autosave.want(
-                work, lambda: Autosave(scenarios.dumps(work.whole), work.scenario.name, work.opened, work.edited)
-            )
+        surroundings = Surroundings(self.hide, self.guide.bookmark)
+        if self.workspace.past or self.workspace.future or surroundings != Surroundings():
+            self.autosave.follow(self.workspace.work, surroundings)
 
     def guarded(self, action: Callable[[], object]) -> None:
         try:
             action()
         except LabError as error:
-            message = str(error)
-            is_a_file_name = "." in message.partition(" ")[0]
-            self.banner = Banner(f"{message if is_a_file_name else message[:1].upper() + message[1:]}.", True)
-            log.warning("MAIRL Lab: %s", message)
+            self.banner = Banner(status.sentence(str(error)), True)
+            log.warning("MAIRL Lab: %s", error)
         except Exception as error:
             self.banner = Banner(f"Something went wrong ({type(error).__name__}: {error}). Your work is safe.", True)
             log.exception("MAIRL Lab: unexpected error")

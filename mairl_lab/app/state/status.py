@@ -12,12 +12,16 @@ from .run import SLOW_MOTION
 PHASES = ("choose", "fit", "solve", "complement")
 
 
+def sentence(message: str) -> str:
+    """An error's words, for the screen."""
+    is_a_file_name = "." in message.partition(" ")[0]
+    return f"{message if is_a_file_name else message[:1].upper() + message[1:]}."
+
+
 def run_status(learning: Learning, warming_up: bool) -> str:
     run, (_, shown_run, shown) = learning.run, learning.display
-    if learning.obstacle:
-        return f"Waiting: {learning.obstacle}."
     if not run:
-        return "Getting ready… You can draw meanwhile." if warming_up else "Press Learn to begin."
+        return _before_learning(learning, warming_up)
     if learning.what_if:
         if learning.stale:
             return "What if: working it out…" if learning.busy else "What if: the rewards do not fit this world."
@@ -25,8 +29,10 @@ def run_status(learning: Learning, warming_up: bool) -> str:
             return f"What if: the same rewards, of a run that ended {shown.learned.status}."
         unsettled = shown is not None and shown.status == "not settled"
         return "What if: the same rewards on the board as it is." + " The agents do not settle." * unsettled
+    if changes := learning.changes:
+        return f"Stale: {changes}. {_next_step(learning) or 'Press Learn.'}"
     if learning.outdated:
-        return "Stale: the board has changed. Press Learn."
+        return _next_step(learning) or "The truth has changed. The maps do not depend on it."
     if not shown or shown_run is not run:
         return "Getting ready…" if warming_up else "Learning…" if run.busy else "Paused."
     if shown.status != "running":
@@ -34,6 +40,27 @@ def run_status(learning: Learning, warming_up: bool) -> str:
     if learning.speed == SLOW_MOTION and shown.phase in PHASES:
         return f"{shown.headline}: {_phase_in_words(shown)}"
     return f"{shown.headline}…" if run.busy else f"Paused in {shown.headline.lower()}."
+
+
+def _before_learning(learning: Learning, warming_up: bool) -> str:
+    return _next_step(learning) or ("Getting ready… You can draw meanwhile." if warming_up else "Press Learn to begin.")
+
+
+def _next_step(learning: Learning) -> str:
+    """What to do, if that is not to press Learn."""
+    work = learning.workspace.work
+    if not work.whole.demos:
+        return "No demos yet. Record some, or generate them under Experts."
+    if not work.take and all(demo.set_aside for demo in work.scenario.demos):
+        return "Every demo is set aside. Undo, or record or generate new ones."
+    if (obstacle := learning.obstacle) and not work.take:
+        return f"{'Waiting' if learning.follows_edits else 'Cannot learn yet'}: {obstacle}."
+    return "The truth is newer than the demos. Press Generate, under Experts." if work.truth_is_newer else ""
+
+
+def phase_name(fit: Any, phase: str) -> str:
+    """Without complement, an agent's policy stands in for it as it is."""
+    return "stand in" if phase == "complement" and not fit.scenario.settings.complement else phase
 
 
 def _phase_in_words(fit: Any) -> str:

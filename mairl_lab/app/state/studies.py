@@ -7,17 +7,20 @@ from ...core import settings
 from ...core.errors import LabError
 from ...core.scenario import AnyScenario
 from ...files.spreadsheets import csv_text
+from ...kinds import GRID, kind_of
 from ...pictures import checks, comparisons, html
 from ...pictures.views import Sheet
 from .jobs import Job
 from .learning import Learning
-from .run import question_of
+from .run import Question, question_of
 
 if TYPE_CHECKING:
     from ...learn.snapshot import Snapshot
     from ...study.sweeps import Sweep
 
 RESAMPLES = 50
+TRUTH = "Learned beside true"
+NOTHING_PINNED = "nothing is pinned; press Learn, then Pin, then change something"
 FIRST_VALUES = {"demos": "5, 20, 50", "l2": "0.0001, 0.01, 1", "gamma": "0.8, 0.9, 0.95", "learners": "1, 2, 4, 8"}
 
 
@@ -33,7 +36,7 @@ class Study:
         self.learning, self.workspace = learning, learning.workspace
         self.title = ""
         self.job: Job[Answer] | None = None
-        self._about: Any = None
+        self._about: Question | None = None
         self._waiting = False
         self._invitation = Answer(Sheet([], None, aside=html.paragraph(invitation, "ml-invitation")))
 
@@ -46,8 +49,12 @@ class Study:
         return self._waiting
 
     @property
-    def stale(self) -> bool:
-        return self.answer is not self._invitation and self._about != question_of(self.workspace.scenario)
+    def stale(self) -> str:
+        """Why the answer on view no longer matches the board, if it does not."""
+        now = question_of(self.workspace.scenario)
+        if self.answer is self._invitation or self._about is None or self._about == now:
+            return ""
+        return now.changed_since(self._about) or "the truth has changed"
 
     @property
     def status(self) -> str:
@@ -55,7 +62,7 @@ class Study:
             return ""
         if self.busy:
             return f"{self.title}: working…"
-        ending = "stale, since the board has changed" if self.stale else "cancelled" if self.job.cancelled else "done"
+        ending = f"stale, since {self.stale}" if self.stale else "cancelled" if self.job.cancelled else "done"
         return f"{self.title}: {ending}."
 
     def cancel(self) -> None:
@@ -84,9 +91,23 @@ class Checking(Study):
     def __init__(self, learning: Learning) -> None:
         super().__init__(learning, "How good is the answer? Choose a check below.")
 
+    @property
+    def shows_truth(self) -> bool:
+        """Whether the finished comparison with the present truth is on view."""
+        return self.title == TRUTH and not self.busy and not self.stale and self.answer is not self._invitation
+
+    def why_no_truth(self) -> str:
+        return checks.why_no_truth(self.workspace.scenario)
+
+    def why_no_best_response(self, under: str) -> str:
+        scenario = self.workspace.scenario
+        if kind_of(scenario) is not GRID or scenario.settings.method != "m-mdce":
+            return "best responses are for Rewards on a grid, where agents have rewards of their own and meet"
+        return self.why_no_truth() if under == "true" else ""
+
     def against_truth(self) -> None:
         fitted = self._fitter()
-        self._ask("Learned beside true", lambda _: Answer(checks.truth_sheet(fitted())))
+        self._ask(TRUTH, lambda _: Answer(checks.truth_sheet(fitted())))
 
     def held_out(self) -> None:
         scenario = self.workspace.scenario
@@ -139,7 +160,7 @@ class Comparing(Study):
 
     def with_pinned(self) -> None:
         if not (pinned := self.pinned):
-            raise LabError("nothing is pinned; press Learn, then Pin, then change something")
+            raise LabError(NOTHING_PINNED)
         changed, fitted = self.learning.snapshot if self.learning.what_if else None, self._fitter()
         self._ask("Pinned and now", lambda _: Answer(comparisons.pinned_sheet(pinned, changed or fitted())))
 

@@ -4,9 +4,11 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...core.errors import LabError
-from ...files import exports, lessons, links, scenarios, spreadsheets
+from ...files import exports, links, scenarios, spreadsheets
 from ...pictures import sheets
 from ...server import addresses
+from .autosave import Surroundings
+from .guide import Bookmark
 
 if TYPE_CHECKING:
     from .session import Session
@@ -19,20 +21,15 @@ class Download(NamedTuple):
 
 def open_link(session: "Session", link: str) -> None:
     shared = links.from_link(addresses.fragment_of(link))
-    if shared.lesson:
-        built_in = shared.lesson in lessons.built_in()
-        session.guide.begin(lessons.built_in()[shared.lesson] if built_in else lessons.loads(shared.lesson.encode()))
     if shared.scenario != session.workspace.scenario:
         session.workspace.open(shared.scenario)
-    session.hide(shared.hide)
+    session.arrange(Surroundings(shared.hide, Bookmark(shared.lesson, shared.step) if shared.lesson else None))
 
 
 def fragment(session: "Session", hide: tuple[links.Part, ...]) -> str:
-    lesson = session.guide.lesson
-    named = next((name for name, known in lessons.built_in().items() if known == lesson), "")
-    return links.to_fragment(
-        links.Shared(session.workspace.work.whole, hide, named or (lesson.source if lesson else ""))
-    )
+    """Whoever opens it makes their own prediction, at the same step of the lesson."""
+    bookmark = session.guide.bookmark or Bookmark("")
+    return links.to_fragment(links.Shared(session.workspace.work.whole, hide, bookmark.lesson, bookmark.step))
 
 
 def scenario_file(session: "Session") -> Download:

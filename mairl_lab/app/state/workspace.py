@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ...core.demos import Demo
-from ...core.errors import LabError
-from ...core.scenario import AnyScenario
+from ...core.scenario import AnyScenario, without
 from ...core.world import Cells
+from ...learn.network import without_loose_links
 
 MOST_UNDOS = 1000
 
@@ -16,6 +16,7 @@ class Work(NamedTuple):
     """`take` is a demo being recorded, and `routes` are drawn but not yet run.
 
     `opened` counts the scenarios opened before this one, and `edited` says whether it has changed since.
+    `copy` says which autosave it belongs to. `truth_is_newer` is set from an edit of the truth until demos are added.
     """
 
     scenario: AnyScenario
@@ -23,6 +24,8 @@ class Work(NamedTuple):
     routes: tuple[Cells, ...] = ()
     opened: int = 0
     edited: bool = False
+    copy: int = 0
+    truth_is_newer: bool = False
 
     @property
     def whole(self) -> AnyScenario:
@@ -35,7 +38,7 @@ class Workspace:
         self.work = Work(scenario)
         self.past: deque[Work] = deque(maxlen=MOST_UNDOS)
         self.future: list[Work] = []
-        self._opened = 0
+        self._copies = 0
 
     @property
     def scenario(self) -> AnyScenario:
@@ -47,12 +50,26 @@ class Workspace:
 
     def change(self, **parts: Any) -> None:
         """One step for Undo."""
-        if (changed := self.work._replace(**parts)) != self.work:
-            self._become(changed._replace(edited=True))
+        changed = self.work._replace(**parts)
+        if changed == self.work:
+            return
+        if len(changed.scenario.demos) > len(self.scenario.demos):
+            changed = changed._replace(truth_is_newer=False)
+        self._become(changed._replace(scenario=without_loose_links(changed.scenario), edited=True))
+
+    def change_a_copy(self, scenario: AnyScenario) -> None:
+        """A change that is not the user's own. What they made stays in its autosave, as it is."""
+        if scenario != self.scenario:
+            self._copies += 1
+            self._become(self.work._replace(scenario=scenario, take=None, copy=self._copies))
 
     def open(self, scenario: AnyScenario, edited: bool = False) -> None:
-        self._opened += 1
-        self._become(Work(scenario, opened=self._opened, edited=edited))
+        self._copies += 1
+        self._become(Work(scenario, opened=self._copies, edited=edited, copy=self._copies))
+
+    def mark_unedited(self) -> None:
+        """The board holds nothing that the user would miss."""
+        self.work = self.work._replace(edited=False)
 
     def undo(self) -> None:
         if self.past:
@@ -73,18 +90,11 @@ class Workspace:
             self.change(scenario=self.work.whole.with_world(world), take=None)
 
     def remove_agent(self, index: int) -> None:
-        agents, scenario = self.world.agents, self.work.whole
-        if len(agents) == 1:
-            raise LabError("a world needs at least one agent")
-        if rewards := getattr(scenario.truth, "rewards", ()):
-            # `with_world` drops the last reward, so this agent's goes last.
-            rotated = (*rewards[:index], *rewards[index + 1 :], rewards[index])
-            scenario = scenario.replace(truth=scenario.truth.replace(rewards=rotated))
-        world = self.world.replace(agents=agents[:index] + agents[index + 1 :])
-        self.change(scenario=scenario.with_world(world), take=None)
+        self.change(scenario=self.work.whole.without_agent(index), take=None, routes=without(self.work.routes, index))
 
     def set_truth(self, truth: Any) -> None:
-        self.change(scenario=self.scenario.replace(truth=truth))
+        if truth != self.scenario.truth:
+            self.change(scenario=self.scenario.replace(truth=truth), truth_is_newer=True)
 
     def set_settings(self, **changes: Any) -> None:
         self.change(scenario=self.scenario.with_settings(**changes))
@@ -107,7 +117,7 @@ class Workspace:
         recorded = [demo for demo in self.work.whole.demos if not demo.generated]
         kept = (demo.replace(left_out=True, set_aside=False) for demo in recorded)
         fresh = (self.scenario.sorted_out(self.world, demo) for demo in demos)
-        self.change(scenario=self.scenario.replace(demos=(*fresh, *kept), **also), take=None)
+        self.change(scenario=self.scenario.replace(demos=(*fresh, *kept), **also), take=None, truth_is_newer=False)
         return len(recorded)
 
     def _become(self, work: Work) -> None:

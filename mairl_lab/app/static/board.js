@@ -4,6 +4,14 @@ const UNIT = 100;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowRight: [0, 1], ArrowLeft: [0, -1] };
 const DRAG_EVERY_MS = 30;
 
+// The numbers of rows and columns, as messages and tables give them: [row, col], from 0.
+function rulers([rows, cols], margin) {
+  const every = [1, 2, 5, 10, 20].find((step) => Math.max(rows, cols) <= 16 * step);
+  const numbered = (count, place) => [...Array(count).keys()].filter((n) => n % every === 0).map((n) => `<text ${place((n + 0.5) * UNIT)}>${n}</text>`);
+  const numbers = [...numbered(rows, (y) => `x="${-2.9 * margin}" y="${y}"`), ...numbered(cols, (x) => `x="${x}" y="${-2.6 * margin}"`)];
+  return `<g class="ml-rulers" font-size="${(Math.max(rows, cols) > 100 ? 2.8 : 3.4) * margin}">${numbers.join("")}</g>`;
+}
+
 function render({ model, el, signal }) {
   const board = document.createElementNS(SVG, "svg");
   board.setAttribute("tabindex", "0");
@@ -32,13 +40,17 @@ function render({ model, el, signal }) {
 
   let at = [0.5, 0.5];
   const inside = (position) => position.map((x, i) => Math.min(Math.max(x, 0), model.get("size")[i] - 1e-6));
-  watch("size", () => {
+  const lay = () => {
     const [height, width] = model.get("size").map((side) => side * UNIT);
     const margin = Math.max(height, width) / 100;
-    board.setAttribute("viewBox", `${-margin} ${-margin} ${width + 2 * margin} ${height + 2 * margin}`);
-    frame.innerHTML = `<rect width="${width}" height="${height}"/>`;
+    const ruled = model.get("target") !== "point";
+    const before = ruled ? 5.5 * margin : margin;
+    board.setAttribute("viewBox", `${-before} ${-before} ${width + before + margin} ${height + before + margin}`);
+    frame.innerHTML = `<rect width="${width}" height="${height}"/>${ruled ? rulers(model.get("size"), margin) : ""}`;
     at = inside(at);
-  });
+  };
+  watch("size", lay);
+  model.on("change:target", lay);
 
   function showCursor() {
     const [row, col] = at.map(Math.floor);
@@ -123,15 +135,18 @@ function render({ model, el, signal }) {
   });
   board.addEventListener("keyup", (event) => event.key === "Shift" && release());
 
-  // While recording, the keys steer from anywhere in the lab but a field, so nobody must click the board first.
+  // While recording, the keys steer from wherever the focus was left, but for a field that is being typed in.
+  // The board takes the focus, so that the key does nothing to the control that had it.
   document.addEventListener("keydown", (event) => {
     const inLab = el.closest(".ml-lab")?.contains(event.target) || event.target === document.body;
-    if (!model.get("steers") || !inLab || hasShortcut(event) || event.target.closest("input, select, [role=slider]")) return;
-    if (event.key in ARROWS || /^([wasd]|backspace)$/i.test(event.key) || (event.key === " " && event.target === board)) {
+    if (!model.get("steers") || !inLab || hasShortcut(event)) return;
+    if (event.target.matches("input[type=text], input[type=number]")) {
+      if (event.key === "Enter") setTimeout(() => board.focus({ preventScroll: true }));
+    } else if (event.key in ARROWS || /^([wasd ]|backspace)$/i.test(event.key)) {
       event.preventDefault();
+      event.stopPropagation();
+      board.focus({ preventScroll: true });
       if (!event.repeat) model.send({ event: "key", key: event.key, points: [] });
     }
-  }, { signal });
+  }, { signal, capture: true });
 }
-
-export default { render };

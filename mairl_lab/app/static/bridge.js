@@ -1,8 +1,4 @@
-// What only the page can do: downloads, autosave, links, acknowledging frames, tooltips, and noticing a lost kernel.
-const SLOT = "mairl-lab:autosave:";
-const OWN_SLOT = "mairl-lab:released";
-const MOST_SLOTS = 20;
-const DAY_MS = 24 * 3600e3;
+// What only the page can do: downloads, autosave, links, keys, acknowledging frames, tooltips, and noticing a lost kernel.
 const PING_EVERY_MS = 2000;
 const LOST_AFTER_MS = 10000;
 // Pings count as use, so they stop when the user does. Otherwise a server could never cull an idle page.
@@ -14,63 +10,6 @@ function download(name, data) {
   link.download = name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60e3);
-}
-
-// Each page writes to a slot of its own, so two tabs cannot overwrite each other. A page that is reloaded
-// hands its slot on through sessionStorage. A copied tab finds none there, since the first still holds it.
-class Autosaves {
-  constructor(signal) {
-    this.slot = this.attempt(() => sessionStorage.getItem(OWN_SLOT));
-    this.hold();
-    const release = () => this.slot && this.attempt(() => sessionStorage.setItem(OWN_SLOT, this.slot));
-    addEventListener("pagehide", release, { signal });
-    addEventListener("pageshow", () => this.hold(), { signal });
-  }
-
-  // A browser may refuse storage altogether.
-  attempt(use) {
-    try {
-      return use();
-    } catch {
-      return null;
-    }
-  }
-
-  hold() {
-    this.attempt(() => sessionStorage.removeItem(OWN_SLOT));
-  }
-
-  read(slot) {
-    return this.attempt(() => JSON.parse(localStorage.getItem(slot)));
-  }
-
-  all() {
-    const slots = this.attempt(() => Object.keys(localStorage).filter((key) => key.startsWith(SLOT))) ?? [];
-    return slots.map((slot) => ({ slot, ...this.read(slot) })).filter((each) => each.text).sort((a, b) => b.time - a.time);
-  }
-
-  earlier() {
-    const when = (time) => new Date(time).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" });
-    const others = this.all().filter((each) => each.slot !== this.slot && each.edited);
-    return others.map((each) => [`${each.name.slice(0, 24)}, ${when(each.time)}`, each.slot]);
-  }
-
-  // Opening something else leaves edited work behind in its slot.
-  write(work) {
-    const before = this.read(this.slot);
-    if (work.text === (before?.text ?? this.restored)) return (this.opened = work.opened), true;
-    if (!this.slot || (before?.edited && this.opened !== work.opened)) this.slot = SLOT + Date.now() + Math.random();
-    this.opened = work.opened;
-    const others = this.all().filter((each) => each.slot !== this.slot).sort((a, b) => b.edited - a.edited);
-    others.splice(MOST_SLOTS - 1).forEach((each) => localStorage.removeItem(each.slot));
-    const store = () => this.attempt(() => (localStorage.setItem(this.slot, JSON.stringify({ ...work, time: Date.now() })), true));
-    const spare = others.filter((each) => !each.edited || Date.now() - each.time > 7 * DAY_MS);
-    while (!store()) {
-      if (!spare.length) return false;
-      localStorage.removeItem(spare.pop().slot);
-    }
-    return true;
-  }
 }
 
 // Voilà gives up its kernel as soon as a page begins to unload, and timers may still fire after that.
@@ -113,22 +52,31 @@ function explain(target, tips) {
 function render({ model, el, signal }) {
   const saves = new Autosaves(signal);
   watchConnection(model, el, signal);
+  watchKeys(model, el, signal);
 
   model.on("change:frame", () => {
     const acknowledge = () => sendFromTimer(model, "painted");
     if (document.hidden) acknowledge();
     else requestAnimationFrame(() => setTimeout(acknowledge));
   });
+  const listEarlier = () => model.send({ event: "earlier", earlier: saves.earlier() });
   let full = false;
-  model.on("change:work", () => {
+  const autosave = () => {
     const [slot, wasFull] = [saves.slot, full];
     full = !saves.write(model.get("work"));
     if (full && !wasFull) model.send({ event: "autosave failed" });
-    if (slot !== saves.slot) model.send({ event: "earlier", earlier: saves.earlier() });
-  });
+    if (slot !== saves.slot) listEarlier();
+  };
+  model.on("change:work", autosave);
+  addEventListener("storage", (event) => (!event.oldValue || !event.newValue) && listEarlier(), { signal });
   model.on("msg:custom", (message, buffers) => {
     if (message.download) download(message.download, buffers[0]);
     if (message.restore) model.send({ event: "restore", text: saves.read(message.restore)?.text ?? "" });
+    if (message.forget) {
+      saves.remove(message.forget);
+      if (model.get("work").text) autosave();
+      listEarlier();
+    }
   });
 
   addEventListener("hashchange", () => {
@@ -137,10 +85,11 @@ function render({ model, el, signal }) {
   }, { signal });
 
   const link = takeLink();
-  const last = link || !model.get("restores") ? null : (saves.read(saves.slot) ?? saves.all()[0]);
-  if (!last) saves.slot = null;
-  saves.restored = last?.text;
-  model.send({ event: "ready", address: pageAddress(), link, text: last?.text ?? "", edited: last?.edited ?? false, earlier: saves.earlier() });
+  if (link || !model.get("restores")) saves.slot = null;
+  const own = saves.read(saves.slot);
+  const last = own ?? (link || !model.get("restores") ? null : saves.others()[0]);
+  const { text, edited, surroundings } = last ?? {};
+  model.send({ event: "ready", address: pageAddress(), link, text, edited, surroundings, reloaded: !!own, earlier: saves.earlier() });
 
   const enter = (event) => {
     const lab = el.closest(".ml-lab");
@@ -151,14 +100,4 @@ function render({ model, el, signal }) {
     explain(event.target, model.get("tips"));
   };
   for (const name of ["pointerover", "focusin"]) document.addEventListener(name, enter, { signal });
-  document.addEventListener("keydown", (event) => {
-    const inLab = el.closest(".ml-lab")?.contains(event.target) || event.target === document.body;
-    const key = (event.ctrlKey || event.metaKey) && { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key.toLowerCase()];
-    if (inLab && event.key === "Escape") model.send({ event: "escape" });
-    if (!inLab || !key || event.target.matches("input[type=text], input[type=number]")) return;
-    event.preventDefault();
-    model.send({ event: key });
-  }, { signal });
 }
-
-export default { render };

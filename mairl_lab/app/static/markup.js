@@ -30,5 +30,3 @@ function render({ model, el }) {
     }
   });
 }
-
-export default { render };

@@ -23,5 +23,3 @@ function render({ model, el }) {
     input.value = "";
   });
 }
-
-export default { render };

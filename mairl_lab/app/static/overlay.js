@@ -53,5 +53,3 @@ function render({ model, el }) {
   });
   model.on("change:numbers", showNumbers);
 }
-
-export default { render };

@@ -15,5 +15,3 @@ function render({ model, el }) {
   for (const name of ["pointerup", "pointercancel"]) input.addEventListener(name, () => (held = false));
   input.addEventListener("input", () => model.send({ position: Number(input.value) }));
 }
-
-export default { render };

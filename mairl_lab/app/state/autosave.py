@@ -1,0 +1,72 @@
+"""What the page is given to keep in the browser: each copy of the work, with the lesson and the hidden controls."""
+
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ...files import scenarios
+from ...files.links import Part
+from .guide import Bookmark
+from .jobs import Latest
+from .workspace import Work
+
+
+class Surroundings(NamedTuple):
+    hide: tuple[Part, ...] = ()
+    bookmark: Bookmark | None = None
+
+
+class Autosave(NamedTuple):
+    """Those with the same `copy` replace each other. One that is `edited` is the user's own, and is never evicted."""
+
+    text: str
+    name: str
+    copy: int
+    edited: bool
+    surroundings: Surroundings
+
+
+class Autosaving:
+    """Writing a large scenario takes a while, so it is done beside the page, for the latest state only."""
+
+    def __init__(self) -> None:
+        self._unsent: dict[int, Autosave] = {}
+        self._writing: Latest[Autosave] = Latest(finish_old=True)
+        self._last: tuple[Work, Surroundings] | None = None
+        self._queued: Autosave | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._writing.busy
+
+    def follow(self, work: Work, surroundings: Surroundings) -> None:
+        if self._last and self._last[0].copy != work.copy:
+            self._leave(*self._last)
+        self._last = (work, surroundings)
+        self._writing.want(self._last, lambda: _written(work, surroundings))
+        self._queue(self._writing.value)
+
+    def take_unsent(self) -> list[Autosave]:
+        """Oldest first."""
+        unsent, self._unsent = list(self._unsent.values()), {}
+        return unsent
+
+    def _leave(self, work: Work, surroundings: Surroundings) -> None:
+        """The last edit before something else is opened must not be skipped."""
+        if not self._writing.fresh:
+            self._queue(_written(work, surroundings))
+        self._writing.forget()
+
+    def _queue(self, saved: Autosave | None) -> None:
+        if saved and saved is not self._queued:
+            self._unsent.pop(saved.copy, None)
+            self._unsent[saved.copy] = self._queued = saved
+
+
+def read_surroundings(stored: Any) -> Surroundings:
+    """Autosaves of the first release have none."""
+    return msgspec.convert(stored or (), Surroundings)
+
+
+def _written(work: Work, surroundings: Surroundings) -> Autosave:
+    return Autosave(scenarios.dumps(work.whole), work.scenario.name, work.copy, work.edited, surroundings)

@@ -1,0 +1,134 @@
+"""The board on which each step of a lesson begins and ends. It follows from the lesson's file alone."""
+
+from typing import NamedTuple
+
+from ...core import edits
+from ...core.errors import LabError
+from ...core.routes import follow_routes
+from ...core.scenario import AnyScenario
+from ...core.settings import ABOUT
+from ...core.world import World
+from ...files import scenarios
+from ...files.lessons import Actions, Lesson, Step
+
+
+class Stage(NamedTuple):
+    """The lab, for one who presses Do it for me at every step. `learned_on` is what its result was learned from."""
+
+    scenario: AnyScenario
+    learned_on: AnyScenario | None = None
+    what_if: bool = False
+    mode: str = ""
+    view: str = ""
+
+
+class Plan(NamedTuple):
+    """One step. `free` is what a task has left to the student: "walls", "demos", or the name of a setting."""
+
+    start: Stage
+    end: Stage
+    pinned: Stage | None
+    free: frozenset[str]
+
+    @property
+    def builds_on_result(self) -> bool:
+        """Whether the task uses the result that the step begins with, and learns none of its own."""
+        return self.start.learned_on is not None and self.end.learned_on == self.start.learned_on
+
+    def differences(self, scenario: AnyScenario) -> list[str]:
+        """How a board departs from this step's, in words. What the task changes does not count."""
+        return min((_differences(scenario, stage.scenario, self.free) for stage in (self.start, self.end)), key=len)
+
+
+def opens_a_board(actions: Actions) -> bool:
+    return bool(actions.open or actions.scenario)
+
+
+def board_after(actions: Actions, before: AnyScenario | None) -> AnyScenario:
+    scenario = before
+    if actions.open:
+        scenario = scenarios.preset(actions.open)
+    if actions.scenario:
+        scenario = scenarios.loads(actions.scenario, "the lesson's scenario")
+    if scenario is None:
+        raise LabError("the lesson has opened no board")
+    if actions.keep_demos is not None:
+        scenario = scenario.with_demos(scenario.demos[: actions.keep_demos])
+    scenario = scenario.with_settings(**actions.set)
+    if actions.walls:
+        if not isinstance(scenario.world, World) or not all(map(scenario.world.contains, actions.walls)):
+            raise LabError("the lesson's walls are not on this map")
+        scenario = scenario.with_world(edits.paint(scenario.world, actions.walls, wall=True))
+    if actions.routes:
+        if not isinstance(scenario.world, World):
+            raise LabError("the lesson's routes need a grid")
+        demo = follow_routes(scenario.world, actions.routes, scenario.settings.seed)
+        scenario = scenario.with_demos((*scenario.demos, demo))
+    return scenario
+
+
+def plans(lesson: Lesson) -> list[Plan | None]:
+    """None for a step that works on whatever board the student has."""
+    found: list[Plan | None] = []
+    end, pinned, free = None, None, frozenset[str]()
+    for step in lesson.steps:
+        pinned = end if step.setup.pin else pinned
+        start = _stage_after(step.setup, end)
+        end = _stage_after(step.do, start)
+        pinned = None if step.do.pin else pinned
+        free = frozenset() if opens_a_board(step.setup) else free.difference(step.setup.set)
+        if start and end:
+            free |= _left_to_the_student(step, start)
+        found.append(Plan(start, end, pinned, free) if start and end else None)
+        free = free.difference(step.do.set)
+    return found
+
+
+def _stage_after(actions: Actions, before: Stage | None) -> Stage | None:
+    try:
+        scenario = board_after(actions, before.scenario if before else None)
+    except LabError:  # the lesson counts on the student's own board, or on an edit of theirs
+        return None
+    before = before or Stage(scenario)
+    if opens_a_board(actions):
+        before = before._replace(learned_on=None, what_if=False)
+    what_if = before.what_if if actions.what_if is None else actions.what_if
+    learned_on = before.learned_on if what_if or before.learned_on == scenario else None
+    if actions.learn and not learned_on:
+        learned_on, what_if = scenario, False
+    return Stage(scenario, learned_on, what_if, actions.mode or before.mode, actions.view or before.view)
+
+
+def _left_to_the_student(step: Step, start: Stage) -> set[str]:
+    do, awaited = step.do, step.awaited
+    free = set(do.set) if step.do != Actions() else awaited.keys() & ABOUT.keys()
+    if do.walls or "walls" in awaited:
+        free.add("walls")
+    if do.routes or do.keep_demos is not None or "demos" in awaited or not start.scenario.demos:
+        free.add("demos")
+    return free
+
+
+def _differences(scenario: AnyScenario, usual: AnyScenario, free: frozenset[str]) -> list[str]:
+    world = scenario.world
+    if world != usual.world:
+        same_kind = isinstance(world, World) and isinstance(usual.world, World) and world.shape == usual.world.shape
+        if "walls" not in free or not same_kind or not _differs_only_in_walls(world, usual.world):
+            return ["the world"]
+        usual = usual.with_world(world)
+    found = [] if "demos" in free or scenario.used_demos == usual.used_demos else ["the demos"]
+    found += [
+        about.label
+        for name, about in ABOUT.items()
+        if name not in free and getattr(scenario.settings, name) != getattr(usual.settings, name)
+    ]
+    return found or ([] if _true_aims(scenario) == _true_aims(usual) else ["the truth"])
+
+
+def _differs_only_in_walls(world: World, other: World) -> bool:
+    return all(getattr(world, name) == getattr(other, name) for name in World.__struct_fields__ if name != "map")
+
+
+def _true_aims(scenario: AnyScenario) -> object:
+    """The experts' discount is written down or left implied as the learner's changes, which is no edit of the truth."""
+    return scenario.truth and scenario.truth.replace(gamma=scenario.expert_gamma)

@@ -194,5 +194,5 @@ def test_demos_are_dealt_in_turn_or_in_shares(hidden):
 
 
 def test_a_link_to_nobody_is_refused(hidden):
-    with pytest.raises(ml.LabError, match=r"\[3, 4\] must join two learners, whose numbers are 0, 1, 2, 3"):
+    with pytest.raises(ml.LabError, match=r"learners 4 and 5, and must join two of 1, 2, 3, 4\..*\[3, 4\]"):
         ml.fit(hidden, network=[(3, 4)])

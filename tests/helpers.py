@@ -2,12 +2,16 @@
 
 import json
 import time
+from functools import cache
 from pathlib import Path
 
 from hypothesis import strategies as st
 
 import mairl_lab as ml
+from mairl_lab.app.state.autosave import read_surroundings
+from mairl_lab.app.state.session import Session
 from mairl_lab.core.world import ACTIONS, shifted
+from mairl_lab.files import lessons
 from mairl_lab.files.scenarios import PRESETS
 from mairl_lab.learn import experts
 
@@ -55,6 +59,56 @@ def settle(session):
     while session.busy:
         time.sleep(0.001)
         session.tick(0.5)
+
+
+def opened(source):
+    return Session(ml.load(source) if isinstance(source, str) else ml.Scenario(source))
+
+
+def stroke(session, *cells):
+    def gesture(tool):
+        for number, (row, col) in enumerate(cells):
+            (tool.drag if number else tool.press)((row + 0.5, col + 0.5))
+        tool.release()
+
+    session.do(lambda: session.desk.use(gesture))
+
+
+def learned(session):
+    session.do(session.learning.learn_or_pause)
+    settle(session)
+    return session.learning.result
+
+
+def press(session, *keys):
+    for key in keys:
+        session.do(lambda key=key: session.desk.use(lambda tool: tool.key(key)))
+
+
+def reloaded(saved):
+    """The lab that a page makes of an autosave, which has been through the browser's storage as JSON."""
+    stored, session = json.loads(json.dumps(saved._asdict())), Session(ml.load("crossing"))
+    session.workspace.open(ml.loads(stored["text"]), stored["edited"])
+    session.do(lambda: session.arrange(read_surroundings(stored["surroundings"])))
+    return session
+
+
+@cache
+def played_through(name):
+    """Each step's explanation and result, for one who presses Do it for me."""
+    session, seen = opened("gw1"), []
+    session.do(lambda: session.guide.begin(lessons.built_in()[name]))
+    while session.guide.step:
+        seen.append((done_for_me(session).words, session.learning.result))
+        session.do(session.guide.go_on)
+    return seen
+
+
+def done_for_me(session):
+    session.guide.guess = 1
+    session.do(session.guide.do_it)
+    settle(session)
+    return session.guide.outcome
 
 
 @st.composite

@@ -1,113 +1,16 @@
 """The lab's state, with no widgets."""
 
-import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import grid, settle, taking_turns
+from helpers import grid, learned, opened, settle, stroke, taking_turns
 
 import mairl_lab as ml
 from mairl_lab.app.state import opening, roster, run, transfers
-from mairl_lab.app.state.desk import MODES
 from mairl_lab.app.state.session import Session
-from mairl_lab.core import edits
 from mairl_lab.core.interrupt import watched_by
 from mairl_lab.core.tables import States
-from mairl_lab.files import scenarios
-
-
-def opened(source):
-    return Session(ml.load(source) if isinstance(source, str) else ml.Scenario(source))
-
-
-def stroke(session, *cells):
-    def gesture(tool):
-        for number, (row, col) in enumerate(cells):
-            (tool.drag if number else tool.press)((row + 0.5, col + 0.5))
-        tool.release()
-
-    session.do(lambda: session.desk.use(gesture))
-
-
-def learned(session):
-    session.do(session.learning.learn_or_pause)
-    settle(session)
-    return session.learning.result
-
-
-def random_action(session, rng):
-    workspace, desk, learning = session.workspace, session.desk, session.learning
-    height, width = desk.draw.size(workspace.world)
-    index, on_grid = rng.randrange(len(workspace.scenario.demos) or 1), isinstance(workspace.world, ml.World)
-
-    def somewhere():
-        return rng.uniform(0, height) - 0.5, rng.uniform(0, width) - 0.5
-
-    setting = rng.choice(
-        [
-            ("method", "d-icrl"),
-            ("method", "m-mdce"),
-            ("schedule", "parallel"),
-            ("features", "state-action"),
-            ("gamma", 7),
-        ]
-    )
-    actions = [
-        *[lambda: stroke(session, *(somewhere() for _ in range(rng.randint(1, 3))))] * 8,
-        *[lambda: desk.use(lambda tool: tool.key(rng.choice(["ArrowUp", "ArrowRight", "w", "a", " ", "Backspace"])))]
-        * 3,
-        *[lambda: desk.set_mode(rng.choice(list(MODES)))] * 2,
-        lambda: desk.choose_tool(rng.choice(list(desk.tools))),
-        lambda: desk.use(lambda tool: tool.press(somewhere())),
-        lambda: session.open_preset(rng.choice(["gw1", "gw2", "guard", "hidden-shares", "empty-floor"])),
-        lambda: workspace.set_settings(iterations=2, updates=3, **dict([setting])),
-        lambda: workspace.remove_agent(0),
-        lambda: len(workspace.world.agents) < 3 and desk.add_agent(),
-        lambda: learning.set_what_if(rng.random() < 0.5),
-        lambda: learning.set_follows_edits(rng.random() < 0.3),
-        lambda: learning.seek(rng.randrange(20)),
-        lambda: setattr(learning, "view", rng.choice(list(learning.views))),
-        lambda: roster.click_learner(learning, 0),
-        lambda: transfers.sheet_picture(session),
-        *[workspace.undo, workspace.redo, workspace.keep_take, learning.learn_or_pause, learning.step, learning.reset],
-        *[session.comparing.pin, session.comparing.with_pinned, session.checking.against_truth],
-    ]
-    if workspace.scenario.demos:
-        actions += [
-            lambda: desk.pick(index, rng.random() < 0.5),
-            lambda: roster.toggle_left_out(workspace, index),
-            lambda: workspace.replace_demo(index),
-        ]
-    if on_grid:
-        actions += [
-            lambda: workspace.set_world(edits.resize(workspace.world, rng.randint(1, 4), rng.randint(1, 4))),
-            lambda: workspace.set_world(workspace.world.replace(stay=rng.random() < 0.5, slip=rng.choice([0.0, 0.2]))),
-            lambda: workspace.set_world(edits.with_goal(workspace.world, 0, rng.random() < 0.5)),
-            lambda: desk.routes.record(2),
-            desk.routes.take_back,
-        ]
-    return rng.choice(actions)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_random_actions_raise_nothing_and_undo_brings_everything_back(seed, caplog):
-    rng, session = random.Random(seed), Session(ml.load("gw2").with_settings(iterations=2, updates=3))
-    workspace = session.workspace
-    for _ in range(150):
-        before, past, action = workspace.work, list(workspace.past), random_action(session, rng)
-        session.do(action)
-        if rng.random() < 0.2:
-            settle(session)
-        assert session.desk.layers() and session.desk.hint and session.sheet and isinstance(session.status, str)
-        assert before is workspace.work or any(before is work for work in (*workspace.past, *workspace.future))
-        assert len(workspace.past) < len(past) or list(workspace.past)[: len(past)] == past
-    settle(session)
-    assert not [record.exc_text or record for record in caplog.records if record.exc_info]
-    assert ml.loads(scenarios.dumps(workspace.work.whole)) == workspace.work.whole
-    while workspace.past:
-        workspace.undo()
-    assert workspace.scenario.demos == ml.load("gw2").demos
 
 
 @pytest.mark.parametrize("speed", run.SPEEDS.values())

@@ -1,0 +1,144 @@
+"""Every number and claim in the built-in lessons, worked out here from the Python API and not from their facts."""
+
+import re
+
+import numpy as np
+import pytest
+from helpers import HIDDEN, played_through
+
+import mairl_lab as ml
+from mairl_lab.core import edits
+from mairl_lab.files import lessons
+from mairl_lab.learn import conduct, experts, network
+from mairl_lab.study.baselines import central
+
+
+def says(name, index, *numbers):
+    """Every number in the step's question, task and explanation is one of these, in this order and with its sign.
+
+    Agents and learners are named by numbers, which claim nothing.
+    """
+    step = lessons.built_in()[name].steps[index]
+    text = " ".join([step.question, *step.choices, step.task, played_through(name)[index][0]])
+    found = re.findall(r"−?\d+(?:\.\d+)?", re.sub(r"(?i)(agent |learner |GW)\d", "", text))
+    assert [float(each.replace("−", "-")) for each in found] == pytest.approx(list(numbers), abs=0.00501)
+
+
+def test_what_a_reward_explains():
+    puddles = ml.load("puddles")
+    agent = ml.fit(puddles).agents[0]
+    says("1-rewards", 0, sum(demo.generated for demo in puddles.demos), agent.cells[2, 2], agent.cells[2, 3])
+    assert max(agent.cells[2, 2:4]) < -2 and (puddles.world.starts, puddles.world.goals) == (((2, 0),), ((2, 5),))
+    assert np.mean([((2, 2),) in demo.cells or ((2, 3),) in demo.cells for demo in puddles.demos]) < 0.2
+
+    worth = agent.cells[2, 5] - 0.95 * agent.step / 0.05
+    says("1-rewards", 1, agent.step, agent.value[2, 0], agent.value[2, 4], worth)
+    assert agent.step < 0 < worth and agent.value[2, 0] < agent.value[2, 4]
+    assert all(demo.cells[-1] == ((2, 5),) for demo in puddles.demos) and agent.cells[2, 5] < np.median(agent.cells)
+
+    straight = ml.follow_routes(puddles.world, [[(2, col) for col in range(6)]])
+    cells = ml.fit(puddles.with_demos([straight])).agents[0].cells
+    says("1-rewards", 2, cells[2, 2], cells[2, 3])
+    assert min(cells[2, 2:4]) > max(0, cells[[1, 3]].max())
+
+
+def bumps(fit):
+    world = fit.scenario.world
+    return np.mean([sum(conduct.bumped(world, *step)[0] for step in each.steps()) for each in fit.play(300)])
+
+
+def test_why_another_agent_changes_the_problem():
+    crossing = ml.load("crossing")
+    joint, alone = ml.fit(crossing), ml.fit(crossing, coupling="independent")
+    says("2-others", 0, joint.agents[0].near, joint.agents[1].near)
+    assert [reward.near < 0 for reward in crossing.truth.rewards] == [True, False]
+    assert joint.agents[0].near < -1 and abs(joint.agents[1].near) < 0.5
+
+    agreements = [np.mean([agent.agreement for agent in fit.agents]) for fit in (joint, alone)]
+    lost = [fit.scores()["return_lost"] for fit in (joint, alone)]
+    says("2-others", 1, *agreements, *lost, 5 * 5, (5 * 5) ** 2)
+    assert 0 < agreements[0] - agreements[1] < 0.05 and lost[1] > 10 * lost[0] and bumps(alone) > 5 * bumps(joint)
+
+    door = ml.load("door")
+    fit = ml.fit(door)
+    says("2-others", 2, fit.agents[0].bump, fit.agents[1].bump)
+    assert fit.agents[1].bump < fit.agents[0].bump - 1
+    steps = [[sum(actions[n] is not None for actions in demo.actions) for n in (0, 1)] for demo in door.demos]
+    assert np.mean([first < second for first, second in steps]) > 0.5
+
+
+def test_cyclic_or_parallel_and_complement():
+    gw1 = ml.load("gw1")
+    cyclic, parallel = ml.fit(gw1).error, ml.fit(gw1, schedule="parallel").error
+    without = ml.fit(gw1, schedule="parallel", complement=False).error
+    says("3-schedules", 0, *cyclic[:3])
+    assert cyclic[1] > 0.9 * cyclic[0] and cyclic[2] < 0.2 * cyclic[0]
+    after_one = ml.fit(gw1, iterations=1)
+    assert np.mean([episode.cells == gw1.demos[0].cells for episode in after_one.play(300)]) < 0.05
+
+    says("3-schedules", 1, parallel[1], cyclic[2])
+    assert min((1, 2, 10), key=lambda iterations: abs(cyclic[iterations] - parallel[1])) == 2
+
+    says("3-schedules", 2, parallel[1], without[1], parallel[2], without[2])
+    assert without[1] > 1.5 * parallel[1] and without[2] <= parallel[2] and abs(without[-1] - parallel[-1]) < 0.02
+
+
+def test_luck():
+    gw2 = ml.load("gw2")
+    lucky = sum(demo.cells[1][1] == (1, 2) for demo in gw2.demos)
+    many = ml.fit(gw2).error
+    says("4-luck", 0, len(gw2.demos), lucky, many[10], many[-1], lucky, len(gw2.demos))
+    assert gw2.world.blocks[(2, 2), (1, 2)] == 0.5 and all(demo.actions[0][1] == "up" for demo in gw2.demos)
+    assert many[-1] > 0.8 * many[10]
+
+    one = gw2.with_demos(gw2.demos[:1])
+    fit = ml.fit(one)
+    owner, _, place, _, weight = max(fit.weight_rows(), key=lambda row: abs(row[-1]))
+    says("4-luck", 1, fit.error[-1], weight)
+    assert one.demos[0].cells[1][1] == (1, 2) and fit.error[-1] > many[-1]
+    assert (owner, place) == ("agent 2", "[2, 1] [2, 2]") and weight < 0  # where it stands once it has been stopped
+
+    calm = ml.fit(one, l2="auto", solver="likelihood")
+    says("4-luck", 2, max(abs(row[-1]) for row in calm.weight_rows()), 0)
+    assert calm.status == "converged" and ml.Settings().solver == "likelihood"
+
+
+def test_many_rewards_one_behaviour():
+    puddles = ml.load("puddles")
+    true, fit = puddles.truth.rewards[0], ml.fit(puddles)
+    agent, dry = fit.agents[0], np.array(true.cells) == 0
+    given = (true.step, np.max(true.cells), np.min(true.cells))
+    says("5-shaping", 0, *given, agent.step, 0, agent.cells[0, 1], 0, 1, fit.scores()["policy_divergence"])
+    assert np.mean(agent.cells[dry] > 0) > 0.8 and dry[0, 1] and agent.step < true.step - 0.3
+
+    world = edits.paint(puddles.world, [(0, 2)], wall=True)
+    planned = fit.what_if(world)
+
+    def hits(policy_of):
+        episodes = experts.play(world, experts.following(policy_of.problem.game, policy_of.policies), 500, 0)
+        into_it = {((0, 1), "right"), ((0, 3), "left"), ((1, 2), "up")}
+        return np.mean([sum((cells[0], actions[0]) in into_it for cells, actions, _ in e.steps()) for e in episodes])
+
+    visits = planned.agents[0].visits
+    says("5-shaping", 1, 2, visits[3, 2], 3, 2, visits[2, 2], hits(fit), hits(planned))
+    assert hits(fit) > 100 * hits(planned) and not dry[2, 2] and visits[3:, 2].sum() > 2 * visits[:3, 2].sum()
+
+
+def false_cells(fit):
+    by_learner = (np.argwhere(fit.verdicts(v).forbidden).tolist() for v in fit.network.learners)
+    return max(len(set(map(tuple, cells)) - set(HIDDEN)) for cells in by_learner)
+
+
+def test_constraints():
+    cells, shares = ml.load("hidden-cells"), ml.load("hidden-shares")
+    held, fit = [len(hand) for hand in network.hands(cells).values()], ml.fit(cells)
+    says("6-constraints", 0, min(held), max(held), len(fit.forbidden))
+    assert len(held) == 4 and sorted(fit.forbidden) == sorted(cells.truth.forbidden) == HIDDEN and len(HIDDEN) == 7
+    assert not {cell for demo in cells.demos for placed in demo.cells for cell in placed} & set(HIDDEN)
+
+    apart, together = ml.fit(shares, network="none"), ml.fit(shares, network="pairs")
+    held = [len(hand) for hand in network.hands(shares).values()]
+    says("6-constraints", 1, *held, false_cells(apart), apart.disagreement[-1])
+    says("6-constraints", 2, together.disagreement[-1], false_cells(together), false_cells(apart))
+    assert sum(held) == 10 and false_cells(together) < false_cells(apart)
+    assert sorted(together.forbidden) == sorted(ml.fit(central(shares)).forbidden)

@@ -23,8 +23,9 @@ def caption(named: Mapping[str, float], uncertain: Mapping[str, "Uncertain"] | N
 
 def footnote(names: Iterable[str]) -> str:
     """What the named weights in the captions are."""
-    meanings = [f"{name} for {NAMED_WEIGHTS[name]}" for name in names if name in NAMED_WEIGHTS]
-    return f"Paid on top of the map: {', '.join(meanings)}." if meanings else ""
+    known = [name for name in names if name in NAMED_WEIGHTS]
+    meanings = [f"{name} {'for' if i else 'is paid for'} {NAMED_WEIGHTS[name]}" for i, name in enumerate(known)]
+    return f"On top of the map, {', '.join(meanings)}." if known else ""
 
 
 def in_words(weight: "Uncertain", decimals: int = 1) -> str:

@@ -6,7 +6,7 @@ from driver import App
 from playwright.sync_api import expect
 
 import mairl_lab as ml
-from mairl_lab.files import lessons, links, spreadsheets
+from mairl_lab.files import lessons, links, scenarios, spreadsheets
 
 MARKUP = "<img src=x onerror=\"window.ran=1\"><b id='ran'>"
 
@@ -108,3 +108,85 @@ def test_a_page_that_is_slow_to_leave_raises_no_error(app):
     app.page.evaluate("dispatchEvent(new Event('beforeunload'))")  # on which Voilà gives up its kernel
     expect(app.page.locator(".ml-lost")).to_be_visible()
     assert not app.errors
+
+
+def earlier_work(app):
+    return app.control("World").locator("option", has_text="Earlier: ")
+
+
+def test_own_work_outlives_any_number_of_lessons_presets_and_links(app, server):
+    """Slots as the first release wrote them, and more of them than it kept."""
+    old = {"text": scenarios.dumps(ml.load("gw1").replace(name="Old")), "name": "Old", "opened": 1, "edited": True}
+    fill = """old => {
+        for (let n = 0; n < 25; n++) localStorage.setItem(`mairl-lab:autosave:${n}`, JSON.stringify({...old, time: n}));
+    }"""
+    app.page.evaluate(fill, old)
+    app.click((0, 2))
+    for _ in range(4):
+        for title in ("3. Cyclic or parallel, and complement", "4. Luck and GW2's error floor"):
+            app.choose("Lessons", title)
+            expect(app.page.locator(".ml-lesson")).to_contain_text(title[3:])
+        app.preset("Narrow door")
+        app.page.goto(server.url + links.to_fragment(links.Shared(ml.load("guard"))))
+        expect(app.control("World").locator("option").first).to_have_text("Runner and guard")
+    expect(earlier_work(app)).to_have_count(26)
+    app.control("World").select_option(label=earlier_work(app).first.text_content())
+    expect(app.banner).to_contain_text("Your work is back")
+    assert app.saved()["world"]["map"][0] == "..#.."
+    app.control("World").select_option(label=earlier_work(app).last.text_content())
+    expect(app.control("World").locator("option").first).to_have_text("Old, edited")
+
+
+def test_a_full_browser_says_so_and_deletes_only_what_it_is_told_to(app):
+    fill = """() => {
+        const slot = text => JSON.stringify({ text, name: "Large", edited: true, time: 1 });
+        for (let size = 2 ** 22, n = 0; size > 1000; n++) {
+            try { localStorage.setItem(`mairl-lab:autosave:${n}`, slot("x".repeat(size))); } catch { size /= 2; }
+        }
+        return localStorage.length;
+    }"""
+    slots = app.page.evaluate(fill)
+    app.click((0, 2))
+    expect(app.banner).to_contain_text("no room to autosave")
+    assert app.page.evaluate("localStorage.length") == slots
+    app.choose("World", "Delete earlier work…")
+    for left in range(slots, 0, -1):
+        expect(app.page.locator(".ml-earlier li")).to_have_count(left)
+        app.press("Delete…", "Delete for good")
+    app.wait_for_autosave("..#..")
+
+
+def test_a_lesson_and_hidden_controls_survive_a_reload_and_leave_earlier_work_on_offer(app, context, server):
+    app.click((0, 2))
+    app.wait_for_autosave("..#..")
+    shared = links.Shared(ml.load("gw1"), ("presets", "experts", "settings"), "3-schedules", 2)
+    student, lesson = App(context.new_page(), server.url + links.to_fragment(shared)), ".ml-lesson"
+    student.press("two iterations", "Parallel")
+    student.wait_for_autosave("parallel")
+    student.page.reload()
+    expect(student.page.locator(lesson)).to_contain_text("You said: two iterations")
+    expect(student.button("Experts")).to_have_count(0)
+    expect(student.control("World").locator("option", has_text="Narrow door")).to_have_count(0)
+    expect(earlier_work(student)).to_have_count(1)
+    student.press("Learn")
+    after_two = ml.fit(ml.load("gw1")).error[2]
+    expect(student.page.locator(lesson)).to_contain_text(f"against cyclic's {after_two:.2f} after two")
+
+
+def test_a_page_that_loads_slowly_still_autosaves_and_saves(context, server):
+    page = context.new_page()
+    # However fast this machine is, the widgets' scripts now load later than anywidget waits for them.
+    page.add_init_script(
+        "const timeout = AbortSignal.timeout; AbortSignal.timeout = ms => timeout(ms == 2000 ? 0 : ms)"
+    )
+    processor = context.new_cdp_session(page)
+    processor.send("Emulation.setCPUThrottlingRate", {"rate": 12})
+    app = App(page, server.url + links.to_fragment(links.Shared(ml.load("gw1"))))
+    processor.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+    expect(app.demos).to_have_text("1 demo")
+    assert any("Failed to initialize model" in error for error in app.errors)
+    app.click((1, 0))
+    app.wait_for_autosave('"#.."')
+    assert app.saved()["world"]["map"][1] == "#.."
+    app.learn("Finished")
+    expect(app.maps.first.locator(".ml-triangles").first).to_be_attached()

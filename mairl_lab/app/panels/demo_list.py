@@ -76,7 +76,7 @@ class DemoList:
         scenario = self._session.workspace.scenario
         demo, which = scenario.demos[index], f"{index}/{len(scenario.demos)}"
         if demo.set_aside:
-            about = [f"set aside: {scenario.why_untrue(scenario.world, demo)}"]
+            about = [f"set aside — {scenario.why_untrue(scenario.world, demo)}"]
         else:
             marks = {"unfinished": scenario.is_unfinished(demo), "generated": demo.generated}
             about = [_counted(demo.length, "step"), *(mark for mark, applies in marks.items() if applies)]

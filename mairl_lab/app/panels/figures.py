@@ -171,10 +171,11 @@ def _legend(sheet: Sheet, scale: Scale) -> str:
 
 
 def _chart_title(chart: Chart) -> str:
-    about = f"{chart.about}, by {chart.x_label}" if chart.about else f"by {chart.x_label}"
+    by = f"by {chart.x_label}"
+    about = f"{escape(chart.about)}<span>, {by}</span>" if chart.about else by
     parts = [
         f"<b>{escape(chart.title)}</b>",
-        svg.element("span", escape(about), class_="ml-quiet ml-about" if chart.about else "ml-quiet"),
+        svg.element("span", about, class_="ml-quiet ml-about" if chart.about else "ml-quiet"),
     ]
     for series in chart.series if len(chart.series) > 1 else ():
         line = svg.stroke(["M0 4h22"], series.colour, 3, stroke_dasharray=DASHES[series.dash], stroke_linecap="butt")

@@ -113,6 +113,8 @@ function render({ model, el, signal }) {
     if (pressed || isOnBoard(positionOf(event))) moveTo(inside(positionOf(event)));
     else cursor.removeAttribute("d");
   });
+  // Otherwise a quick stroke counts as a fling, and the browser spends the next tap on stopping it.
+  board.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   board.addEventListener("pointerleave", () => cursor.removeAttribute("d"));
   for (const name of ["pointerup", "pointercancel", "blur"]) board.addEventListener(name, release);
 

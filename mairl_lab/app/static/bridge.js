@@ -64,8 +64,8 @@ function render({ model, el, signal }) {
   const autosave = () => {
     const [slot, wasFull] = [saves.slot, full];
     full = !saves.write(model.get("work"));
-    if (full && !wasFull) model.send({ event: "autosave failed" });
     if (slot !== saves.slot) listEarlier();
+    if (full && !wasFull) model.send({ event: "autosave failed" });
   };
   model.on("change:work", autosave);
   addEventListener("storage", (event) => (!event.oldValue || !event.newValue) && listEarlier(), { signal });

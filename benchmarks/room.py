@@ -1,12 +1,16 @@
-"""A class arrives at once: 30 pages on loopback, each of which learns. The browser shares the server's cores."""
+"""A class arrives at once: 30 pages on loopback, each of which learns. The browser shares the server's cores.
+
+Then the memory of one user's Jupyter server, as on Binder or a hub.
+"""
 
 import asyncio
 import statistics
+import tempfile
 import time
 from typing import Any
 
 import psutil
-from driver import PROJECTOR, find_chromium, lab_server
+from driver import PROJECTOR, find_chromium, jupyter_server, lab_server
 from playwright.async_api import async_playwright
 
 from .common import table
@@ -22,6 +26,8 @@ document.adoptedStyleSheets = [sheet];"""
 def main() -> None:
     with lab_server("room", "--host", "127.0.0.1") as room:
         asyncio.run(_class(room))
+    with tempfile.TemporaryDirectory() as folder, jupyter_server(folder) as jupyter:
+        asyncio.run(_one_user(jupyter))
 
 
 async def _class(room: Any) -> None:
@@ -37,6 +43,15 @@ async def _class(room: Any) -> None:
     table(header, [(PAGES, PAGES - len(times), *spans, f"{memory / 1e9:.1f} GB")])
     for failure in (each for each in results if isinstance(each, BaseException)):
         raise failure
+
+
+async def _one_user(jupyter: Any) -> None:
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=find_chromium())
+        await _student(await browser.new_page(viewport=PROJECTOR), jupyter.url.replace("/lab?", "/mairl-lab?"))
+        processes = (psutil.Process(jupyter.process.pid), *jupyter.kernels())
+        sizes = [f"{each.memory_info().rss / 1e6:.0f} MB" for each in processes]
+    table(("Jupyter server", "The page's kernel"), [sizes])
 
 
 async def _student(page: Any, url: str) -> tuple[float, float]:

@@ -94,7 +94,7 @@ def test_reloads_at_binders_url_path_leak_no_kernel(context, tmp_path):
             app.wait_until_usable()
             assert eventually(lambda: len(jupyter.kernels()) == 1)
         for _ in range(5):  # an impatient student, who never lets the page finish loading
-            app.page.reload(wait_until="commit")
+            app.page.goto(app.page.url, wait_until="commit")
             assert len(jupyter.kernels()) <= 2  # a browser drops the old page only once the new one is arriving
         app.wait_until_usable()
         app.learn()

@@ -110,6 +110,12 @@ def random_action(session, rng, register):
         agents[agent] = agents[agent].replace(goal=rng.choice(places))
         workspace.set_world(world.replace(agents=tuple(agents)))
 
+    def slip_and_learn():
+        session.guide.guess = 1
+        session.do(lambda: workspace.set_settings(gamma=rng.choice([None, 0.94])))
+        session.do(learning.learn_or_pause)
+        settle(session)
+
     def record():
         desk.set_mode("Record")
         desk.choose_tool(next(iter(desk.tools)))
@@ -150,6 +156,8 @@ def random_action(session, rng, register):
             lambda: roster.toggle_left_out(workspace, index),
             lambda: workspace.replace_demo(index),
         ]
+    if session.guide.step:
+        actions += [slip_and_learn] * 10
     if on_grid:
         actions += [
             lambda: workspace.set_world(edits.resize(workspace.world, rng.randint(1, 4), rng.randint(1, 4))),

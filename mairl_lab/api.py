@@ -1,14 +1,16 @@
 """Fitting and generating, for scripts and notebooks."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .core.budget import check_affordable
+from .core.demo_limits import STEP_LIMIT, DemoLimit, play_within
 from .core.errors import LabError
 from .core.scenario import AnyScenario, Truth
 from .core.settings import Settings
-from .kinds import GRID, Extra, kind_of
+from .core.values import as_type
+from .kinds import GRID, Extra, as_scenario, kind_of
 
 if TYPE_CHECKING:
     from .learn.nash import NashEquilibrium
@@ -18,7 +20,7 @@ MAX_GENERATED = 10_000
 
 def steps(scenario: AnyScenario, *, extra_features: Extra | None = None, **settings: Any) -> Iterator[Any]:
     """Learn one snapshot at a time. Keywords override the scenario's settings."""
-    scenario = scenario.with_settings(**settings)
+    scenario = as_scenario(scenario).with_settings(**settings)
     kind_of(scenario).check(scenario, extra_features or {})
     return kind_of(scenario).learn(scenario, extra_features or {})
 
@@ -36,20 +38,29 @@ def demonstrate(
     Soft experts follow its truth. Nash experts play the `equilibrium`-th of `nash_equilibria`, from 1.
     The truth notes which it was, so that a fit is scored against the experts who made its demos.
     """
+    return demonstrate_within([STEP_LIMIT], scenario, count, seed, experts, equilibrium)
+
+
+def demonstrate_within(
+    limits: Sequence[DemoLimit], scenario: AnyScenario, count: int, seed: int, experts: str, equilibrium: int
+) -> AnyScenario:
+    """`demonstrate`, which refuses a count whose demos would pass one of `limits`."""
+    kind = kind_of(scenario)
+    count, seed = as_type(count, int, "count"), as_type(seed, int, "seed")
     if not 1 <= count <= MAX_GENERATED or seed < 0:
         raise LabError(f"the count must be from 1 to {MAX_GENERATED:,}, and the seed a whole number from 0")
     if experts == "nash":
-        found = nash_equilibria(scenario)
-        if not 1 <= equilibrium <= len(found):
+        number, found = as_type(equilibrium, int, "equilibrium"), nash_equilibria(scenario)
+        if not 1 <= number <= len(found):
             raise LabError(f"the start has {len(found)} equilibria, so choose from 1 to {len(found)}")
-        truth = scenario.truth and scenario.truth.replace(equilibrium=equilibrium)
-        return scenario.replace(demos=found[equilibrium - 1].play(count, seed), truth=truth)
-    if experts != "soft":
+        play = found[number - 1].play
+    elif experts == "soft":
+        check_affordable(kind.cost(scenario.replace(demos=(), settings=Settings(coupling="independent"))))
+        number, play = None, kind.module("experts").soft_player(scenario)
+    else:
         raise LabError(f"experts must be soft or nash, not {experts!r}")
-    kind = kind_of(scenario)
-    check_affordable(kind.cost(scenario.replace(demos=(), settings=Settings(coupling="independent"))))
-    truth = scenario.truth.replace(equilibrium=None) if isinstance(scenario.truth, Truth) else scenario.truth
-    return scenario.replace(demos=kind.module("experts").soft_demos(scenario, count, seed), truth=truth)
+    truth = scenario.truth.replace(equilibrium=number) if isinstance(scenario.truth, Truth) else scenario.truth
+    return scenario.replace(demos=play_within(limits, play, count, seed), truth=truth)
 
 
 def nash_equilibria(scenario: AnyScenario) -> list["NashEquilibrium"]:

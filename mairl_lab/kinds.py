@@ -7,6 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from importlib import import_module
+from os import PathLike
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,7 @@ class Kind(ABC):
     """`modules` names, for each job, the module that does it for this kind.
 
     "board" draws the world, "m-mdce" and "d-icrl" draw results, "table" turns CSV rows into demos and
-    back, "experts" has `soft_demos`, and "conduct" reads episodes for the cautions.
+    back, "experts" has `soft_player`, and "conduct" reads episodes for the cautions.
     `fixed_settings` are those that this kind gives no choice in.
     """
 
@@ -49,6 +50,8 @@ class Kind(ABC):
 
     def check(self, scenario: AnyScenario, extra: Extra) -> None:
         """Refuse what cannot be learned, before any work is done."""
+        if not isinstance(extra, Mapping) or not all(map(callable, extra.values())):
+            raise LabError("extra_features must be a dict from names to functions of (cells, agent, action)")
         budget.check_affordable(self.cost(scenario))
         scenario.check_has_demos()
 
@@ -137,7 +140,20 @@ GRID, FLOOR = GridKind(), FloorKind()
 
 
 def kind_of(scenario: AnyScenario) -> Kind:
-    return FLOOR if isinstance(scenario, FloorScenario) else GRID
+    return FLOOR if isinstance(as_scenario(scenario), FloorScenario) else GRID
+
+
+def as_scenario(given: Any) -> AnyScenario:
+    """The argument itself, or an error that says how to get a scenario from what was given."""
+    if isinstance(given, AnyScenario):
+        return given
+    if isinstance(getattr(given, "scenario", None), AnyScenario):
+        cure = "pass its .scenario"
+    elif isinstance(given, str | PathLike):
+        cure = "read one with ml.load"
+    else:
+        cure = "build one with ml.Scenario(world, demos), or read one with ml.load"
+    raise LabError(f"this takes a scenario, not {given!r:.70}; {cure}")
 
 
 def artist(scenario: AnyScenario) -> ModuleType:

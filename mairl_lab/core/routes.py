@@ -8,6 +8,7 @@ import numpy as np
 from .demos import Demo, placement_fault
 from .errors import LabError
 from .rules import Actions, sample
+from .values import as_generator, as_type
 from .world import ACTIONS, Cell, Cells, World, direction_between
 
 # Held up this often in a row, a route is taken to be stuck: a barrier of chance 0.95 yields sooner.
@@ -21,9 +22,9 @@ def follow_routes(world: World, routes: Sequence[Sequence[Cell]], seed: int | np
     twice in a row is a wait. The demo ends with the episode, or when an agent that has not arrived
     runs out of route; in a world with `stay`, that agent waits for the others instead.
     """
-    paths = [[(row, col) for row, col in route] for route in routes]
+    world, paths = as_type(world, World, "world"), as_type(routes, tuple[Cells, ...], "routes")
     _check_routes(world, paths)
-    rng = np.random.default_rng(seed)
+    rng = as_generator(seed)
     reached = [0] * len(paths)
     trail: list[Cells] = [tuple(path[0] for path in paths)]
     actions: list[Actions] = []
@@ -61,7 +62,7 @@ def _towards(world: World, cell: Cell, aim: Cell) -> str:
     return min(ACTIONS[:4], key=lambda action: distances.get(world.neighbour(cell, action), len(world.floor)))
 
 
-def _check_routes(world: World, paths: list[list[Cell]]) -> None:
+def _check_routes(world: World, paths: Sequence[Cells]) -> None:
     if len(paths) != len(world.agents) or not all(paths):
         raise LabError(f"give one route for each of the {len(world.agents)} agents")
     if fault := placement_fault(world, tuple(path[0] for path in paths)):

@@ -1,17 +1,26 @@
-"""The base of worlds, demos and settings: frozen values that an edit copies."""
+"""The base of worlds, demos and settings: frozen values that an edit copies, and that check their own fields."""
 
-from typing import Any, Self, dataclass_transform
+from collections.abc import Iterator
+from functools import cache
+from types import NoneType
+from typing import Annotated, Any, Literal, Self, dataclass_transform, get_args, get_origin
 
 import msgspec
+import numpy as np
+
+from .errors import LabError
+
+_TYPE_WORDS = {int: "a whole number", float: "a number", str: "text", bool: "True or False", NoneType: "None"}
+_PAIR_WORDS = {int: "two whole numbers", float: "two numbers"}
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(msgspec.field,))
 class Value(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, cache_hash=True):
-    """Hashable and comparable. Lists given for its fields become tuples."""
+    """Hashable and comparable. Lists and arrays given for its fields become tuples, and a wrong type is refused."""
 
     def __post_init__(self) -> None:
-        for name in self.__struct_fields__:
-            msgspec.structs.force_setattr(self, name, _frozen(getattr(self, name)))
+        for name, typed in self._typed_fields().items():
+            msgspec.structs.force_setattr(self, name, typed)
         self._check()
 
     def _check(self) -> None:
@@ -19,10 +28,76 @@ class Value(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some fields changed."""
+        if unknown := changes.keys() - self.__struct_fields__:
+            raise LabError(f"{type(self).__name__} has no {min(unknown)!r}; it has {', '.join(self.__struct_fields__)}")
         return type(self)(**{**msgspec.structs.asdict(self), **changes})
 
+    def _typed_fields(self) -> dict[str, Any]:
+        given, cls = msgspec.structs.asdict(self), type(self)
+        try:
+            typed = msgspec.structs.asdict(msgspec.convert(given, _fields_only(cls)))
+        except msgspec.ValidationError:  # NumPy's types, or a mistake: go field by field
+            return {
+                field.name: _plain(given[field.name])
+                if get_origin(field.type) is Annotated  # a setting, which has its own words for what it takes
+                else as_type(given[field.name], field.type, f"{cls.__name__}'s {field.name}")
+                for field in msgspec.structs.fields(cls)
+            }
+        # What is right already is kept, so that copies of a long demo share its cells.
+        return {name: own if _is_same(own, typed[name]) else typed[name] for name, own in given.items()}
 
-def _frozen(item: Any) -> Any:
+
+def as_type(given: Any, hint: Any, name: str) -> Any:
+    """An argument in the type that `hint` declares, or an error that says what `name` takes."""
+    try:
+        return msgspec.convert(_plain(given), hint)
+    except msgspec.ValidationError:
+        raise LabError(f"{name} must be {_in_words(hint)}, not {given!r:.60}") from None
+
+
+def as_count(count: Any) -> int:
+    """A number of episodes."""
+    if (whole := as_type(count, int, "count")) < 0:
+        raise LabError(f"count must be a whole number from 0, not {whole}")
+    return int(whole)
+
+
+def as_generator(seed: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise LabError(f"seed must be a whole number from 0, not {seed!r:.60}") from None
+
+
+@cache
+def _fields_only(cls: type[Value]) -> type[msgspec.Struct]:
+    """A struct with the same fields and no checks, so that one compiled call converts them all."""
+    return msgspec.defstruct(cls.__name__, [(field.name, field.type) for field in msgspec.structs.fields(cls)])
+
+
+def _is_same(given: Any, typed: Any) -> bool:
+    return type(given) is type(typed) and bool(given == typed)
+
+
+def _plain(item: Any) -> Any:
+    """With tuples for lists and arrays, Python's numbers for NumPy's, and 2 for 2.0."""
     if hasattr(item, "tolist"):
         item = item.tolist()
-    return tuple(map(_frozen, item)) if isinstance(item, list | tuple) else item
+    if isinstance(item, list | tuple | Iterator):
+        return tuple(map(_plain, item))
+    return int(item) if isinstance(item, float) and item.is_integer() else item
+
+
+def _in_words(hint: Any) -> str:
+    origin, parts = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return _in_words(parts[0])
+    if origin is Literal:
+        return " or ".join(map(repr, parts))
+    if origin is tuple and parts[-1] is Ellipsis:
+        return f"a list in which each is {_in_words(parts[0])}"
+    if origin is tuple:
+        return _PAIR_WORDS.get(parts[0], "a pair")
+    if parts:
+        return ", or ".join(map(_in_words, parts))
+    return _TYPE_WORDS.get(hint, f"an ml.{getattr(hint, '__name__', hint)}")

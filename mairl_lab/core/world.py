@@ -107,11 +107,9 @@ class World(Value, dict=True):
         self._check_barriers()
         if not 0 <= self.slip <= 1:
             raise LabError(f"slip is a chance, so it must be from 0 to 1, not {self.slip}")
-        if self.ends not in ("all", "any"):
-            raise LabError(f"ends must be 'all' or 'any', not {self.ends!r}")
 
     def _check_map(self) -> None:
-        if isinstance(self.map, str) or not self.map or not self.map[0]:
+        if not self.map or not self.map[0]:
             raise LabError("the map must be a list of rows with at least one cell, such as ['...', '.#.']")
         check_size(*self.shape)
         for number, row in enumerate(self.map):

@@ -8,11 +8,9 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.scenario import AnyScenario
 from ..learn.cautions import Trip
-from .world import Floor, Point, Track, inside_any
+from .world import AT_THE_START, Floor, Point, Track, inside_any
 
 MISCOUNTED = "Check that the tracks are in the floor's units, with x across and y down."
-# In strides: a hand does not begin exactly on the start.
-AT_THE_START = 1.5
 
 
 def trips(floor: Floor, track: Track) -> list[Trip | None]:

@@ -1,5 +1,8 @@
 """Soft experts on a floor: each pays for every step, and for its chance of landing in a hidden obstacle."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy.special import ndtr
 
@@ -25,5 +28,6 @@ def true_planners(scenario: AnyScenario) -> list[Planner]:
     return [Planner(Lattice(floor, n, PER_STRIDE, scenario.expert_gamma), pay) for n in range(len(floor.agents))]
 
 
-def soft_demos(scenario: AnyScenario, count: int, seed: int) -> list[Track]:
-    return walk_together(true_planners(scenario), count, seed)
+def soft_player(scenario: AnyScenario) -> Callable[[int, int], list[Track]]:
+    """The experts, as a function from a count and a seed to their demos."""
+    return partial(walk_together, true_planners(scenario))

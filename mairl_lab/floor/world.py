@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, overload
 
+import msgspec
 import numpy as np
 
 from ..core.arrays import Flags, Floats, Ints
@@ -11,7 +12,7 @@ from ..core.demos import AnyDemo
 from ..core.errors import LabError
 from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario, AnyTruth
-from ..core.values import Value
+from ..core.values import Value, as_type
 from ..core.world import MAX_AGENTS
 
 Point = tuple[float, float]
@@ -22,6 +23,8 @@ STRIDES_ACROSS, MAX_STRIDES_ACROSS = 16, 64
 MAX_OBSTACLES = 100
 PIXELS_PER_STRIDE = 5
 HAIR = 1e-9
+# In strides: a hand does not begin exactly on the start.
+AT_THE_START = 1.5
 
 
 class Obstacle(Value):
@@ -69,19 +72,40 @@ class Walker(Value):
     radius: float
 
 
-class Floor(Value, dict=True):
+class _KindIsOptional(msgspec.StructMeta):
+    """Lets a program name the kind, as a file does: `Floor("floor", size, agents)` is `Floor(size, agents)`."""
+
+    def __call__(cls, *fields: Any, **named: Any) -> Any:
+        kind = named.pop("kind", "floor")
+        if fields and isinstance(fields[0], str):
+            kind, fields = fields[0], fields[1:]
+        if kind != "floor":
+            raise LabError(f"a Floor takes its size and its agents, and its only kind is 'floor', not {kind!r:.40}")
+        return super().__call__(*fields, **named)
+
+
+class Floor(Value, dict=True, tag_field="kind", tag="floor", metaclass=_KindIsOptional):
     """Agents pass through each other. `obstacles` are solid.
 
     A move is one `stride` along a heading, by default a sixteenth of the longer side, plus Gaussian
     noise of `noise` strides in x and in y.
     """
 
-    kind: Literal["floor"]
+    kind: ClassVar[str] = "floor"
+
     size: Point
     agents: tuple[Walker, ...]
     obstacles: tuple[Obstacle, ...] = ()
     stride: float | None = None
     noise: float = 0.12
+
+    if TYPE_CHECKING:  # type checkers do not follow the metaclass
+
+        @overload
+        def __init__(self, size: Point, agents: Sequence[Walker], *more: Any, **named: Any) -> None: ...
+        @overload
+        def __init__(self, kind: Literal["floor"], size: Point, *more: Any, **named: Any) -> None: ...
+        def __init__(self, *fields: Any, **named: Any) -> None: ...
 
     @property
     def shape(self) -> Point:
@@ -157,6 +181,18 @@ class Floor(Value, dict=True):
     def finishes(self, agent: int, path: "Path") -> bool:
         return bool(path.points) and bool(self.has_arrived(agent, np.array(path.points[-1])))
 
+    def checked_start(self, start: Any) -> tuple[Point, ...]:
+        """Where a caller wants the agents to begin, or their own starts for None."""
+        if start is None:
+            return self.starts
+        points: tuple[Point, ...] = as_type(start, tuple[Point, ...], "start")
+        if len(points) != len(self.agents):
+            raise LabError(f"start needs one point for each of the {len(self.agents)} agents, not {len(points)}")
+        for number, point in enumerate(points, 1):
+            if not self.is_free(np.array(point)):
+                raise LabError(f"agent {number}'s start {list(point)} is off the floor or in an obstacle")
+        return points
+
     def _check(self) -> None:
         if not all(0 < side < math.inf for side in self.size):
             raise LabError(f"a floor's size is its width and height, both above 0, not {list(self.size)}")
@@ -208,13 +244,26 @@ class FloorTruth(AnyTruth):
         check_obstacle_count(self.obstacles)
 
 
+class Fault(NamedTuple):
+    """What an agent, counted from 0, does at a step of its path that the floor does not allow."""
+
+    step: int
+    agent: int
+    deed: str
+
+
 def why_impossible(floor: Floor, track: Track) -> str | None:
     if len(track.paths) != len(floor.agents):
         return f"step 0: it has {len(track.paths)} agents and the world has {len(floor.agents)}"
+    fault = first_fault(floor, track)
+    return f"step {fault.step}: agent {fault.agent + 1} {fault.deed}" if fault else None
+
+
+def first_fault(floor: Floor, track: Track) -> Fault | None:
     for agent, path in enumerate(track.paths):
         points = np.array(path.points).reshape(-1, 2)
         if (off := ~floor.contains(points)).any():
-            return f"step {off.argmax()}: agent {agent + 1} is off the floor"
+            return Fault(int(off.argmax()), agent, "is off the floor")
         faults = {
             "is inside a solid obstacle": ~floor.is_free(points),
             "goes through a solid obstacle": _pierces(floor, points[:-1], points[1:]),
@@ -222,9 +271,9 @@ def why_impossible(floor: Floor, track: Track) -> str | None:
             "jumps too far": np.linalg.norm(np.diff(points, axis=0), axis=1)
             > floor.step_length * (2 + 8 * floor.noise),
         }
-        for words, where in faults.items():
+        for deed, where in faults.items():
             if where.any():
-                return f"step {where.argmax()}: agent {agent + 1} {words}"
+                return Fault(int(where.argmax()), agent, deed)
     return None
 
 

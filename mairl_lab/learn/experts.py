@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..core import budget, edits, rules, soft
 from ..core.arrays import Floats
-from ..core.demos import Demo
+from ..core.demos import Demo, placement_fault
 from ..core.errors import LabError
 from ..core.features import Family
 from ..core.game import Game
 from ..core.interrupt import checkpoint
 from ..core.scenario import CONSTRAINED_STEP, FORBIDDEN_COST, AnyScenario, Reward, Truth
 from ..core.team import Team
+from ..core.values import as_count, as_generator, as_type
 from ..core.world import Cell, Cells, World
 from .problem import Estimate
 
@@ -88,8 +90,8 @@ def soft_experts(game: Game, rewards: Sequence[Reward]) -> Equilibrium:
     return soft_equilibrium(families, [reward_weights(game.world, reward) for reward in rewards])
 
 
-def soft_demos(scenario: AnyScenario, count: int, seed: int) -> list[Demo]:
-    """Demos of soft experts for the scenario's truth."""
+def soft_player(scenario: AnyScenario) -> Callable[[int, int], list[Demo]]:
+    """Soft experts for the scenario's truth, as a function from a count and a seed to their demos."""
     if not (rewards := true_rewards(scenario)):
         raise LabError("soft experts need a truth: paint a reward or forbidden cells, or add truth to the file")
     world, joint = scenario.world, budget.experts_plan_jointly(scenario)
@@ -99,7 +101,7 @@ def soft_demos(scenario: AnyScenario, count: int, seed: int) -> list[Demo]:
     if not found.settled:
         raise LabError("soft experts do not settle for this reward; try smaller weights or truth.coupling: independent")
     limit = episode_limit(world, avoided=scenario.truth.forbidden)
-    return play(world, following(found.game, found.policies), count, seed, limit=limit)
+    return partial(play, world, following(found.game, found.policies), limit=limit)
 
 
 def following(game: Game, policies: Sequence[Floats]) -> Chooser:
@@ -144,13 +146,24 @@ def play(
     world: World, choose: Chooser, count: int, seed: int, start: Cells | None = None, limit: int | None = None
 ) -> list[Demo]:
     """Episodes under the world's rules, of at most `limit` steps."""
-    rng, limit = np.random.default_rng(seed), limit or episode_limit(world)
+    rng, start, limit = as_generator(seed), _checked_start(world, start), limit or episode_limit(world)
     demos = []
-    for _ in range(count):
+    for _ in range(as_count(count)):
         checkpoint()
-        cells, actions = [start or world.starts], list[rules.Actions]()
+        cells, actions = [start], list[rules.Actions]()
         while len(actions) < limit and not world.is_over(cells[-1]):
             actions.append(choose(cells[-1], rng))
             cells.append(rules.sample(world, cells[-1], actions[-1], rng).cells)
         demos.append(Demo(tuple(cells), tuple(actions), generated=True))
     return demos
+
+
+def _checked_start(world: World, start: Cells | None) -> Cells:
+    if start is None:
+        return world.starts
+    cells: Cells = as_type(start, Cells, "start")
+    if len(cells) != len(world.agents):
+        raise LabError(f"start needs one cell for each of the {len(world.agents)} agents, not {len(cells)}")
+    if fault := placement_fault(world, cells):
+        raise LabError(f"the agents cannot start there: {fault}")
+    return cells

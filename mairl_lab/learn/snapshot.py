@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from types import ModuleType
 from typing import Any, ClassVar, Literal, Self
 
@@ -12,6 +12,7 @@ from ..core.demos import Demo
 from ..core.errors import LabError
 from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
+from ..core.values import as_type
 from ..core.world import World
 from ..kinds import kind_of
 from .cautions import cautions_of
@@ -132,6 +133,10 @@ class Snapshot(ABC):
             "stopped": f"Stopped in {now}.",
         }[self.status]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """For pickle: only the fields. What is cached is worked out again, and may hold functions."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     def _repr_svg_(self) -> str:
         from ..pictures.sheets import fit_picture
 
@@ -143,7 +148,7 @@ class Snapshot(ABC):
 
 def moved_to(scenario: AnyScenario, world: World) -> AnyScenario:
     """A grid scenario in a changed world, with only an empty demo, which says where the agents start."""
-    old = scenario.world
+    old, world = scenario.world, as_type(world, World, "world")
     if (old.shape, len(old.agents), old.actions) != (world.shape, len(world.agents), world.actions):
         raise LabError("learned rewards carry over only to a world of the same size, agents and actions")
     moved = scenario.carried_to(world).with_demos([Demo((world.starts,), ())])

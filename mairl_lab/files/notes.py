@@ -1,0 +1,28 @@
+"""What a reader assumed, converted or left out. It tells a function that its caller gives."""
+
+import warnings
+from collections.abc import Callable, Sequence
+
+Tell = Callable[[str], None]
+MOST_LISTED = 6
+
+
+class LabWarning(UserWarning):
+    """A file was read or written, but something was assumed, converted or left out."""
+
+
+def warn(note: str) -> None:
+    """How a program is told. The command line prints notes, and the app shows them in its banner."""
+    warnings.warn(note, LabWarning, stacklevel=3)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(words: Sequence[str]) -> str:
+    """As "a, b and c", kept short however many and long the words are."""
+    shown = [word[:60] for word in words[:MOST_LISTED]]
+    if len(words) > MOST_LISTED:
+        shown.append(f"{len(words) - MOST_LISTED:,} more")
+    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} and {shown[-1]}"

@@ -10,6 +10,7 @@ from ..core.arrays import Flags, Floats, Ints
 from ..core.errors import LabError
 from ..core.lazy import cached_property
 from ..core.scenario import AnyScenario
+from ..core.values import as_type
 from .conduct import violates
 from .experts import true_planners
 from .lattice import Bumps, Lattice, walk_together
@@ -73,7 +74,7 @@ class Ground:
         return nearer
 
     def moved_to(self, floor: Floor) -> AnyScenario:
-        old = self.floor
+        old, floor = self.floor, as_type(floor, Floor, "world")
         if (old.size, len(old.agents), old.step_length) != (floor.size, len(floor.agents), floor.step_length):
             raise LabError("learned rewards carry over only to a floor of the same size, agents and stride")
         return self.scenario.carried_to(floor)

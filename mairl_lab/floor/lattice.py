@@ -12,6 +12,7 @@ from ..core import soft
 from ..core.arrays import Floats, Ints
 from ..core.features import Features
 from ..core.interrupt import checkpoint
+from ..core.values import as_count, as_generator
 from ..learn.evidence import Evidence
 from ..learn.problem import Task
 from .world import HEADINGS, Floor, Path, Point, Track
@@ -165,9 +166,10 @@ def walk_together(
     demos: Sequence[Track] = (),
 ) -> list[Track]:
     """Episodes, cut off well after one could have gone round two sides, or the longest of `demos` would be over."""
-    floor, rng = planners[0].lattice.floor, np.random.default_rng(seed)
+    floor, count, rng = planners[0].lattice.floor, as_count(count), as_generator(seed)
+    start = floor.checked_start(start)
     limit = max([round(5 * sum(floor.size) / floor.step_length), *(2 * demo.length for demo in demos)])
-    paths = [planner.walk(at, count, rng, limit) for planner, at in zip(planners, start or floor.starts, strict=True)]
+    paths = [planner.walk(at, count, rng, limit) for planner, at in zip(planners, start, strict=True)]
     return [Track(own, generated=True) for own in zip(*paths, strict=True)]
 
 

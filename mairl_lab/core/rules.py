@@ -6,6 +6,7 @@ others do. Then agents that clash go back (`settle_clashes`), which involves no 
 
 import itertools
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -77,14 +78,19 @@ def sample(world: World, cells: Cells, actions: Actions, rng: np.random.Generato
 def ways_to(world: World, cells: Cells, actions: Actions, after: Cells) -> Iterator[tuple[Outcome, float]]:
     """The ways in which a joint action ends on `after`, without going through all its outcomes."""
     options = _own_moves(world, cells, actions)
+    # An agent that moved aimed where it got to, and so did one that has no other aim.
+    sure = [there != here or own.keys() == {here} for here, there, own in zip(cells, after, options, strict=True)]
+    if all(sure):
+        chance, outcome = math.prod(map(dict.get, options, after, [0.0] * len(after))), _settled(world, cells, after)
+        return iter([(outcome, chance)] if chance and outcome.cells == after else [])
     narrowed = []
     for agent, own in enumerate(options):
-        if after[agent] == cells[agent]:
+        if sure[agent]:
+            kept = [after[agent]]
+        else:
             # It was stopped, or it aimed at a cell where another could have sent it back.
             rivals = [n for n in range(len(cells)) if n != agent]
             kept = [cells[agent], *(aim for aim in own if any(aim in (cells[n], *options[n]) for n in rivals))]
-        else:
-            kept = [after[agent]]
         narrowed.append({aim: own[aim] for aim in kept if aim in own})
     return (way for way in _combine(world, cells, narrowed) if way[0].cells == after)
 
@@ -118,7 +124,9 @@ def _combine(world: World, cells: Cells, options: list[dict[Cell, float]]) -> It
 
 def _settled(world: World, cells: Cells, aims: Sequence[Cell]) -> Outcome:
     there, bumped = list(aims), [False] * len(cells)
-    settle_clashes(cells, there, world.goals, world.swaps, bumped)
+    stood = sum(map(operator.eq, cells, aims))
+    if len({*cells, *aims}) < 2 * len(cells) - stood:  # otherwise no cell has to do with two agents
+        settle_clashes(cells, there, world.goals, world.swaps, bumped)
     return Outcome(tuple(there), tuple(bumped))
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import io
 import json
 import sys
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import api
 from .core import settings
+from .core.demo_limits import STEP_LIMIT
 from .core.errors import LabError
 from .core.scenario import AnyScenario
 from .files import grid_table, maps, merging, scenarios, spreadsheets, teaching
@@ -26,6 +28,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may hold letters that the terminal's encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = _parser().parse_args(arguments)
     try:
         return int(options.run(options) or 0)
@@ -54,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
         "fit", _fit, "learn from a scenario's demos", epilog=table, formatter_class=argparse.RawTextHelpFormatter
     )
     _add_scenario(fit)
-    fit.add_argument("--demos", metavar="FILE.csv", help="learn from these demos instead of the scenario's")
+    fit.add_argument("--demos", metavar="FILE", help="learn from the demos in this CSV or .xlsx file instead")
     fit.add_argument("--json", action="store_true", help="print one JSON object instead of a summary")
 
     demonstrate = command("demonstrate", _demonstrate, "print a scenario with generated demos in place of its own")
@@ -107,6 +111,10 @@ def _scenario(options: argparse.Namespace) -> AnyScenario:
     return scenarios.load(options.scenario).with_settings(**changes)
 
 
+def _tell(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
 def _serve(options: argparse.Namespace) -> None:
     from .server.launcher import serve
 
@@ -122,10 +130,10 @@ def _room(options: argparse.Namespace) -> None:
 def _fit(options: argparse.Namespace) -> int:
     scenario = _scenario(options)
     if options.demos:
-        scenario = spreadsheets.load_demos(scenario, options.demos)
+        scenario = spreadsheets.load_demos(scenario, options.demos, _tell)
+    elif unknown := grid_table.unknown_actions(scenario.used_demos):
+        _tell(grid_table.unknown_in_words(unknown))
     result = _fit_with_progress(scenario)
-    if unknown := grid_table.unknown_actions(scenario.used_demos):
-        print(f'{unknown} actions could not be told from the moves, and count as "?".', file=sys.stderr)
     scores = {} if result.status == "stopped" else result.scores()
     if options.json:
         print(json.dumps(result.report() | ({"scores": scores} if scores else {}), allow_nan=False))
@@ -153,7 +161,8 @@ def _fit_with_progress(scenario: AnyScenario) -> "Snapshot":
 
 def _demonstrate(options: argparse.Namespace) -> None:
     scenario = _scenario(options)
-    generated = api.demonstrate(scenario, options.count, options.seed, options.experts, options.equilibrium)
+    limits, choices = [STEP_LIMIT, scenarios.file_limit(scenario)], (options.experts, options.equilibrium)
+    generated = api.demonstrate_within(limits, scenario, options.count, options.seed, *choices)
     if options.experts == "nash":
         for number, found in enumerate(api.nash_equilibria(scenario), 1):
             print(f"{'*' if number == options.equilibrium else ' '} --equilibrium {number}: {found}", file=sys.stderr)
@@ -161,16 +170,18 @@ def _demonstrate(options: argparse.Namespace) -> None:
 
 
 def _import(options: argparse.Namespace) -> None:
-    print(scenarios.dumps(maps.load_map(options.map, options.scen, options.agents)), end="")
+    print(scenarios.dumps(maps.load_map(options.map, options.scen, options.agents, _tell)), end="")
 
 
 def _demos(options: argparse.Namespace) -> None:
-    print(*spreadsheets.demos_csv(_scenario(options)).splitlines(), sep="\n")
+    scenario = _scenario(options)
+    print(spreadsheets.demos_csv(scenario).replace("\r\n", "\n"), end="")
+    spreadsheets.tell_unwritten(scenario, _tell)
 
 
 def _merge(options: argparse.Namespace) -> None:
     loaded = [scenarios.load(name) for name in options.files]
-    print(scenarios.dumps(merging.merge(loaded, options.learners, options.files)), end="")
+    print(scenarios.dumps(merging.merge(loaded, options.learners, options.files, _tell)), end="")
 
 
 def _paper(options: argparse.Namespace) -> int:

@@ -1,16 +1,22 @@
-"""Demos on a grid as rows of a table, and back."""
+"""Demos on a grid as rows of a table, and back. `floor/table.py` is its twin."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from ..core.demos import Demo, action_chances, why_impossible
-from ..core.errors import LabError
-from ..core.rules import UNKNOWN, Actions
-from ..core.world import Cells, World
-from .rows import Row, at_its_row
+import numpy as np
 
-PLACE_COLUMNS = ("row", "col")
+from ..core.arrays import Flags, Floats
+from ..core.demos import Demo, _step_fault, action_chances, explanations, placement_fault, why_impossible
+from ..core.errors import LabError
+from ..core.rules import UNKNOWN, Actions, moves
+from ..core.world import Cell, Cells, World
+from .notes import Tell, counted
+from .rows import AgentRows, OtherReading, Table
+from .table_header import GRID_PLACES
+
+PLACE_COLUMNS = GRID_PLACES
+PLACES_IN_WORDS = "Rows and columns count from 0, at the top left."
 
 
 def rows_of(demo: Demo) -> Iterator[tuple[Any, ...]]:
@@ -19,42 +25,127 @@ def rows_of(demo: Demo) -> Iterator[tuple[Any, ...]]:
             yield step, n + 1, *cell, actions and actions[n]
 
 
-def demo_of(world: World, by_agent: Sequence[Sequence[Row]]) -> Demo:
-    """An agent's rows may stop once it has arrived. Missing actions are read off the moves."""
-    every = [row for rows in by_agent for row in rows]
-    for row in every:
-        if any(number % 1 for number in (row.step, *row.place)):
-            raise LabError(f"row {row.number}: step, row and col must be whole numbers")
-        if _cell(row) not in world.floor:
-            raise LabError(
-                f"row {row.number}: the cell {world.why_not_floor(_cell(row))}; rows and columns count from 0"
-            )
-    first, last = int(min(row.step for row in every)), int(max(row.step for row in every))
-    for n, rows in enumerate(by_agent):
-        gap = next((first + t for t, row in enumerate(rows) if row.step != first + t), first + len(rows))
-        if gap <= last and not (rows and gap > rows[-1].step and _cell(rows[-1]) == world.goals[n]):
-            near = min(every, key=lambda row: abs(row.step - gap))
-            raise LabError(f"near row {near.number}: demo {near.demo[:30]} has no row for agent {n + 1} at step {gap}")
-    steps = [[rows[min(t, len(rows) - 1)] for rows in by_agent] for t in range(last - first + 1)]
-    cells = tuple(tuple(map(_cell, rows)) for rows in steps)
-    given = [
-        tuple(
-            None if _cell(row) == goal else row.action or UNKNOWN for row, goal in zip(rows, world.goals, strict=True)
-        )
-        for rows in steps[:-1]
+def extent(world: World) -> tuple[float, float]:
+    return world.shape
+
+
+def at_start(world: World, agent: int, places: Floats) -> Flags:
+    return np.asarray((places == world.starts[agent]).all(axis=1))
+
+
+def at_goal(world: World, agent: int, places: Floats) -> Flags:
+    return np.asarray((places == (world.goals[agent] or np.nan)).all(axis=1))
+
+
+def other_readings(world: World, places: Floats) -> list[OtherReading]:
+    """Those that leave every row on the map."""
+    last_row = world.shape[0] - 1
+    readings = [
+        OtherReading("rows and columns seem to count from 1", "take 1 from each, to count from 0", lambda at: at - 1),
+        OtherReading("row and col seem to be swapped", "swap their names", lambda at: at[:, ::-1]),
+        OtherReading(
+            "rows seem to count from the bottom",
+            "count them from 0 at the top",
+            lambda at: at * (-1, 1) + (last_row, 0),
+        ),
     ]
-    demo = Demo(cells, tuple(given))
-    if fault := why_impossible(world, demo):
-        raise at_its_row(fault, by_agent)
-    return demo.replace(actions=tuple(_read_off(world, *step) for step in demo.steps()))
+    corners = np.array([places.min(axis=0), places.max(axis=0)])
+    return [reading for reading in readings if all(map(world.contains, reading.corrected(corners)))]
+
+
+def demos_of(world: World, table: Table, tell: Tell) -> Iterator[Demo]:
+    """An agent's rows may stop once it has arrived. Missing actions are read off the moves."""
+    if table.counts_steps and (broken := table.steps % 1 != 0).any():
+        row = table.numbers[broken].min()
+        raise LabError(f"row {row}: steps must be whole numbers; if these are times, name the column time")
+    if not table.counts_steps:
+        tell("Each time in a demo is one step, however far it is from the last.")
+    shared: dict[Any, Cell] = {cell: cell for cell in world.floor}
+    read_off = unknown = unfollowed = 0
+    for by_agent, learner in table.by_demo(len(world.agents)):
+        routes = [_route(world, rows, shared) for rows in by_agent]
+        given = _as_given(world, by_agent, routes, _step_count(world, by_agent, table.counts_steps), learner)
+        if why_impossible(world, given):
+            raise _at_its_row(world, given, by_agent)
+        demo = given
+        if missing := unknown_actions([given]):
+            demo = given.replace(actions=tuple(_read_off(world, *step) for step in given.steps()))
+            left = unknown_actions([demo])
+            read_off, unknown = read_off + missing - left, unknown + left
+        unfollowed += sum(
+            bool(rows.actions[-1]) and rows.places[-1] != goal for rows, goal in zip(by_agent, world.goals, strict=True)
+        )
+        yield demo
+    if read_off:
+        tell(f"Read {counted(read_off, 'action')} off the moves.")
+    if unknown:
+        tell(unknown_in_words(unknown))
+    if unfollowed:
+        tell(f"Left out {counted(unfollowed, 'action')} in the last row of a demo, with no row to show the result.")
 
 
 def unknown_actions(demos: Sequence[Any]) -> int:
     return sum(actions.count(UNKNOWN) for demo in demos for actions in getattr(demo, "actions", ()))
 
 
-def _cell(row: Row) -> tuple[int, int]:
-    return int(row.place[0]), int(row.place[1])
+def unknown_in_words(count: int) -> str:
+    verb = "counts" if count == 1 else "count"
+    return f'{counted(count, "action")} could not be told from the moves, and {verb} as "?".'
+
+
+def _route(world: World, rows: AgentRows, shared: dict[Any, Cell]) -> list[Cell]:
+    """The rows' places as the world's own cells, which all the demos then share."""
+    try:
+        return [shared[place] for place in rows.places]
+    except KeyError as error:
+        row, col = place = error.args[0]
+        number = rows.numbers[rows.places.index(place)]
+    if row % 1 or col % 1:
+        raise LabError(f"row {number}: row and col must be whole numbers, not {row:g} and {col:g}")
+    raise LabError(f"row {number}: the cell {world.why_not_floor((int(row), int(col)))}; rows and columns count from 0")
+
+
+def _step_count(world: World, by_agent: Sequence[AgentRows], counts_steps: bool) -> int:
+    """How many joint positions the demo has. Every agent needs a row for each, until it has arrived."""
+    steps = sorted({step for rows in by_agent for step in rows.steps})
+    if counts_steps:  # a step that no agent has is missing too
+        steps = [steps[0] + t for t in range(len(steps))]
+    for n, rows in enumerate(by_agent):
+        arrived = bool(rows.places) and rows.places[-1] == world.goals[n]
+        if rows.steps == (steps[: len(rows.steps)] if arrived else steps):
+            continue
+        gap = next((t for t, step in enumerate(rows.steps) if step != steps[t]), len(rows.steps))
+        _, near = min(
+            (abs(t - steps[gap]), row) for own in by_agent for t, row in zip(own.steps, own.numbers, strict=True)
+        )
+        when = f"step {steps[gap]:.0f}" if counts_steps else "that time"
+        raise LabError(f"near row {near}: demo {rows.demo[:30]} has no row for agent {n + 1} at {when}")
+    return len(steps)
+
+
+def _as_given(
+    world: World, by_agent: Sequence[AgentRows], routes: Sequence[list[Cell]], count: int, learner: int | None
+) -> Demo:
+    cells, actions = [], []
+    for rows, route, goal in zip(by_agent, routes, world.goals, strict=True):
+        own = [None if cell == goal else action or UNKNOWN for cell, action in zip(route, rows.actions, strict=True)]
+        cells.append(route + route[-1:] * (count - len(route)))
+        actions.append((own + [None] * (count - len(route)))[:-1])
+    return Demo(tuple(zip(*cells, strict=True)), tuple(zip(*actions, strict=True)), learner=learner)
+
+
+def _at_its_row(world: World, demo: Demo, by_agent: Sequence[AgentRows]) -> LabError:
+    """The first fault of an impossible demo, at the row of the agent whose own move is wrong, if there is one."""
+    if fault := placement_fault(world, demo.cells[0]):
+        return by_agent[0].error(0, fault)
+    t, fault = next((t, fault) for t, step in enumerate(demo.steps()) if (fault := _step_fault(world, *step)))
+    cells, actions, after = demo.cells[t], demo.actions[t], demo.cells[t + 1]
+    wrong = (
+        n
+        for n, action in enumerate(actions)
+        if action not in (*world.actions, UNKNOWN, None) or not explanations(world, cells, after, n, action)
+    )
+    return by_agent[next(wrong, 0)].error(t, fault)
 
 
 @lru_cache(maxsize=2**14)
@@ -62,7 +153,16 @@ def _read_off(world: World, cells: Cells, actions: Actions, after: Cells) -> Act
     """Each unseen action that alone explains the step."""
     read = list(actions)
     for n in (n for n, action in enumerate(actions) if action == UNKNOWN):
-        chances = action_chances(world, cells, actions, after, n)
-        if sum(chance > 0 for chance in chances) == 1:
-            read[n] = world.actions[chances.index(1.0)]
+        if after[n] != cells[n]:  # it met nobody, so the others need not be thought of
+            fitting = _actions_between(world, cells[n], after[n])
+        else:
+            chances = action_chances(world, cells, actions, after, n)
+            fitting = [name for name, chance in zip(world.actions, chances, strict=True) if chance > 0]
+        if len(fitting) == 1:
+            read[n] = fitting[0]
     return tuple(read)
+
+
+@lru_cache(maxsize=2**14)
+def _actions_between(world: World, cell: Cell, after: Cell) -> list[str]:
+    return [name for name in world.actions if after in moves(world, cell, name)]

@@ -1,106 +1,115 @@
 """Worlds from other people's files: MovingAI maps and scenarios, and typed pictures."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
 from ..core import budget, edits
 from ..core.errors import LabError
 from ..core.scenario import Scenario
-from ..core.world import FLOOR, MAX_AGENTS, WALL, Agent, Cell, World, check_size
-from .scenarios import read_bytes
+from ..core.values import as_type
+from ..core.world import FLOOR, MAX_AGENTS, Agent, Cell, World
+from . import moving_ai, text
+from .notes import Tell, counted, warn
+from .table_sources import holds_demos
+from .typed_maps import Lines, read_picture
 
 DEFAULT_AGENTS = 2
-STARTS, GOALS = "12345678", "ABCDEFGH"
+# A .scen of the benchmarks has some thousands, and a map that is too large should still be told its size.
+MAX_LINES = 100_000
 
 
-def load_map(path: str | PathLike[str], scen: str | PathLike[str] | None = None, agents: int | None = None) -> Scenario:
-    """A scenario from a MovingAI `.map`, with the first agents of a `.scen`, or from a typed picture."""
-    return read_map(read_bytes(Path(path)), Path(path).name, read_bytes(Path(scen)) if scen else None, agents)
+def load_map(
+    path: str | PathLike[str], scen: str | PathLike[str] | None = None, agents: int | None = None, tell: Tell = warn
+) -> Scenario:
+    """A scenario from a MovingAI `.map`, with the first agents of a `.scen`, or from a typed picture.
+
+    `tell` hears of whatever was assumed or left out.
+    """
+    path = text.as_path(path)
+    if not scen:
+        return read_map(text.read_bytes(path), path.name, None, agents, tell)
+    scen = text.as_path(scen)
+    return read_map(text.read_bytes(path), path.name, text.read_bytes(scen), agents, tell, scen.name)
 
 
-def read_map(data: bytes, file_name: str, scen: bytes | None = None, agents: int | None = None) -> Scenario:
-    if agents is not None and not 1 <= agents <= MAX_AGENTS:
+def read_map(
+    data: bytes,
+    file_name: str,
+    scen: bytes | None = None,
+    agents: int | None = None,
+    tell: Tell = warn,
+    scen_name: str = "the .scen file",
+) -> Scenario:
+    if agents is not None and not 1 <= (agents := as_type(agents, int, "agents")) <= MAX_AGENTS:
         raise LabError(f"a world takes 1 to {MAX_AGENTS} agents, not {agents}")
-    lines = _lines(data)
+    notes: list[str] = []
+    with _about(file_name, notes) as note:
+        rows, drawn = _rows_and_agents(data, file_name, note)
+        if scen is None:
+            world = _with_drawn_agents(rows, drawn, agents, note)
+        elif drawn:
+            note(f"Its own agents give way to those of {scen_name}.")
+    if scen is not None:
+        with _about(scen_name, notes) as note:
+            lines = _stripped(_lines(scen))
+            world = moving_ai.scen_world(lines, rows, file_name, agents or 1, agents or DEFAULT_AGENTS, note)
+    scenario = Scenario(world, name=Path(file_name).stem)
+    if len(world.agents) > 1 and budget.estimate(scenario).bytes > budget.limit_bytes():
+        scenario = scenario.with_settings(coupling="independent")
+        notes.append("A joint table would be too large, so the coupling is set to independent.")
+    if notes:
+        tell(" ".join(notes))
+    return scenario
+
+
+@contextmanager
+def _about(file_name: str, notes: list[str]) -> Iterator[Tell]:
+    """Put the name of the file that is being read before its errors and its notes."""
+    own: list[str] = []
     try:
-        if any(line.lower() == "map" for _, line in lines[:10]):
-            rows, drawn = _moving_ai_rows(lines), list[Agent]()
-        else:
-            rows, drawn = _picture(lines)
-        if scen is not None:
-            drawn = _scen_agents(_lines(scen), rows, agents)
-        world = World(rows, tuple(drawn)) if drawn else _with_agents_placed(rows, agents or DEFAULT_AGENTS)
+        yield own.append
     except LabError as error:
         raise LabError(f"{file_name}: {error}") from None
-    scenario = Scenario(world, name=Path(file_name).stem)
-    too_large = budget.estimate(scenario).bytes > budget.limit_bytes()
-    return scenario.with_settings(coupling="independent") if too_large else scenario
+    if own:
+        notes.append(f"{file_name}: {' '.join(own)}")
 
 
-def _lines(data: bytes) -> list[tuple[int, str]]:
-    """The lines that are not empty, with their numbers."""
-    text = data.decode("utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise LabError("a map must be plain text; save it as UTF-8")
-    return [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+def _rows_and_agents(data: bytes, file_name: str, tell: Tell) -> tuple[tuple[str, ...], list[Agent]]:
+    if text.is_workbook(file_name):
+        raise LabError(f"a map is not read from an {text.suffix_of(file_name)} workbook; save the sheet as text")
+    if holds_demos(data):
+        raise LabError("this is a table of demos, not a map; read it with fit --demos, or ml.load_demos")
+    lines = _lines(data)
+    if moving_ai.is_map(stripped := _stripped(lines)):
+        return moving_ai.map_rows(stripped, tell), []
+    if stripped and stripped[0][1].lower().startswith("version"):
+        raise LabError("this is a .scen file, not a map; give it together with its .map")
+    return read_picture(lines, tell)
 
 
-def _moving_ai_rows(lines: list[tuple[int, str]]) -> tuple[str, ...]:
-    first = next(i for i, (_, line) in enumerate(lines) if line.lower() == "map") + 1
-    header = dict(re.findall(r"(height|width)\W+(\d{1,9})\b", " ".join(line.lower() for _, line in lines[:first])))
-    if len(header) < 2:
-        raise LabError("a MovingAI map must give its height and width above the line 'map'")
-    height, width = int(header["height"]), int(header["width"])
-    check_size(height, width)
-    if len(lines) - first != height:
-        raise LabError(f"the header says height {height}, but {len(lines) - first} rows follow")
-    for number, line in lines[first:]:
-        if len(line) != width:
-            raise LabError(f"line {number} has {len(line)} cells, but the header says width {width}")
-    return tuple("".join(FLOOR if mark in ".GS" else WALL for mark in line.upper()) for _, line in lines[first:])
+def _lines(data: bytes) -> Lines:
+    text.check_is_text(data)
+    lines = [line.rstrip("\r\n") for line in islice(text.text_lines(data), MAX_LINES + 1)]
+    if len(lines) > MAX_LINES:
+        raise LabError(f"it is over the limit of {MAX_LINES:,} lines")
+    return list(enumerate(lines, 1))
 
 
-def _picture(lines: list[tuple[int, str]]) -> tuple[tuple[str, ...], list[Agent]]:
-    """Starts are 1 to 8 and their goals A to H; or S and G for one agent. Spaces and separators are skipped."""
-    rows = [(number, re.sub(r"[\s,;|]", "", line).upper()) for number, line in lines]
-    if not rows:
-        raise LabError("the file is empty")
-    check_size(len(rows), max(len(row) for _, row in rows))
-    starts, goals = (STARTS, GOALS) if any(set(row) & set(STARTS) for _, row in rows) else ("S", "G")
-    found: dict[str, Cell] = {}
-    for r, (number, row) in enumerate(rows):
-        if strange := [mark for mark in row if mark not in FLOOR + WALL + starts + goals]:
-            raise LabError(
-                f"line {number} holds {strange[0]!r}; use . for floor, # for wall, 1 to 8 and A to H for agents"
-            )
-        if len(row) != len(rows[0][1]):
-            raise LabError(f"line {number} has {len(row)} cells, but line {rows[0][0]} has {len(rows[0][1])}")
-        for c, mark in enumerate(row):
-            if mark not in FLOOR + WALL and found.setdefault(mark, (r, c)) != (r, c):
-                raise LabError(f"line {number} has a second {mark}; each start and goal appears once")
-    pairs = list(zip(starts, goals, strict=True))
-    if lone := [(start, goal) for start, goal in pairs if goal in found and start not in found]:
-        raise LabError(f"goal {lone[0][1]} has no start {lone[0][0]}")
-    agents = [Agent(found[start], found.get(goal)) for start, goal in pairs if start in found]
-    return tuple(re.sub(f"[^{WALL}]", FLOOR, row) for _, row in rows), agents
+def _stripped(lines: Lines) -> Lines:
+    return [(number, line.strip()) for number, line in lines if line.strip()]
 
 
-def _scen_agents(lines: list[tuple[int, str]], rows: tuple[str, ...], wanted: int | None) -> list[Agent]:
-    """Each line is: bucket, map, width, height, start x, start y, goal x, goal y, length. x is the column."""
-    entries = [(number, line) for number, line in lines if not line.lower().startswith("version")]
-    if len(entries) < (wanted or 1):
-        raise LabError(f"the .scen file lists {len(entries)} agents, fewer than the {wanted or 1} wanted")
-    agents = []
-    for number, line in entries[: wanted or DEFAULT_AGENTS]:
-        fields = line.split()[-7:-1]
-        if len(fields) < 6 or not all(re.fullmatch(r"\d{1,9}", field) for field in fields):
-            raise LabError(f"line {number} of the .scen file needs width, height, start x, y, goal x, y and length")
-        width, height, x, y, goal_x, goal_y = map(int, fields)
-        if (height, width) != (len(rows), len(rows[0])):
-            raise LabError(f"line {number} of the .scen file is for a map {width} wide and {height} high, not this one")
-        agents.append(Agent((y, x), (goal_y, goal_x)))
-    return agents
+def _with_drawn_agents(rows: tuple[str, ...], drawn: list[Agent], wanted: int | None, tell: Tell) -> World:
+    if not drawn:
+        world = _with_agents_placed(rows, wanted or DEFAULT_AGENTS)
+        tell(f"It gives no starts or goals, so the lab placed {counted(len(world.agents), 'agent')}.")
+        return world
+    if wanted not in (None, len(drawn)):
+        tell(f"It draws {counted(len(drawn), 'agent')}, so that is how many there are, not {wanted}.")
+    return World(rows, tuple(drawn))
 
 
 def _with_agents_placed(rows: tuple[str, ...], count: int) -> World:

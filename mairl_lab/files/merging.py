@@ -1,30 +1,121 @@
 """Several people's scenarios for one world, as one."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
+
+import msgspec
 
 from ..core.errors import LabError
 from ..core.scenario import AnyScenario
+from ..core.world import FLOOR, World
+from ..kinds import as_scenario, kind_of
+from .notes import Tell, listed, warn
+
+# The parts of a world that are sets: the order in which they were drawn makes no difference.
+UNORDERED = ("barriers", "obstacles")
 
 
-def merge(scenarios: Sequence[AnyScenario], as_learners: bool = False, names: Sequence[str] = ()) -> AnyScenario:
+def merge(
+    scenarios: Sequence[AnyScenario], as_learners: bool = False, names: Sequence[str] = (), tell: Tell = warn
+) -> AnyScenario:
     """The first scenario, with everyone's demos. With `as_learners`, each file's go to a learner of its own.
 
-    Generated demos that an earlier file holds too came with the handout, and are kept once.
+    Generated demos that an earlier file holds too came with the handout, and are kept once. A file that adds no demo
+    in use is no learner.
     """
-    names = names or [scenario.name for scenario in scenarios]
+    if not isinstance(scenarios, Sequence) or not scenarios:
+        raise LabError("merge takes a list of one or more scenarios")
+    scenarios = [as_scenario(scenario) for scenario in scenarios]
+    if len(names := names or [scenario.name for scenario in scenarios]) != len(scenarios):
+        raise LabError(f"merge was given {len(scenarios)} scenarios and {len(names)} names")
+    _check_one_world(scenarios, names)
     demos: list[Any] = []
-    for number, (name, scenario) in enumerate(zip(names, scenarios, strict=True)):
-        if _in_order(scenario.world) != _in_order(scenarios[0].world):
-            raise LabError(f"{name} has a different world from {names[0]}; leave it out, or make them the same")
-        handed_out = {demo.replace(learner=None) for demo in demos if demo.generated}
-        own = [demo for demo in scenario.demos if demo.replace(learner=None) not in handed_out]
-        demos += [demo.replace(learner=number) for demo in own] if as_learners else own
-    return scenarios[0].with_demos(demos)
+    handed_out: set[Any] = set()
+    givers, idle, repeats = 0, [], 0
+    for name, scenario in zip(names, scenarios, strict=True):
+        own = [demo for demo in scenario.demos if not demo.generated or demo.replace(learner=None) not in handed_out]
+        handed_out |= {demo.replace(learner=None) for demo in own if demo.generated}
+        repeats += len(scenario.demos) - len(own)
+        gives = any(demo.length and not demo.left_out for demo in own)
+        demos += [demo.replace(learner=_learner(demo, givers, gives)) for demo in own] if as_learners else own
+        givers += gives
+        if not gives:
+            idle.append(name)
+    merged, first = scenarios[0].with_demos(demos), scenarios[0]
+    if repeats:
+        tell(f"Generated demos that several files hold are kept once: {repeats:,} copies were left out.")
+    if idle:
+        tell(f"No demo to learn from came from {listed(idle)}{', so that makes no learner' if as_learners else ''}.")
+    others = zip(names, scenarios, strict=True)
+    if unlike := [name for name, other in others if (other.settings, other.truth) != (first.settings, first.truth)]:
+        tell(f"The settings and the truth are those of {names[0]}, and differ in {listed(unlike)}.")
+    return merged
 
 
-def _in_order(world: Any) -> Any:
-    """The order in which barriers were drawn makes no difference."""
-    if not hasattr(world, "barriers"):
-        return world
-    return world.replace(barriers=sorted(world.barriers, key=lambda barrier: (barrier.source, barrier.to)))
+def _learner(demo: Any, number: int, file_gives: bool) -> int | None:
+    """A demo of no steps that is in use must go to some learner, or it would be dealt to a new one."""
+    if file_gives:
+        return number
+    return None if demo.left_out else 0
+
+
+def _check_one_world(scenarios: Sequence[AnyScenario], names: Sequence[str]) -> None:
+    """The world that most files have is taken to be the right one."""
+    worlds = [frozenset(_parts(scenario.world).items()) for scenario in scenarios]
+    (usual, count), *others = Counter(worlds).most_common()
+    if not others:
+        return
+    odd, model = [n for n, world in enumerate(worlds) if world != usual], worlds.index(usual)
+    differences = list(_differences(scenarios[odd[0]], scenarios[model]))
+    like = f"{names[model]} and {count - 1} more" if count > 1 else names[model]
+    too = f" So too {listed([names[n] for n in odd[1:]])}." if odd[1:] else ""
+    cure = "Leave it out, or make them the same" if count > others[0][1] else "Choose one world for all"
+    raise LabError(f"{names[odd[0]]} has a different world from {like}: {'; '.join(differences[:3])}.{too} {cure}")
+
+
+def _parts(world: Any) -> dict[str, Any]:
+    return {
+        name: frozenset(part) if name in UNORDERED else part for name, part in msgspec.structs.asdict(world).items()
+    }
+
+
+def _differences(odd: AnyScenario, usual: AnyScenario) -> Iterator[str]:
+    if kind_of(odd) is not kind_of(usual):
+        yield f"it is a {kind_of(odd).name}, not a {kind_of(usual).name}"
+        return
+    expected = _parts(usual.world)
+    for name, part in _parts(odd.world).items():
+        if part == expected[name]:
+            continue
+        if name == "map":
+            yield _map_difference(odd.world, usual.world)
+        elif name == "agents":
+            yield from _agent_differences(part, expected[name])
+        elif name in UNORDERED:
+            verb, pieces = ("has", part - expected[name]) if part - expected[name] else ("lacks", expected[name] - part)
+            yield f"it {verb} the {name.removesuffix('s')} {min(map(_as_in_a_file, pieces))}"
+        else:
+            yield f"its {name} is {_as_in_a_file(part)}, not {_as_in_a_file(expected[name])}"
+
+
+def _map_difference(odd: World, usual: World) -> str:
+    if odd.shape != usual.shape:
+        return "its map is {} × {}, not {} × {}".format(*odd.shape, *usual.shape)
+    (row, col), *more = sorted(odd.floor.keys() ^ usual.floor.keys())
+    words = "floor, not a wall" if odd.map[row][col] == FLOOR else "a wall, not floor"
+    return f"[{row}, {col}] is {words}" + (f" (one of {len(more) + 1} cells that differ)" if more else "")
+
+
+def _agent_differences(odd: Sequence[Any], usual: Sequence[Any]) -> Iterator[str]:
+    if len(odd) != len(usual):
+        yield f"its number of agents is {len(odd)}, not {len(usual)}"
+        return
+    for number, (agent, expected) in enumerate(zip(odd, usual, strict=True), 1):
+        for name, part in msgspec.structs.asdict(agent).items():
+            if part != getattr(expected, name):
+                yield f"agent {number}'s {name} is {_as_in_a_file(part)}, not {_as_in_a_file(getattr(expected, name))}"
+
+
+def _as_in_a_file(part: Any) -> str:
+    return msgspec.json.format(msgspec.json.encode(part), indent=0).decode()

@@ -1,27 +1,94 @@
-"""One row of a table of demos."""
+"""A table of demos once its cells have been read, whatever the kind of world."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
+from ..core.arrays import Floats, Ints
 from ..core.errors import LabError
+from ..core.lazy import cached_property
+
+NO_LEARNER = -1
 
 
-class Row(NamedTuple):
-    """`number` is the row as a spreadsheet counts it. `agent` is an index, and `action` may be empty."""
+class AgentRows(NamedTuple):
+    """One agent's rows of one demo, in order. `numbers` are as a spreadsheet counts rows. An action may be empty."""
 
-    number: int
     demo: str
-    step: float
-    agent: int
-    place: tuple[float, float]
-    action: str
-    learner: int | None
+    numbers: list[int]
+    steps: list[float]
+    places: list[tuple[float, float]]
+    actions: list[str]
+
+    def error(self, index: int, fault: str) -> LabError:
+        """About one of these rows, or the last if they stop before it."""
+        index = min(index, len(self.numbers) - 1)
+        step = f", step {self.steps[index]:g}" if self.steps[index] < 1e6 else ""
+        return LabError(f"row {self.numbers[index]} (demo {self.demo[:30]}{step}): {fault}")
 
 
-def at_its_row(fault: str, by_agent: Sequence[Sequence[Row]]) -> LabError:
-    """A demo's fault, which begins "step N:" and names an agent, as an error that names the row."""
-    step, agent = (int(found[1]) if (found := re.search(rf"{word} (\d+)", fault)) else 1 for word in ("step", "agent"))
-    rows = by_agent[agent - 1]
-    row = rows[min(step, len(rows) - 1)]
-    return LabError(f"row {row.number} (demo {row.demo[:30]}, step {row.step:g}):{fault.partition(':')[2]}")
+class OtherReading(NamedTuple):
+    """A way in which a table may have been meant that is not the lab's: `corrected` turns its places into the lab's."""
+
+    cause: str
+    cure: str
+    corrected: Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of equal length, sorted by demo, agent and step. `demos` and `actions` hold indices of their names.
+
+    A leg is one agent's rows of one demo. If `counts_steps`, steps go up by one; otherwise they are times, which
+    only give the order. `in_own_form` says that the lab could have written this, so its places mean what they say.
+    """
+
+    numbers: Ints
+    demos: Ints
+    agents: Ints
+    steps: Floats
+    places: Floats
+    actions: Ints
+    learners: Ints
+    demo_names: list[str]
+    action_names: list[str]
+    counts_steps: bool
+    in_own_form: bool
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """The index of each leg's first row."""
+        return leg_beginnings(self.demos, self.agents)
+
+    @cached_property
+    def lasts(self) -> Ints:
+        return np.append(self.firsts[1:], len(self.numbers)) - 1
+
+    def by_demo(self, agent_count: int) -> Iterator[tuple[list[AgentRows], int | None]]:
+        """Each demo's rows for each agent, and its learner."""
+        for first, end in pairwise([*leg_beginnings(self.demos), len(self.numbers)]):
+            name = self.demo_names[self.demos[first]]
+            edges = first + np.searchsorted(self.agents[first:end], range(agent_count + 1))
+            yield [self._rows(name, slice(*leg)) for leg in pairwise(edges)], self._learner(slice(first, end))
+
+    def _rows(self, demo: str, leg: slice) -> AgentRows:
+        places = list(zip(*self.places[leg].T.tolist(), strict=True))
+        actions = [self.action_names[action] for action in self.actions[leg].tolist()]
+        return AgentRows(demo, self.numbers[leg].tolist(), self.steps[leg].tolist(), places, actions)
+
+    def _learner(self, rows: slice) -> int | None:
+        naming = self.learners[rows] != NO_LEARNER
+        learners, numbers = self.learners[rows][naming], self.numbers[rows][naming]
+        if not len(learners):
+            return None
+        if (other := learners != learners[0]).any():
+            raise LabError(f"rows {numbers[0]} and {numbers[other.argmax()]} give one demo to two learners")
+        return int(learners[0])
+
+
+def leg_beginnings(*columns: Ints) -> Ints:
+    """The first row, and each at which one of these columns changes."""
+    return np.flatnonzero(np.any([np.diff(column, prepend=-1) != 0 for column in columns], axis=0))

@@ -1,7 +1,9 @@
 """The scenario file, format 1, and the presets that are shipped in it."""
 
 import json
+import os
 import re
+from collections.abc import Iterator
 from importlib import resources
 from os import PathLike
 from pathlib import Path
@@ -9,13 +11,17 @@ from typing import Any
 
 import msgspec
 
+from ..core.demo_limits import DemoLimit
 from ..core.errors import LabError
 from ..core.scenario import AnyScenario, Scenario
 from ..core.settings import Settings
 from ..floor.world import FloorScenario
+from ..kinds import as_scenario
+from .json_objects import ObjectReader
+from .text import LIMIT_IN_WORDS, as_path, is_workbook, joined_within_limit, read_bytes, suffix_of, write_text
+from .text import MAX_FILE_BYTES as MAX_FILE_BYTES
 
 FORMAT = 1
-MAX_FILE_BYTES = 50_000_000
 PRESETS = {
     "crossing": "Crossing",
     "door": "Narrow door",
@@ -32,11 +38,11 @@ PRESETS = {
 
 def load(source: str | PathLike[str]) -> AnyScenario:
     """Read a scenario file, or a preset by its name."""
-    path = Path(source)
+    path = as_path(source)
     if str(source).lower() in PRESETS and not path.is_file():
         return preset(str(source).lower())
-    if not path.exists():
-        raise LabError(f"there is no file or preset {str(source)!r}; the presets are {', '.join(PRESETS)}")
+    if not os.path.exists(path):
+        raise LabError(f"there is no file or preset {str(source)!r:.200}; the presets are {', '.join(PRESETS)}")
     return loads(read_bytes(path), path.name)
 
 
@@ -46,29 +52,20 @@ def preset(name: str) -> AnyScenario:
 
 def save(scenario: AnyScenario, path: str | PathLike[str]) -> None:
     """Write a scenario file."""
-    Path(path).write_text(dumps(scenario), encoding="utf-8")
-
-
-def read_bytes(path: Path) -> bytes:
-    """A user's file, unless it is past the limit."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise LabError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise LabError(f"{path.name} is over the limit of {MAX_FILE_BYTES // 10**6} MB; use fewer demos")
-    return data
+    write_text(as_path(path), dumps(scenario))
 
 
 def loads(data: str | bytes, file_name: str = "Untitled") -> AnyScenario:
+    """Read the text of a scenario file."""
+    if not isinstance(data, str | bytes | bytearray):
+        raise LabError(f"this takes the text of a scenario file, not {data!r:.60}; ml.load takes a file's name")
     try:
-        content = json.loads(data, object_pairs_hook=_without_repeats)
+        content = json.loads(data, object_pairs_hook=ObjectReader())
         return from_dict(content, Path(file_name).stem)
     except json.JSONDecodeError as error:
-        problem = f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg})"
+        problem = _other_kind(file_name) or f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg})"
     except UnicodeError:
-        problem = "not UTF-8 text; save it as UTF-8"
+        problem = _other_kind(file_name) or "not UTF-8 or UTF-16 text; save it as UTF-8"
     except RecursionError:
         problem = "nested too deeply to be a scenario"
     except ValueError as error:
@@ -87,35 +84,61 @@ def from_dict(content: Any, name: str = "Untitled") -> AnyScenario:
     if isinstance(fields.get("settings"), dict):
         Settings().replace(**fields["settings"])  # its errors say what each setting takes
     try:
-        on_a_floor = isinstance(fields.get("world"), dict) and "kind" in fields["world"]
+        on_a_floor = isinstance(fields.get("world"), dict) and bool(fields["world"].keys() & {"kind", "size"})
         return msgspec.convert(fields, FloorScenario if on_a_floor else Scenario)
     except msgspec.ValidationError as error:
         raise LabError(plain_message(str(error))) from None
 
 
 def to_dict(scenario: AnyScenario) -> dict[str, Any]:
-    return {"format": FORMAT, "name": scenario.name, **msgspec.to_builtins(scenario)}
+    return {"format": FORMAT, "name": as_scenario(scenario).name, **_builtins(scenario)}
 
 
 def dumps(scenario: AnyScenario) -> str:
     """JSON with one line for each part and each demo, which reads and diffs well."""
-    parts = []
-    for key, value in to_dict(scenario).items():
+    return joined_within_limit(_pieces(scenario))
+
+
+def file_limit(scenario: AnyScenario) -> DemoLimit:
+    """The room that this scenario's file has for demos."""
+    room = MAX_FILE_BYTES - len(dumps(scenario.with_demos(())))
+    return DemoLimit(lambda demo: len(_demo_line(demo)) + 2, room, f"{LIMIT_IN_WORDS} for a file")
+
+
+def _pieces(scenario: AnyScenario) -> Iterator[str]:
+    # The demos are turned into text one at a time, and all else at once.
+    parts = {"name": as_scenario(scenario).name, **msgspec.structs.asdict(scenario)}
+    defaults = {field.name: field.default for field in msgspec.structs.fields(scenario) if field.name != "name"}
+    yield f'{{\n "format": {FORMAT}'
+    for key, part in parts.items():
+        if key in defaults and part == defaults[key]:
+            continue
+        yield f',\n "{key}": '
         if key == "demos":
-            text = "[\n" + ",\n".join(f"  {json.dumps(demo, separators=(',', ':'))}" for demo in value) + "\n ]"
+            for number, demo in enumerate(part):
+                yield (",\n" if number else "[\n") + _demo_line(demo)
+            yield "\n ]"
         else:
-            text = json.dumps(value)
-        parts.append(f' "{key}": {text}')
-    return "{\n" + ",\n".join(parts) + "\n}\n"
+            yield json.dumps(_builtins(part))
+    yield "\n}\n"
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    content: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in content:
-            raise LabError(f"the key {key[:40]!r} appears twice in one object; keep one")
-        content[key] = value
-    return content
+def _demo_line(demo: Any) -> str:
+    return f"  {json.dumps(_builtins(demo), separators=(',', ':'))}"
+
+
+def _builtins(part: Any) -> Any:
+    """NumPy's strings pass for text in a value, and are the one type that msgspec needs help with."""
+    return msgspec.to_builtins(part, enc_hook=str)
+
+
+def _other_kind(file_name: str) -> str:
+    """What a file that is no scenario is, where its name shows that."""
+    if is_workbook(file_name) or suffix_of(file_name) in (".csv", ".tsv"):
+        return f"a {suffix_of(file_name)} table is not a scenario; read demos with fit --demos, or ml.load_demos"
+    if suffix_of(file_name) in (".map", ".scen"):
+        return "a map is not a scenario; make one from it with import, or ml.load_map"
+    return ""
 
 
 def plain_message(message: str) -> str:

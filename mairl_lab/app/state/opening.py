@@ -1,53 +1,88 @@
 """Opening the files that a user has chosen."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.errors import LabError
 from ...core.scenario import AnyScenario
-from ...files import grid_table, lessons, maps, merging, scenarios, spreadsheets
+from ...files import lessons, maps, merging, scenarios, spreadsheets, text
+from ...files.notes import Tell, counted
+from ...files.table_sources import holds_demos
 
 if TYPE_CHECKING:
     from .session import Session
 
-ACCEPTED = ".json,.csv,.tsv,.map,.scen,.txt,.toml"
+# What a file holds, by its suffix. Spreadsheets save demos as .txt too, which their header shows.
+CONTENTS = {
+    ".json": "scenario",
+    ".csv": "demos",
+    ".tsv": "demos",
+    ".xlsx": "demos",
+    ".map": "map",
+    ".scen": "scen",
+    ".txt": "map",
+    ".toml": "lesson",
+}
+ACCEPTED = ",".join(CONTENTS)
+
+Files = dict[str, bytes]
 
 
-def open_files(session: "Session", files: dict[str, bytes]) -> None:
-    """One scenario, or several to merge; demos; a map, with or without its .scen; a lesson."""
-    by_kind: dict[str, dict[str, bytes]] = {}
-    for name, data in sorted(files.items()):
-        suffix = Path(name).suffix.lower()
-        if suffix not in ACCEPTED.split(","):
-            raise LabError(f"{name} is not a file that the lab opens; it takes {ACCEPTED.replace(',', ', ')}")
-        by_kind.setdefault({".tsv": ".csv", ".txt": ".map"}.get(suffix, suffix), {})[name] = data
-    if any(len(by_kind.get(suffix, ())) > 1 for suffix in (".map", ".scen", ".toml")) or by_kind.keys() >= {
-        ".map",
-        ".json",
-    }:
-        raise LabError("choose one map or lesson at a time")
-    if ".scen" in by_kind and ".map" not in by_kind:
-        raise LabError("choose the .scen file together with its .map")
+def open_files(session: "Session", files: Files) -> None:
+    """One scenario, or several to merge; demos; a map, with or without its .scen; a lesson.
 
-    scenario: AnyScenario | None = None
-    said: list[str] = []
-    for name, data in by_kind.get(".map", {}).items():
-        scenario = maps.read_map(data, name, next(iter(by_kind.get(".scen", {}).values()), None))
-    if loaded := [scenarios.loads(data, name) for name, data in by_kind.get(".json", {}).items()]:
-        scenario = merging.merge(loaded, True, list(by_kind[".json"])) if loaded[1:] else loaded[0]
-        said += [f"Merged {len(loaded)} files. Under D-ICRL, each is one learner."] * bool(loaded[1:])
+    All are read before anything changes, and the banner says whatever was assumed or left out.
+    """
+    chosen, said = _by_contents(files), list[str]()
+    scenario = _scenario(chosen, said.append)
     target = scenario or session.workspace.scenario
     demos = [
-        demo for name, data in by_kind.get(".csv", {}).items() for demo in spreadsheets.read_demos(target, data, name)
+        demo
+        for name, data in chosen["demos"].items()
+        for demo in spreadsheets.read_demos(target, data, name, said.append)
     ]
-    lesson = next((lessons.loads(data, name) for name, data in by_kind.get(".toml", {}).items()), None)
+    if len(chosen["demos"]) > 1:
+        target.with_demos(demos)  # together they may pass the limit on steps
+    lesson = next((lessons.loads(data, name) for name, data in chosen["lesson"].items()), None)
 
     if lesson:
         session.guide.begin(lesson)
     if scenario:
         session.workspace.open(scenario, edited=True)
     if demos:
-        kept, unknown = session.workspace.supersede_demos(demos), grid_table.unknown_actions(demos)
-        said += [f"Read {len(demos)} demos."] + [f"The {kept} recorded before are kept, but left out."] * bool(kept)
-        said += [f'{unknown} actions could not be told from the moves, and count as "?".'] * bool(unknown)
+        said.insert(0, f"Read {counted(len(demos), 'demo')}.")
+        if kept := session.workspace.supersede_demos(demos):
+            said.insert(1, f"Kept {counted(kept, 'demo')} recorded before, but left out.")
     session.tell(" ".join(said))
+
+
+def _by_contents(files: Files) -> dict[str, Files]:
+    chosen: dict[str, Files] = {contents: {} for contents in CONTENTS.values()}
+    for name, data in sorted(files.items()):
+        suffix = text.suffix_of(name)
+        if text.is_workbook(name) or (suffix == ".txt" and holds_demos(data)):
+            chosen["demos"][name] = data
+        elif suffix in CONTENTS:
+            chosen[CONTENTS[suffix]][name] = data
+        else:
+            raise LabError(f"{name} is not a file that the lab opens; it takes {', '.join(CONTENTS)}")
+    if any(len(chosen[contents]) > 1 for contents in ("map", "scen", "lesson")):
+        raise LabError("choose one map or lesson at a time")
+    if chosen["map"] and chosen["scenario"]:
+        raise LabError(f"{min(chosen['map'])} and {min(chosen['scenario'])} each give a world; choose one of them")
+    if chosen["scen"] and not chosen["map"]:
+        raise LabError("choose the .scen file together with its .map")
+    return chosen
+
+
+def _scenario(chosen: dict[str, Files], tell: Tell) -> AnyScenario | None:
+    for name, data in chosen["map"].items():
+        scen_name, scen = next(iter(chosen["scen"].items()), ("", None))
+        return maps.read_map(data, name, scen, tell=tell, scen_name=scen_name)
+    loaded = [scenarios.loads(data, name) for name, data in chosen["scenario"].items()]
+    if len(loaded) < 2:
+        return next(iter(loaded), None)
+    notes: list[str] = []
+    merged = merging.merge(loaded, True, list(chosen["scenario"]), notes.append)
+    learners = counted(len({demo.learner for demo in merged.used_demos}), "learner")
+    tell(" ".join([f"Merged {len(loaded)} files, which under D-ICRL are {learners}, in order of name.", *notes]))
+    return merged

@@ -25,12 +25,12 @@ class Tally:
     def __init__(self, demos: Sequence[Demo], gamma: float) -> None:
         self.demo_count = len(demos)
         self.first_cells = [demo.cells[0] for demo in demos]
-        self.steps: dict[Step, list[float]] = defaultdict(lambda: [0.0, 0.0])
+        self.steps: dict[Step, list[float]] = {}
         for demo in demos:
             checkpoint()
             discount = 1.0
             for step in demo.steps():
-                totals = self.steps[step]
+                totals = self.steps.setdefault(step, [0.0, 0.0])
                 totals[0] += 1
                 totals[1] += discount
                 discount *= gamma

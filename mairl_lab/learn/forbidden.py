@@ -49,8 +49,7 @@ class GridModel(ConstraintModel):
         self.size = self.rewards + len(self.world.floor)
         ends = {*self.world.starts, *self.world.goals}
         self.candidates: Flags = np.array([cell not in ends for cell in self.world.floor])
-        numbers = np.arange(1, len(self.world.floor) + 1)
-        self.spots = Spots(self.candidates, lambda _: numbers, np.asarray, HARD_COST)
+        self.spots = Spots(self.candidates, _each_alone, np.asarray, HARD_COST)
         if self.world.slip:
             self.spots = self.spots._replace(least_cost=LEAST_COST, possible_costs=(LEAST_COST / 2, LEAST_COST))
         self.footprints = {learner: self._footprint(demos) for learner, demos in hands(scenario).items()}
@@ -274,6 +273,11 @@ class ForbiddenCells(ConstraintFit):
         mdp, features, evidence, *_ = self.model.whole
         entries = features.totals(soft.visits(mdp, self.model.policy(weights), evidence.starts, 1e-13))
         return np.maximum(entries[self.model.rewards :], 0.0)
+
+
+def _each_alone(suspect: Flags) -> Ints:
+    """Every cell is a place of its own."""
+    return np.arange(1, len(suspect) + 1)
 
 
 def cell_scores(scenario: AnyScenario, found: Sequence[Cell], runs: Sequence[Demo]) -> dict[str, float]:

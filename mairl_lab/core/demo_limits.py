@@ -1,4 +1,4 @@
-"""Refusing a count of demos that is too large, from a small trial and not after all the work."""
+"""Limits on generated demos. A count that is too large is refused after a small trial, not after all the work."""
 
 import math
 import statistics
@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from .errors import LabError
 from .scenario import MAX_DEMO_STEPS
 
+# Learned agents play for as long as the demos did, but no longer than this: the checks play hundreds of episodes.
+LONGEST_MATCHED = 2000
 FIRST_TRIAL = 16
 # A trial decides once the limit is this many standard errors from what it predicts.
 SURE = 4.0

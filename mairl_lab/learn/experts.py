@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core import budget, edits, rules, soft
 from ..core.arrays import Floats
+from ..core.demo_limits import LONGEST_MATCHED
 from ..core.demos import Demo, placement_fault
 from ..core.errors import LabError
 from ..core.features import Family
@@ -139,7 +140,8 @@ def episode_limit(world: World, demos: Sequence[Demo] = (), avoided: Sequence[Ce
     trips = world.trips + (edits.paint(world, avoided, wall=True).trips if avoided else ())
     finished = [demo.length for demo in demos if world.is_over(demo.cells[-1])]
     longest = max((demo.length for demo in demos), default=0)
-    return max(50, 5 * max(trip or 0 for trip in trips), 3 * int(np.median(finished or 0)), longest)
+    like_demos = min(max(3 * int(np.median(finished or 0)), longest), LONGEST_MATCHED)
+    return max(50, 5 * max(trip or 0 for trip in trips), like_demos)
 
 
 def play(

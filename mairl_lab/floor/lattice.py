@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core import soft
 from ..core.arrays import Floats, Ints
+from ..core.demo_limits import LONGEST_MATCHED
 from ..core.features import Features
 from ..core.interrupt import checkpoint
 from ..core.values import as_count, as_generator
@@ -168,7 +169,9 @@ def walk_together(
     """Episodes, cut off well after one could have gone round two sides, or the longest of `demos` would be over."""
     floor, count, rng = planners[0].lattice.floor, as_count(count), as_generator(seed)
     start = floor.checked_start(start)
-    limit = max([round(5 * sum(floor.size) / floor.step_length), *(2 * demo.length for demo in demos)])
+    limit = max(
+        [round(5 * sum(floor.size) / floor.step_length), *(min(2 * demo.length, LONGEST_MATCHED) for demo in demos)]
+    )
     paths = [planner.walk(at, count, rng, limit) for planner, at in zip(planners, start, strict=True)]
     return [Track(own, generated=True) for own in zip(*paths, strict=True)]
 

@@ -122,6 +122,7 @@ class FloorKind(Kind):
         steps = sum(demo.length for demo in scenario.used_demos)
         # Tables take 1.6 kB for each state that is kept, and four times that while they are made.
         size = budget.BASE_BYTES + 1600 * (agents * (copies * nodes + steps) + 4 * (agents * nodes + steps))
+        size += 150 * agents * sum(demo.length + 1 for demo in scenario.demos)  # the points, of those left out too
         return budget.Cost(nodes + steps, size, "a longer stride, a coarser lattice or fewer demos")
 
     def first_rewards(self, scenario: AnyScenario, extra: Extra) -> Any:

@@ -9,7 +9,7 @@ from .scenario import AnyScenario, Scenario, Truth
 from .world import World
 
 LIMIT_VARIABLE = "MAIRL_LAB_MEMORY_GB"
-# Python, numba and the widgets, the run's history and some demos, before any table.
+# Python, numba and the widgets, and the run's history, before any table or demo.
 BASE_BYTES = 400e6
 DEFAULT_LIMIT_GB = 1
 
@@ -20,6 +20,15 @@ class Cost(NamedTuple):
     states: int
     bytes: float
     cure: str
+
+    @property
+    def summary(self) -> str:
+        """The one way in which a cost is put to the user, whether or not it is refused."""
+        return f"{self.states:,} states and about {size_text(self.bytes)}"
+
+    @property
+    def is_over_limit(self) -> bool:
+        return self.bytes > limit_bytes()
 
 
 def move_count(world: World) -> int:
@@ -40,8 +49,23 @@ def estimate(scenario: AnyScenario) -> Cost:
     team = agents if joint else 1
     states = _placements_without_clash(floor, team)
     per_state = (_constraint_bytes if scenario.settings.method == "d-icrl" else _reward_bytes)(scenario, team)
-    size = BASE_BYTES + states * per_state + floor**team * (4 * agents + 12 * team)
-    return Cost(states, size, f"{'coupling: independent, ' * joint}a smaller world or fewer agents")
+    tables, demos = states * per_state + floor**team * (4 * agents + 12 * team), demo_bytes(scenario)
+    cures = ["coupling: independent"] if joint and agents > 1 else []
+    if demos > tables / 10:
+        cures.insert(0 if demos > tables else len(cures), "fewer demos")
+    return Cost(states, BASE_BYTES + tables + demos, ", ".join([*cures, "a smaller world or fewer agents"]))
+
+
+def demo_bytes(scenario: AnyScenario) -> float:
+    """For reading a grid's demos, holding them and counting their steps. Those left out are held too."""
+    world, agents = scenario.world, len(scenario.world.agents)
+    steps = [demo.length + 1 for demo in scenario.demos]
+    held = 300 * len(steps) + (130 + 45 * agents) * sum(steps)
+    # A file's demos are packed one at a time, and until then each is lists and strings.
+    unpacked = (100 + 90 * agents) * max(steps, default=0)
+    possible_steps = (len(world.floor) * len(world.actions) * _ways(world)) ** agents
+    tallied = 300 * min(sum(demo.length for demo in scenario.used_demos), possible_steps)
+    return held + max(unpacked, tallied)
 
 
 def joint_cost(world: World) -> Cost:
@@ -68,10 +92,10 @@ def limit_bytes() -> float:
 
 
 def check_affordable(cost: Cost) -> None:
-    if cost.bytes > (limit := limit_bytes()):
+    if cost.is_over_limit:
         raise LabError(
-            f"this world has {cost.states:,} states and needs about {size_text(cost.bytes)}; the limit is "
-            f"{size_text(limit)}. Use {cost.cure}, or raise {LIMIT_VARIABLE}"
+            f"this needs {cost.summary}; the limit is {size_text(limit_bytes())}. "
+            f"Use {cost.cure}, or raise {LIMIT_VARIABLE}"
         )
 
 

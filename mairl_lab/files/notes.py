@@ -1,5 +1,7 @@
 """What a reader assumed, converted or left out. It tells a function that its caller gives."""
 
+import inspect
+import traceback
 import warnings
 from collections.abc import Callable, Sequence
 
@@ -13,7 +15,10 @@ class LabWarning(UserWarning):
 
 def warn(note: str) -> None:
     """How a program is told. The command line prints notes, and the app shows them in its banner."""
-    warnings.warn(note, LabWarning, stacklevel=3)
+    # The warning belongs to the line that called the lab, since Python shows a warning once for each line.
+    callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    outside = (level for level, module in enumerate(callers, 1) if module.partition(".")[0] != "mairl_lab")
+    warnings.warn(note, LabWarning, stacklevel=next(outside, 1))
 
 
 def counted(count: int, noun: str) -> str:

@@ -10,7 +10,7 @@ from ..core.errors import LabError
 from ..core.scenario import MAX_DEMO_STEPS, AnyScenario
 from ..kinds import as_scenario, kind_of
 from . import text
-from .notes import Tell, counted, warn
+from .notes import Tell, counted, listed, warn
 from .table_columns import read_table
 from .table_fit import check_places
 from .table_sources import open_table
@@ -71,11 +71,12 @@ def _demos(scenario: AnyScenario, data: bytes, file_name: str, tell: Tell) -> li
         if (steps := steps + demo.length + 1) > MAX_DEMO_STEPS:
             raise LabError(f"the demos pass the limit of {MAX_DEMO_STEPS:,} steps; use fewer")
         demos.append(demo)
-    if not table.in_own_form and not any(demo.length for demo in demos):
-        cure = (
-            f"check that {header.title('demo').written!r} names demos, and " if "demo" in header.columns else "check "
-        )
-        raise LabError(f"no demo is as long as one step; {cure}that places are in this world's units")
+    empty = [repr(name) for name, demo in zip(table.demo_names, demos, strict=True) if not demo.length]
+    if len(empty) == len(demos) and not table.in_own_form:
+        column = f"that {header.title('demo').written!r} names demos, and " if "demo" in header.columns else ""
+        raise LabError(f"no demo is as long as one step; check {column}that places are in this world's units")
+    if empty:
+        tell(f"Found no step in {counted(len(empty), 'demo')}: {listed(empty)}. Is a name misspelt in some row?")
     return demos
 
 

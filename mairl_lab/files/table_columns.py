@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -113,6 +114,8 @@ def _body(header: Header, rows: NumberedRows, place_at: int) -> Iterator[tuple[i
     """The rows that hold something, each with a cell for every column that is read."""
     width, needed = len(header.titles), max(header.columns.values()) + 1
     for number, cells in rows:
+        if not any(cells):
+            continue
         if len(cells) > width and "".join(cells[width:]).strip():
             raise LabError(f"row {number} has more cells than the header; is a decimal comma not in quotes?")
         if len(cells) < needed:
@@ -122,7 +125,7 @@ def _body(header: Header, rows: NumberedRows, place_at: int) -> Iterator[tuple[i
 
 
 def _label(cell: str) -> str:
-    name = " ".join(cell.lower().split())
+    name = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
     if whole := _WHOLE.fullmatch(name):
         return whole[1]
     return "" if name in MISSING else name

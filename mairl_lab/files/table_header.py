@@ -9,6 +9,8 @@ from ..core.errors import LabError
 from .notes import Tell, counted, listed
 
 HEADER_WITHIN = 50
+# As in Excel.
+MAX_COLUMNS = 2**14
 GRID_PLACES, FLOOR_PLACES = ("row", "col"), ("x", "y")
 # For each column, the names that it may have. If a table has several, the first here is the one that is read.
 NAMES = {
@@ -79,7 +81,7 @@ def best_header(rows: NumberedRows, places: tuple[str, str]) -> Header:
     best, rows_above = Header(0, (), {}, 0), 0
     other_places = {*GRID_PLACES, *FLOOR_PLACES} - {*places}
     for number, cells in islice(rows, HEADER_WITHIN):
-        titles = tuple(map(_title, cells))
+        titles = tuple(map(_title, cells[:MAX_COLUMNS]))
         columns = _columns(titles)
         if all(place in columns for place in places):
             read = {column: at for column, at in columns.items() if column not in other_places}

@@ -5,7 +5,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -46,8 +46,12 @@ def open_table(
 
 def holds_demos(data: bytes) -> bool:
     """Whether some text has the header of a table of demos, for either kind of world."""
-    headers = (best_header(_csv_rows(data, separator), GRID_PLACES) for separator in SEPARATORS)
-    return any(header.has(GRID_PLACES) or header.has(FLOOR_PLACES) or len(header.columns) > 2 for header in headers)
+    for separator in SEPARATORS:
+        with suppress(LabError):
+            header = best_header(_csv_rows(data, separator), GRID_PLACES)
+            if header.has(GRID_PLACES) or header.has(FLOOR_PLACES) or len(header.columns) > 2:
+                return True
+    return False
 
 
 def _csv_rows(data: bytes, separator: str) -> NumberedRows:

@@ -94,7 +94,8 @@ def _check_table(floor: Floor, table: Table) -> None:
         )
     strides = np.hypot(*np.diff(table.places, axis=0).T) // floor.step_length
     strides[table.lasts[:-1]] = 0
-    if not table.in_own_form and strides.sum() > MAX_DEMO_STEPS * len(floor.agents):
+    drawn = np.array([not name for name in table.action_names])[table.actions[:-1]]
+    if strides[drawn].sum() > MAX_DEMO_STEPS * len(floor.agents):
         raise LabError(f"these lines would pass the limit of {MAX_DEMO_STEPS:,} steps; use fewer, or a longer stride")
 
 

@@ -124,7 +124,8 @@ def test_a_scenario_too_large_for_a_link_is_offered_as_a_file():
 def test_merging_keeps_a_handout_once_and_makes_each_student_a_learner():
     handout = ml.load("gw2")
     students = [handout.with_demos((*handout.demos, *wandering(handout.world, 2, seed))) for seed in range(3)]
-    merged = ml.merge(students, as_learners=True)
+    with pytest.warns(ml.LabWarning, match="200 copies were left out"):
+        merged = ml.merge(students, as_learners=True)
     assert [demo.learner for demo in merged.demos] == [0] * 102 + [1, 1, 2, 2]
     with pytest.raises(ml.LabError, match="GW1 has a different world from GW2"):
         ml.merge([handout, ml.load("gw1")])

@@ -1,12 +1,15 @@
+import io
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
-from helpers import HIDDEN
+from helpers import HIDDEN, REFERENCE
 
 import mairl_lab as ml
 from mairl_lab.cli import main
+from mairl_lab.files import scenarios
 from mairl_lab.files.scenarios import PRESETS
 
 
@@ -90,3 +93,27 @@ def test_the_page_draws_without_numba_and_the_core_needs_no_widgets():
         ("ml.fit(ml.load('gw1'))", {"ipywidgets", "bqplot", "pandas"}),
     ):
         subprocess.run([sys.executable, "-c", script.format(code, absent)], check=True)
+
+
+def test_what_was_assumed_goes_to_standard_error_and_leaves_the_output_whole(run, tmp_path):
+    for name in ("two-way.json", "units.csv", "blank-cells.txt"):
+        shutil.copy(REFERENCE / "inputs" / name, tmp_path)
+    fitted = run("fit two-way.json --demos units.csv --json --set iterations=1")
+    assert json.loads(fitted.out)["agents"] and "nothing was rescaled" in fitted.err
+    assert "3 blank cells as floor" in run("import blank-cells.txt", to="room.json").err
+    merged = run("merge room.json room.json --learners")
+    assert ml.loads(merged.out) == ml.load("room.json") and "makes no learner" in merged.err
+
+
+def test_demonstrate_refuses_a_count_whose_file_would_not_open(capsys, monkeypatch):
+    monkeypatch.setattr(scenarios, "MAX_FILE_BYTES", 100_000)
+    assert main(["demonstrate", "crossing", "--count", "5000"]) == 1
+    printed = capsys.readouterr()
+    assert not printed.out and "for a file; ask for" in printed.err
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
+    ml.save(ml.load("gw1").replace(name="路口"), tmp_path / "mine.json")
+    monkeypatch.setattr(sys, "stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert main(["fit", str(tmp_path / "mine.json")]) == 0
+    assert terminal.buffer.getvalue().startswith(rb"\u8def\u53e3: ")

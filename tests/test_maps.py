@@ -1,14 +1,18 @@
 import pytest
+from helpers import REFERENCE, worlds
+from hypothesis import given
+from hypothesis import strategies as st
 
 import mairl_lab as ml
 from mairl_lab.files.maps import read_map
+from mairl_lab.rendering import as_text
 
 MAP = "type octile\nheight 2\nwidth 4\nmap\n.G@T\nS..W\n"
 SCEN = "version 1\n0\tmy map.map\t4\t2\t2\t1\t0\t0\t3.0\n0\tmy map.map\t4\t2\t1\t0\t0\t1\t2.0\n"
 
 
 def read(text, scen=None, agents=None):
-    return read_map(text.encode(), "mine.map", scen and scen.encode(), agents)
+    return read_map(text.encode(), "mine.map", scen and scen.encode(), agents, tell=print)
 
 
 @pytest.mark.parametrize("text", [MAP, "\ufeff" + MAP.replace("\n", "\r\n\r\n"), MAP.upper()])
@@ -55,3 +59,78 @@ def test_s_and_g_are_one_agent():
 def test_a_bad_map_is_refused(text, scen, agents, message):
     with pytest.raises(ml.LabError, match=message):
         read(text, scen, agents)
+
+
+def test_blank_cells_are_floor_and_that_is_said():
+    with pytest.warns(ml.LabWarning, match="blank-cells.txt: Read 3 blank cells as floor"):
+        world = ml.load_map(REFERENCE / "inputs" / "blank-cells.txt").world
+    assert world == ml.World(("..#.", ".#..", "...."), (ml.Agent((0, 0), (2, 3)),))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1,,A\n,,\n,#,", '"1";".";"A";\n.;.;.;\n.;#;.;\n;;;', "|1.A|\n|...|\n|.#.|", "\t1.A\n\t...\t\n\t.#."],
+    ids=["blank floor", "margins", "frame", "indented"],
+)
+def test_a_picture_from_a_spreadsheet_or_with_a_margin(text):
+    assert read(text).world == ml.World(("...", "...", ".#."), (ml.Agent((0, 0), (0, 2)),))
+
+
+@given(worlds(), st.sampled_from(["", " ", "\t", ",", ";"]), st.sampled_from(["utf-8", "utf-16"]))
+def test_a_picture_of_any_world_gives_its_map_and_starts(world, separator, encoding):
+    lines = as_text(world, world.starts).splitlines()
+    separator = separator if "." in "".join(lines) else separator.strip(" ")
+    found = read_map("\r\n".join(map(separator.join, lines)).encode(encoding), "mine.txt", tell=print).world
+    assert (found.map, found.starts) == (world.map, world.starts)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("#####\n#1 A#\n#####", "line 2 has a space that may be a cell"),
+        ("1 A\n# #", "line 1 has a space that may be a cell"),
+        ("1. \n .A", "line 2 does not line up with line 1"),
+        ("1,,.,A\n.,,#,.", "column 2 is all blank"),
+        ("1,,A\n,#,\n,,", "line 3 is all blank"),
+        ("1,..,A\n.,#.,.", "line 1 has '..' in one cell"),
+        ("demo\tstep\tagent\trow\tcol\n1\t0\t1\t0\t0", "a table of demos, not a map"),
+        (SCEN, "a .scen file, not a map"),
+    ],
+)
+def test_a_picture_in_which_cells_could_vanish_is_refused(text, message):
+    with pytest.raises(ml.LabError, match=f"mine.map: .*{message}"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("\t2\t1\t0\t0\t", "\t2\tone\t0\t0\t", "line 2 is .* it needs bucket"),
+        ("\t3.0", "", "line 2 is .* it needs bucket"),
+        ("\t2\t1\t0\t0\t", "\t3\t0\t0\t0\t", r"line 2 \(start x 3, y 0.*is a wall"),
+        ("\t1\t0\t0\t1\t", "\t2\t1\t0\t1\t", "line 3 .*both start on"),
+    ],
+)
+def test_a_bad_scen_line_is_blamed_on_the_scen(old, new, message, tmp_path):
+    (tmp_path / "mine.map").write_text(MAP)
+    (tmp_path / "trips.scen").write_text(SCEN.replace(old, new))
+    with pytest.raises(ml.LabError, match=f"^trips.scen: {message}"):
+        ml.load_map(tmp_path / "mine.map", tmp_path / "trips.scen")
+
+
+@pytest.mark.parametrize(
+    ("text", "scen", "agents", "said"),
+    [
+        (MAP, None, None, "the lab placed 2 agents"),
+        (MAP, SCEN, 1, "first 1 of its 2 agents. It was made for my map.map"),
+        (MAP.replace("@", "x"), None, None, "Read 'x' as wall"),
+        ("1.A", None, 3, "draws 1 agent"),
+        ("1.3", None, None, "start 3 is agent 2"),
+        ("1.##\n..A#", SCEN, None, "give way"),
+        ("\n".join(["." * 64] * 64), None, None, "coupling is set to independent"),
+    ],
+    ids=range(7),
+)
+def test_what_a_map_leaves_to_the_lab_is_said(text, scen, agents, said):
+    with pytest.warns(ml.LabWarning, match=said):
+        read_map(text.encode(), "mine.map", scen and scen.encode(), agents)

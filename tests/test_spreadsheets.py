@@ -14,7 +14,7 @@ CLEAN = demos_csv(GW1).replace("\r\n", "\n")
 
 
 def read(text, scenario=GW1):
-    return tuple(read_demos(scenario, text.encode(), "log.csv"))
+    return tuple(read_demos(scenario, text.encode(), "log.csv", tell=print))
 
 
 def by_row(change, text=CLEAN, separator=","):

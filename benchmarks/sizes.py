@@ -3,17 +3,19 @@
 import multiprocessing
 import resource
 import sys
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import mairl_lab as ml
 from mairl_lab.core import budget
 from mairl_lab.kinds import kind_of
 
-from .common import crossing, drawn, duration, table, with_lone_experts
+from .common import crossing, drawn, duration, table, timed, with_lone_experts
 
 # The large cases would take minutes to converge, and their memory peaks in the first pass.
 FEW = {"iterations": 2}
@@ -21,7 +23,9 @@ FEW = {"iterations": 2}
 
 def main() -> None:
     header = ("Case", "States", "Iterations", "Time", "Longest wait to stop", "Peak memory", "Estimate")
-    table(header, (_in_a_new_process(*case) for case in _cases()))
+    table(header, (_fit_row(*case) for case in _cases()))
+    with tempfile.TemporaryDirectory() as folder:
+        table(("Work", "Time", "Peak memory", "Estimate"), _file_rows(Path(folder)))
 
 
 def _cases() -> Iterator[tuple[str, Any]]:
@@ -50,11 +54,21 @@ def _largest(settings: dict[str, Any], **rules: Any) -> Any:
     return drawn(scenario, 4)
 
 
-def _in_a_new_process(name: str, scenario: Any) -> tuple[object, ...]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        iterations, seconds, wait, peak = pool.submit(_measured, scenario).result()
+def _in_a_new_process(work: Callable[..., Any], *arguments: Any) -> Any:
+    """Forked from a small server. A process spawned from this one would begin with this one's peak memory."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _fit_row(name: str, scenario: Any) -> tuple[object, ...]:
+    iterations, seconds, wait, peak = _in_a_new_process(_measured, scenario)
     cost, side = kind_of(scenario).cost(scenario), scenario.world.shape[0]
-    name += f": {side} × {side}" * name.startswith("The largest")
+    if name.startswith("The largest"):
+        name += f": {side} × {side}"
     sizes = map(budget.size_text, (peak, cost.bytes))
     return name, f"{cost.states:,}", iterations, duration(seconds), duration(wait), *sizes
 
@@ -75,5 +89,32 @@ def _measured(scenario: Any) -> tuple[int, float, float, float]:
     run.job.raise_error()
     result = run.frames[-1].snapshot
     result._repr_svg_()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return result.iteration, stops[-1] - stops[0], max(b - a for a, b in pairwise(stops)), peak
+    return result.iteration, stops[-1] - stops[0], max(b - a for a, b in pairwise(stops)), _peak_bytes()
+
+
+def _file_rows(folder: Path) -> Iterator[tuple[object, ...]]:
+    """Files near the limit on size, of eight agents on 64 × 64, and a count that is past the limit on steps."""
+    empty = crossing(64, 8).with_settings(coupling="independent", **FEW)
+    generated = with_lone_experts(empty, 1740)
+    ml.save(generated, folder / "demos.json")
+    ml.save_demos(generated, folder / "demos.csv")
+    for path in (folder / "demos.json", folder / "demos.csv"):
+        steps, seconds, peak, estimate = _in_a_new_process(_opened, empty, path)
+        work = f"Open {budget.size_text(path.stat().st_size)} of {path.suffix[1:].upper()}: {steps:,} steps"
+        yield work, duration(seconds), budget.size_text(peak), budget.size_text(estimate)
+    yield "Refuse to generate 10,000 such demos", duration(timed(lambda: _refused(empty, 10_000))[0]), "", ""
+
+
+def _opened(empty: Any, path: Path) -> tuple[int, float, float, float]:
+    """The time is for reading. The peak is also for a fit afterwards."""
+    seconds, scenario = timed(lambda: ml.load(path) if path.suffix == ".json" else ml.load_demos(empty, path))
+    peak = _measured(scenario)[-1]
+    return sum(demo.length for demo in scenario.demos), seconds, peak, budget.estimate(scenario).bytes
+
+
+def _refused(scenario: Any, count: int) -> None:
+    try:
+        with_lone_experts(scenario, count)
+    except ml.LabError:
+        return
+    raise AssertionError(f"{count} demos were meant to pass the limit")

@@ -111,7 +111,7 @@ def _pieces(scenario: AnyScenario) -> Iterator[str]:
     defaults = {field.name: field.default for field in msgspec.structs.fields(scenario) if field.name != "name"}
     yield f'{{\n "format": {FORMAT}'
     for key, part in parts.items():
-        if key in defaults and part == defaults[key]:
+        if key in defaults and (part is defaults[key] or part == ()):
             continue
         yield f',\n "{key}": '
         if key == "demos":

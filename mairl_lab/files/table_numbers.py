@@ -45,6 +45,8 @@ _CLOCK = re.compile(r"(?:(\d+[./-]\w+[./-]\d+),? +)?(\d{1,4}(?::[0-5]\d){1,2})([
 _DECIMAL = {".": Form.POINT, ",": Form.COMMA}
 _DOUBTFUL = {".": Form.POINT_IN_DOUBT, ",": Form.COMMA_IN_DOUBT}
 _OTHER_MARK = {".": ",", ",": "."}
+# Past this, a number's square would overflow.
+LARGEST = 1e150
 # Half the turn of a clock with no date: 12 hours in seconds, or for "23:59" in minutes.
 HALF_A_TURN = {Form.CLOCK: 12 * 3600, Form.SHORT_CLOCK: 12 * 60}
 
@@ -146,7 +148,7 @@ def _number(cell: str) -> Reading | None:
     if found := _PLAIN.fullmatch(written):
         value, mark = float(written.replace(",", ".")), found[1] or found[2]
         forms = _DOUBTFUL if _IN_DOUBT.fullmatch(written) else _DECIMAL
-        return Reading(value, forms.get(mark, Form.WHOLE)) if math.isfinite(value) else None
+        return Reading(value, forms.get(mark, Form.WHOLE)) if abs(value) < LARGEST else None
     if found := _GROUPED.fullmatch(written):
         mark = found[2] or _OTHER_MARK.get(found[1], "")
         return Reading(float(written.replace(found[1], "").replace(",", ".")), _DECIMAL.get(mark, Form.WHOLE))

@@ -91,6 +91,8 @@ def test_a_picture_of_any_world_gives_its_map_and_starts(world, separator, encod
         ("1 A\n# #", "line 1 has a space that may be a cell"),
         ("1. \n .A", "line 2 does not line up with line 1"),
         ("1,,.,A\n.,,#,.", "column 2 is all blank"),
+        ("1\t\t\nA\t\t", "column 2 is all blank"),
+        pytest.param(("." * 500 + "\n") * 500, "limit is 128 × 128", id="large"),
         ("1,,A\n,#,\n,,", "line 3 is all blank"),
         ("1,..,A\n.,#.,.", "line 1 has '..' in one cell"),
         ("demo\tstep\tagent\trow\tcol\n1\t0\t1\t0\t0", "a table of demos, not a map"),

@@ -12,7 +12,7 @@ from .notes import Tell, counted
 STARTS, GOALS = "12345678", "ABCDEFGH"
 SEPARATORS = "\t,;|"
 # Room for a margin, and for quotes and spaces round every cell.
-LONGEST_LINE = 20 * MAX_SIDE
+MAX_CHARACTERS = 7 * MAX_SIDE**2
 
 Lines = Sequence[tuple[int, str]]
 """Lines of a file, each with its number."""
@@ -50,22 +50,23 @@ def read_picture(lines: Lines, tell: Tell) -> tuple[tuple[str, ...], list[Agent]
 
 def _marks(lines: Lines, tell: Tell) -> Lines:
     """Each row of the picture as one mark for each cell."""
-    for number, line in lines:
-        if len(line) > LONGEST_LINE:
-            raise LabError(f"line {number} is too long: the limit is {MAX_SIDE} × {MAX_SIDE} cells; crop the map")
-    # An editor may leave tabs at the ends of lines, so only what stands between two marks shows a separator.
-    separator = next((each for each in SEPARATORS if any(each in line.strip() for _, line in lines)), None)
-    if separator:
-        return _from_cells(
-            [(number, line) for number, line in lines if line.strip() or separator in line], separator, tell
-        )
+    if sum(len(line) for _, line in lines) > MAX_CHARACTERS:
+        raise LabError(f"it is too long for a map, whose limit is {MAX_SIDE} × {MAX_SIDE} cells; crop it")
+    # An editor may leave tabs at the ends of lines. Where floor is typed, only those between marks separate cells.
+    telling = [line.strip() for _, line in lines] if _has_dots(lines) else [line for _, line in lines]
+    if separator := next((each for each in SEPARATORS if any(each in line for line in telling)), None):
+        return _from_cells([(n, line) for n, line in lines if line.strip() or separator in line], separator, tell)
     return _without_spacing([(number, line.rstrip()) for number, line in lines if line.strip()])
+
+
+def _has_dots(lines: Lines) -> bool:
+    return any(FLOOR in line for _, line in lines)
 
 
 def _without_spacing(lines: Lines) -> Lines:
     """Spaces may indent a picture and spread it out evenly. Anywhere else, one might stand for a cell."""
     columns = [[c for c, mark in enumerate(line) if not mark.isspace()] for _, line in lines]
-    has_dots = any(FLOOR in line for _, line in lines)
+    has_dots = _has_dots(lines)
     for (number, _), own in zip(lines, columns, strict=True):
         gaps = {after - before for before, after in pairwise(own)}
         lined_up = all(one == other for one, other in zip(own, columns[0], strict=False))
@@ -85,20 +86,22 @@ def _from_cells(lines: Lines, separator: str, tell: Tell) -> Lines:
         for number, line in lines
     }
     filled_lines = [number for number, row in cells.items() if any(row)]
-    filled_columns = sorted({c for row in cells.values() for c, cell in enumerate(row) if cell})
+    filled_columns = {c for row in cells.values() for c, cell in enumerate(row) if cell}
     if not filled_lines:
         return []
-    left, right = filled_columns[0], filled_columns[-1] + 1
+    left, right = min(filled_columns), max(filled_columns) + 1
     inner = {number: row[left:right] for number, row in cells.items() if filled_lines[0] <= number <= filled_lines[-1]}
     blanks = sum(row.count("") for row in inner.values())
-    if not any(FLOOR in cell for row in inner.values() for cell in row) or any(
+    gaps_in_filled_columns = (
         not cell for number in filled_lines for c, cell in enumerate(inner[number], left) if c in filled_columns
-    ):
+    )
+    blank_is_floor = not _has_dots(lines) or any(gaps_in_filled_columns)
+    if blank_is_floor:
         margin_lines = [f"line {number}" for number in cells if number not in inner]
         margin_columns = [c for c in range(max(map(len, cells.values()))) if not left <= c < right]
         doubtful = margin_lines + [f"column {c + 1}" for c in margin_columns]
     else:
-        doubtful = [f"line {number}" for number in inner if number not in filled_lines]
+        doubtful = [f"line {number}" for number in inner if not any(inner[number])]
         doubtful += [f"column {c + 1}" for c in range(left, right) if c not in filled_columns]
     if doubtful:
         raise LabError(f"{doubtful[0]} is all blank, and may or may not be floor; type . in it, or remove it")

@@ -93,7 +93,7 @@ def _measured(scenario: Any) -> tuple[int, float, float, float]:
 
 
 def _file_rows(folder: Path) -> Iterator[tuple[object, ...]]:
-    """Demos of eight agents on 64 × 64 whose CSV is near the limit on size, and a count that is past the limit on steps."""
+    """Eight agents on 64 × 64: demos whose CSV is near the limit on size, and a count past the limit on steps."""
     empty = crossing(64, 8).with_settings(coupling="independent", **FEW)
     generated = with_lone_experts(empty, 1740)
     ml.save(generated, folder / "demos.json")

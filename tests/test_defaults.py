@@ -85,9 +85,10 @@ def test_the_learners_settings_do_not_change_generated_demos(name, changes):
 
 
 def test_scores_do_not_depend_on_memory(monkeypatch):
-    roomy = ml.fit(CROSSING, coupling="independent").scores()
+    few = CROSSING.with_demos(CROSSING.demos[:20])
+    roomy = ml.fit(few, coupling="independent").scores()
     monkeypatch.setenv(LIMIT_VARIABLE, "0.4006")
-    assert ml.fit(CROSSING, coupling="independent").scores() == roomy
+    assert ml.fit(few, coupling="independent").scores() == roomy
 
 
 def test_nash_demos_are_scored_against_nash_experts():

@@ -68,7 +68,7 @@ def why_impossible(world: World, demo: Demo) -> str | None:
     if fault := placement_fault(world, demo.cells[0]):
         return f"step 0: {fault}"
     for number, step in enumerate(demo.steps()):
-        if fault := _step_fault(world, *step):
+        if fault := step_fault(world, *step):
             return f"step {number}: {fault}"
     return None
 
@@ -85,7 +85,8 @@ def placement_fault(world: World, cells: Cells) -> str | None:
 
 
 @lru_cache(maxsize=2**14)
-def _step_fault(world: World, cells: Cells, actions: Actions, after: Cells) -> str | None:
+def step_fault(world: World, cells: Cells, actions: Actions, after: Cells) -> str | None:
+    """Why the world cannot produce this one step, if it cannot."""
     if world.is_over(cells):
         arrived = next(n for n, cell in enumerate(cells) if cell == world.goals[n])
         return f"agent {arrived + 1} has arrived and the episode is over, yet the demo goes on"

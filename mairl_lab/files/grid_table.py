@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Flags, Floats
-from ..core.demos import Demo, _step_fault, action_chances, explanations, placement_fault, why_impossible
+from ..core.demos import Demo, action_chances, explanations, placement_fault, step_fault, why_impossible
 from ..core.errors import LabError
 from ..core.rules import UNKNOWN, Actions, moves
 from ..core.world import Cell, Cells, World
@@ -138,7 +138,7 @@ def _at_its_row(world: World, demo: Demo, by_agent: Sequence[AgentRows]) -> LabE
     """The first fault of an impossible demo, at the row of the agent whose own move is wrong, if there is one."""
     if fault := placement_fault(world, demo.cells[0]):
         return by_agent[0].error(0, fault)
-    t, fault = next((t, fault) for t, step in enumerate(demo.steps()) if (fault := _step_fault(world, *step)))
+    t, fault = next((t, fault) for t, step in enumerate(demo.steps()) if (fault := step_fault(world, *step)))
     cells, actions, after = demo.cells[t], demo.actions[t], demo.cells[t + 1]
     wrong = (
         n

@@ -1,5 +1,6 @@
 """The lesson file: TOML, with steps whose conditions are tested on the live result. Nothing in it is run."""
 
+import json
 import operator
 import re
 import tomllib
@@ -122,7 +123,7 @@ def loads(data: bytes, file_name: str = "the lesson") -> Lesson:
     if len(data) > MAX_LESSON_BYTES:
         raise LabError(f"{file_name} is over the limit of {MAX_LESSON_BYTES // 10**6} MB for a lesson")
     try:
-        source = data.decode("utf-8-sig")
+        source = data.decode(json.detect_encoding(data))
         return msgspec.convert({**tomllib.loads(source), "source": source}, Lesson)
     except UnicodeError:
         raise LabError(f"{file_name}: not UTF-8 text; save it as UTF-8") from None

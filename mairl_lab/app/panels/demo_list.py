@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ...files.notes import counted
 from ...learn import network
 from ...pictures import html, svg
 from ..state import roster
@@ -51,7 +52,7 @@ class DemoList:
             count - len(scenario.used_demos) - aside,
             sum(map(scenario.is_unfinished, scenario.used_demos)),
         )
-        parts = [_counted(len(scenario.used_demos), "demo") if count else "No demos yet"]
+        parts = [counted(len(scenario.used_demos), "demo") if count else "No demos yet"]
         parts += [f"{number} {how}" for number, how in ((aside, "set aside"), (left_out, "left out")) if number]
         words = f"<b>{', '.join(parts)}</b>" + (f" ({unfinished} unfinished)" if unfinished else "")
         buttons = ""
@@ -79,7 +80,7 @@ class DemoList:
             about = [f"set aside — {scenario.why_untrue(scenario.world, demo)}"]
         else:
             marks = {"unfinished": scenario.is_unfinished(demo), "generated": demo.generated}
-            about = [_counted(demo.length, "step"), *(mark for mark, applies in marks.items() if applies)]
+            about = [counted(demo.length, "step"), *(mark for mark, applies in marks.items() if applies)]
         name, look = (
             f"{index + 1}. {', '.join(about)}",
             "ml-name ml-on" if demo is self._session.desk.picked else "ml-name",
@@ -96,7 +97,3 @@ class DemoList:
             cells.append(html.button(*use, "leave out", which, "ml-use"))
         cells.append(html.button("×", f"Delete demo {index + 1}", "delete", which))
         return svg.element("li", "".join(cells), class_="ml-left-out" if demo.left_out else "")
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'' if count == 1 else 's'}"

@@ -194,5 +194,8 @@ def _watch(panel: Panel, session: Session) -> None:
 def _cost(session: Session) -> str:
     words, over = status.cost_line(session.workspace.scenario)
     return svg.element(
-        "span", escape(words), class_="ml-over" * over, title="The size of the table to plan on, and its memory"
+        "span",
+        escape(words),
+        class_="ml-over" * over,
+        title="The placements that an agent plans over, and the memory that the whole lab then needs",
     )

@@ -40,9 +40,9 @@ class Autosaving:
         return self._writing.busy
 
     def follow(self, work: Work, surroundings: Surroundings) -> None:
-        if self._last and self._last[0].copy != work.copy:
-            self._leave(*self._last)
-        self._last = (work, surroundings)
+        before, self._last = self._last, (work, surroundings)
+        if before and before[0].copy != work.copy:
+            self._leave(*before)
         self._writing.want(self._last, lambda: _written(work, surroundings))
         self._queue(self._writing.value)
 
@@ -53,9 +53,10 @@ class Autosaving:
 
     def _leave(self, work: Work, surroundings: Surroundings) -> None:
         """The last edit before something else is opened must not be skipped."""
-        if not self._writing.fresh:
-            self._queue(_written(work, surroundings))
+        is_written = self._writing.fresh is not None
         self._writing.forget()
+        if work.edited and not is_written:
+            self._queue(_written(work, surroundings))
 
     def _queue(self, saved: Autosave | None) -> None:
         if saved and saved is not self._queued:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ...core import budget
 from ...core.scenario import AnyScenario
 from ...core.world import World
 from ...kinds import kind_of
@@ -77,9 +76,9 @@ def _phase_in_words(fit: Any) -> str:
 def cost_line(scenario: AnyScenario) -> tuple[str, bool]:
     """The world's cost, and whether it is too much."""
     cost = kind_of(scenario).cost(scenario)
-    over = cost.bytes > budget.limit_bytes()
-    tables = budget.size_text(max(cost.bytes - budget.BASE_BYTES, 1e6))
-    return f"About {cost.states:,} states, {tables}{f'. Too large: use {cost.cure}' * over}", over
+    if cost.is_over_limit:
+        return f"{cost.summary}. Too large: use {cost.cure}", True
+    return f"{cost.summary} of memory", False
 
 
 def stranded(world: Any) -> tuple[int, ...]:

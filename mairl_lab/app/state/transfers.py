@@ -39,6 +39,7 @@ def scenario_file(session: "Session") -> Download:
 def demos_file(session: "Session") -> Download:
     scenario = session.workspace.work.whole
     scenario.check_has_demos()
+    spreadsheets.tell_unwritten(scenario, session.tell)
     return Download(f"{_stem(session)}-demos.csv", spreadsheets.demos_csv(scenario))
 
 

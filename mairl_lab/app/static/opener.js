@@ -4,7 +4,7 @@ const PIECE_BYTES = 1e6;
 function render({ model, el }) {
   el.innerHTML = `<button type="button" class="jupyter-button">Open</button><input type="file" multiple hidden>`;
   const [button, input] = el.children;
-  button.title = "Open a scenario, demos as CSV, a map or a lesson. Choose several scenarios to merge their demos.";
+  button.title = "Open a scenario, demos as CSV or .xlsx, a map or a lesson. Choose several scenarios to merge their demos.";
   input.accept = model.get("accept");
   button.addEventListener("click", () => input.click());
   input.addEventListener("change", async () => {

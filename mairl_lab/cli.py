@@ -91,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     room = command("room", _room, "serve the app to other machines, for a class")
     room.add_argument("--port", type=int, default=argparse.SUPPRESS, help="(default: 8866, or the next free one)")
     room.add_argument("--host", default="0.0.0.0", help="the address to listen on (default: all of this machine's)")
-    room.add_argument("--seats", type=int, default=35, help="the most pages open at once (default: 35)")
+    room.add_argument("--seats", type=int, default=35, help="the most browsers seated at once (default: 35)")
     room.add_argument("--idle-minutes", type=float, default=45, help="close pages left this long (default: 45)")
     return parser
 

@@ -104,6 +104,25 @@ def test_a_student_may_keep_their_own_board_and_is_told_that_the_numbers_are_its
     assert f"On your own board: The two middle cells get −{-result.agents[0].cells[2, 2]:.2f}" in _strip(session.guide)
 
 
+def test_a_result_on_the_students_own_board_is_not_compared_with_the_lessons():
+    session = at_step("4-luck", 0)
+    session.do(lambda: session.workspace.set_demos(session.workspace.scenario.demos[:10]))
+    session.do(session.guide.keep_own_board)
+    learned(session)
+    session.do(session.guide.go_on)
+    done_for_me(session)
+    assert session.guide._fact("pinned.error") == played_through("4-luck")[0][1].error[-1]
+
+
+def test_what_if_does_not_pass_an_old_result_off_as_one_for_new_settings():
+    session = at_step("3-schedules", 1)
+    session.do(lambda: session.learning.set_what_if(True))
+    session.do(lambda: session.workspace.set_settings(schedule="parallel"))
+    settle(session)
+    assert session.guide.outcome is None
+    assert done_for_me(session) == (True, played_through("3-schedules")[1][0])
+
+
 def test_a_step_compares_with_its_own_earlier_result_after_reset_and_after_another_pin():
     session = at_step("3-schedules", 0)
     done_for_me(session)

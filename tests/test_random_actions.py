@@ -157,7 +157,7 @@ def random_action(session, rng, register):
             lambda: workspace.replace_demo(index),
         ]
     if session.guide.step:
-        actions += [slip_and_learn] * 10
+        actions += [session.guide.keep_own_board, *[slip_and_learn] * 10]
     if on_grid:
         actions += [
             lambda: workspace.set_world(edits.resize(workspace.world, rng.randint(1, 4), rng.randint(1, 4))),
@@ -240,6 +240,7 @@ def test_random_actions_raise_nothing_and_lose_nothing(seed, caplog):
     assert (again.workspace.scenario, again.hidden) == (workspace.work.whole, session.hidden)
     assert again.guide.bookmark == guide.bookmark
     if guide.step:
+        again.do(again.guide.start_again)
         assert done_for_me(again).held
         check_lesson(again)
     assert not [record.exc_text or record for record in caplog.records if record.exc_info]

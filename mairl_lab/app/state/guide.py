@@ -88,9 +88,9 @@ class Guide:
     def has_lost_its_result(self) -> bool:
         """Whether the task builds on a result that has been reset or replaced."""
         plan, run = self.plan, self.session.learning.run
-        if not plan or not plan.builds_on_result or self.own_board:
+        if not plan or not plan.builds_on_result or not plan.start.learned_on or self.own_board:
             return False
-        return not run or run.scenario.world != plan.start.learned_on.world  # type: ignore[union-attr]
+        return not run or run.scenario.world != plan.start.learned_on.world
 
     def begin(self, lesson: Lesson) -> None:
         self._take_up(lesson, 0)
@@ -131,8 +131,8 @@ class Guide:
         if not (plan := self.plan):
             return
         start = plan.start
-        self.own_board, self._once_learned = False, []
-        self.outcome = self.outcome if self.outcome and self.outcome.held else None
+        self._leave_own_board()
+        self.outcome, self._once_learned = None, []
         self.session.workspace.open(start.learned_on or start.scenario)
         self._show(start.mode, start.view)
         if start.learned_on:
@@ -150,11 +150,8 @@ class Guide:
     def do_it(self) -> None:
         if not (step := self.step):
             return
-        if (
-            self.plan
-            and not self.own_board
-            and (self.differences or self.has_lost_its_result or self._tried_and_failed)
-        ):
+        is_astray = self.differences or self.has_lost_its_result or self._tried_and_failed
+        if is_astray and not self.own_board:
             self.start_again()
         if self._once_learned or (self.plan and self.plan.builds_on_result and not self.session.learning.result):
             self._when_learned(lambda: self._perform(step.do))
@@ -199,6 +196,11 @@ class Guide:
             return False
         scenario = self.session.workspace.scenario
         return scenario != self.plan.end.scenario and scenario != self._held_on
+
+    def _leave_own_board(self) -> None:
+        """What was learned there is nothing for the lesson's own boards to be compared with."""
+        if self.own_board:
+            self.own_board, self._pinned = False, None
 
     def _take_up(self, lesson: Lesson, index: int) -> None:
         self.end()
@@ -259,7 +261,7 @@ class Guide:
             session.comparing.pin()
             self._pinned = learning.result
         if opens_a_board(actions):
-            self.own_board = False
+            self._leave_own_board()
             workspace.open(scenario)
             learning.tick(0.0)
         if actions.what_if is not None:

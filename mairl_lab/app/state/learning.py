@@ -100,7 +100,10 @@ class Learning:
     @property
     def result(self) -> "Snapshot | None":
         """`snapshot`, once the run is over and if it matches the board."""
-        return self.snapshot if self.run and self.run.at_end and (self.what_if or not self.outdated) else None
+        if not self.run or not self.run.at_end:
+            return None
+        same_learner = self.run.scenario.settings == self.workspace.scenario.settings
+        return self.snapshot if (same_learner if self.what_if else not self.outdated) else None
 
     @property
     def cautions(self) -> list[str]:

@@ -57,6 +57,7 @@ def test_why_another_agent_changes_the_problem():
     agreements = [np.mean([agent.agreement for agent in fit.agents]) for fit in (joint, alone)]
     lost = [fit.scores()["return_lost"] for fit in (joint, alone)]
     says("2-others", 1, *agreements, *lost, 5 * 5, (5 * 5) ** 2)
+    assert alone.error[-1] < joint.error[-1]
     assert 0 < agreements[0] - agreements[1] < 0.05 and lost[1] > 10 * lost[0] and bumps(alone) > 5 * bumps(joint)
 
     door = ml.load("door")
@@ -98,9 +99,11 @@ def test_luck():
     assert one.demos[0].cells[1][1] == (1, 2) and fit.error[-1] > many[-1]
     assert (owner, place) == ("agent 2", "[2, 1] [2, 2]") and weight < 0  # where it stands once it has been stopped
 
-    calm = ml.fit(one, l2="auto", solver="likelihood")
-    says("4-luck", 2, max(abs(row[-1]) for row in calm.weight_rows()), 0)
-    assert calm.status == "converged" and ml.Settings().solver == "likelihood"
+    calm = ml.fit(one, solver="likelihood")
+    says("4-luck", 2, np.mean([agent.agreement for agent in calm.agents]), calm.error[-1])
+    assert calm.status == "converged" and calm.error[-1] > fit.error[-1] and ml.Settings().solver == "likelihood"
+    chasing = ml.fit(one, iterations=40)
+    assert min(row[-1] for row in chasing.weight_rows()) < 1.5 * weight
 
 
 def test_many_rewards_one_behaviour():

@@ -139,10 +139,12 @@ def test_a_slip_keeps_the_task_on_view_and_can_be_corrected():
     press(session, "ArrowUp", "ArrowUp", *["ArrowRight"] * 5, "ArrowDown", "ArrowDown")
     learned(session)
     assert not session.guide.outcome.held and session.guide.step.task in _strip(session.guide)
+    assert "Compare the demos with the task" in _strip(session.guide)
     session.do(lambda: session.workspace.set_demos(()))
     press(session, *["ArrowRight"] * 5)
     learned(session)
     assert session.guide.outcome == (True, played_through("1-rewards")[2][0])
+    assert last_autosave(session).edited
 
 
 def test_a_step_that_builds_on_a_result_says_so_after_reset_and_begins_again_by_itself():

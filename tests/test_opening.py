@@ -1,6 +1,7 @@
 """The app's Open button, and merging several people's files."""
 
 import io
+import re
 
 import openpyxl
 import pytest
@@ -93,5 +94,30 @@ def test_a_merge_says_whose_settings_it_keeps_and_ignores_the_order_of_obstacles
     one, other = (ml.Floor((10, 10), [ml.Walker((1, 5), (9, 5), 0.6)], order) for order in (solids, solids[::-1]))
     track = ml.Track([ml.stroke_to_path(one, 0, [(1, 5), (9, 5)])])
     mine, yours = ml.FloorScenario(one, [track], name="Mine"), ml.FloorScenario(other, [track], name="Yours")
-    with pytest.warns(ml.LabWarning, match="settings and the truth are those of Mine, and differ in Yours"):
+    with pytest.warns(ml.LabWarning) as caught:
         assert ml.merge([mine, yours.with_settings(seed=3)]) == mine.with_demos([track, track])
+    assert "settings and the truth are those of Mine, and differ in Yours" in str(caught[-1].message)
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"a.csv": "student,demo,step,row,col\nAnn,1,0,2,0\nBo,1,0,2,0"}, "'student' is not read"),
+        ({"a.csv": "step,row1,col1,row2,col2\n0,2,0,2,2"}, "columns for each agent, such as row1"),
+        ({"a.txt": "My maze\n1.A"}, "line 1 holds 'M'.*no title"),
+        ({"a.txt": "0 0 1\n0 1 0"}, "line 1 holds '0'; use . for floor"),
+        ({"a.csv": "1,,,A\n,#,,\n2,,,B"}, "Read 7 blank cells as floor"),
+        ({"a.csv": "demo,step,row,col,learner\n1,0,2,0,1\n1,1,2,1,1"}, "learner 1 is Learner 2 on the screen"),
+    ],
+)
+def test_the_message_names_the_real_cause(files, words):
+    session = Session(ml.load("puddles"))
+    session.do(lambda: opening.open_files(session, {name: text.encode() for name, text in files.items()}))
+    assert re.search(words, session.banner.words)
+
+
+def test_a_file_that_is_merged_twice_is_pointed_out():
+    own, said = ml.load("gw1"), []
+    own = own.with_demos(demo.replace(generated=False) for demo in own.demos)
+    ml.merge([own, own], names=["a.json", "a (1).json"], tell=said.append)
+    assert said == ["The recorded demos of a (1).json are also in an earlier file, and count twice."]

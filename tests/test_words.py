@@ -31,6 +31,21 @@ def test_stale_names_what_has_changed(edit, words):
     assert session.checking.status == f"Held-out demos: stale, since {words}."
 
 
+def test_after_a_wall_what_if_is_offered_and_keeps_each_learners_count_of_demos():
+    session = opened("hidden-shares")
+    learned(session)
+    stroke(session, (3, 1))
+    assert session.status.endswith("Press Learn, or tick What if.")
+    session.do(lambda: session.learning.set_what_if(True))
+    settle(session)
+    assert [view.caption for view in session.sheet.maps] == ["1 demo", "2 demos", "3 demos", "4 demos"]
+    assert "the same constraints" in session.status
+
+
+def test_the_first_sweep_asks_for_no_more_demos_than_there_are():
+    assert (opened("crossing").comparing.values, opened("hidden-shares").comparing.values) == ("5, 20, 50", "1, 4, 10")
+
+
 def test_a_painted_truth_asks_for_generate_and_leaves_the_maps_fresh():
     session = opened("puddles")
     learned(session)

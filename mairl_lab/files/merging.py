@@ -45,12 +45,20 @@ def merge(
     merged, first = scenarios[0].with_demos(demos), scenarios[0]
     if repeats:
         tell(f"Generated demos that several files hold are kept once: {repeats:,} copies were left out.")
+    if copies := _copies(scenarios, names):
+        tell(f"The recorded demos of {listed(copies)} are also in an earlier file, and count twice.")
     if idle:
         tell(f"No demo to learn from came from {listed(idle)}{', so that makes no learner' if as_learners else ''}.")
     others = zip(names, scenarios, strict=True)
     if unlike := [name for name, other in others if (other.settings, other.truth) != (first.settings, first.truth)]:
         tell(f"The settings and the truth are those of {names[0]}, and differ in {listed(unlike)}.")
     return merged
+
+
+def _copies(scenarios: Sequence[AnyScenario], names: Sequence[str]) -> list[str]:
+    """Two students may well draw the same, so these are pointed out and not dropped."""
+    recorded = [tuple(demo for demo in scenario.used_demos if not demo.generated) for scenario in scenarios]
+    return [name for n, name in enumerate(names) if recorded[n] and recorded[n] in recorded[:n]]
 
 
 def _learner(demo: Any, number: int, file_gives: bool) -> int | None:

@@ -77,7 +77,7 @@ def read_table(header: Header, rows: NumberedRows, world: Any, kind: ModuleType,
         steps=steps[order],
         places=places[order],
         actions=labels["action"].codes[order],
-        learners=_learners(labels["learner"], numbers)[order],
+        learners=_learners(labels["learner"], numbers, tell)[order],
         demo_names=[name or "1" for name in demo_names],
         action_names=labels["action"].names,
         counts_steps=not timed,
@@ -192,11 +192,13 @@ def _by_their_starts(beginnings: Sequence[Floats], world: Any, kind: Any) -> lis
     return agents if len(set(agents)) == len(beginnings) else None
 
 
-def _learners(column: LabelColumn, numbers: Ints) -> Ints:
+def _learners(column: LabelColumn, numbers: Ints, tell: Tell) -> Ints:
     for name in column.names:
         if name and not _WHOLE.fullmatch(name):
             row = numbers[column.first_index(name)]
             raise LabError(f"row {row}: learner must be a whole number, not {name[:30]!r}; the first is written 0")
+    if "1" in column.names and "0" not in column.names:
+        tell("In a file, learners count from 0, so learner 1 is Learner 2 on the screen.")
     return np.array([int(name or NO_LEARNER) for name in column.names])[column.codes]
 
 
@@ -205,4 +207,6 @@ def _check_no_repeats(table: Table, header: Header) -> None:
     if repeated.any():
         one, other = table.numbers[repeated.argmax() :][:2]
         cure = "keep one" if "demo" in header.columns else "keep one, or add a column demo"
+        if unread := header.unread:
+            cure = f"{unread[0]!r} is not read, so if that tells them apart, make it part of each demo's name"
         raise LabError(f"rows {one} and {other} are the same demo, {header.title('step').name} and agent; {cure}")

@@ -50,6 +50,12 @@ class Header(NamedTuple):
     def title(self, column: str) -> Title:
         return self.titles[self.columns[column]]
 
+    @property
+    def unread(self) -> list[str]:
+        """The titles of the other columns."""
+        read = self.columns.values()
+        return [title.written for at, title in enumerate(self.titles) if title.written and at not in read]
+
     def has(self, columns: Sequence[str]) -> bool:
         return all(column in self.columns for column in columns)
 
@@ -69,9 +75,8 @@ class Header(NamedTuple):
         names = {column: self.title(column) for column in self.columns}
         if renamed := [f"{title.written!r} as {column}" for column, title in names.items() if title.name != column]:
             tell(f"Read {listed(renamed)}.")
-        unread = [title for at, title in enumerate(self.titles) if title.written and at not in self.columns.values()]
-        if unread:
-            tell(f"Ignored {counted(len(unread), 'column')}: {listed([repr(title.written) for title in unread])}.")
+        if unread := self.unread:
+            tell(f"Ignored {counted(len(unread), 'column')}: {listed(list(map(repr, unread)))}.")
         if self.has(FLOOR_PLACES) and (unit := self.title("x").unit or self.title("y").unit):
             tell(f"Took the floor's unit to be {unit[:20]!r}, like the table's: nothing was rescaled.")
 
@@ -100,10 +105,18 @@ def why_no_header(best: Header, places: tuple[str, str]) -> str:
         )
     if places == FLOOR_PLACES and best.has(GRID_PLACES):
         return "row and col are for a grid, and this world is a floor; open the grid first, or name the columns x and y"
+    if numbered := [title.written for title in best.titles if re.fullmatch(rf"{places[0]}\d+", title.name)]:
+        return (
+            f"the header has columns for each agent, such as {numbered[0]}; give each agent a row of its own, "
+            f"under demo,step,agent,{','.join(places)}"
+        )
     if len(best.columns) > 1:
         missing = [place for place in places if place not in best.columns]
         return f"the header in row {best.row} has no column {' or '.join(missing)}; it needs {' and '.join(places)}"
-    return f"found no header in the first {HEADER_WITHIN} rows; add one such as demo,step,agent,{','.join(places)}"
+    return (
+        f"found no header in the first {HEADER_WITHIN} rows; add one such as demo,step,agent,{','.join(places)}. "
+        "If this is a map, save it as text, with a name that ends in .txt"
+    )
 
 
 def _columns(titles: Sequence[Title]) -> dict[str, int]:

@@ -10,6 +10,7 @@ from ..core.world import FLOOR, MAX_SIDE, WALL, Agent, Cell, check_size
 from .notes import Tell, counted
 
 STARTS, GOALS = "12345678", "ABCDEFGH"
+MARKS = FLOOR + WALL + STARTS + GOALS + "S"
 SEPARATORS = "\t,;|"
 # Room for a margin, and for quotes and spaces round every cell.
 MAX_CHARACTERS = 7 * MAX_SIDE**2
@@ -28,9 +29,7 @@ def read_picture(lines: Lines, tell: Tell) -> tuple[tuple[str, ...], list[Agent]
     found: dict[str, Cell] = {}
     for r, (number, row) in enumerate(rows):
         if strange := [mark for mark in row if mark not in FLOOR + WALL + starts + goals]:
-            raise LabError(
-                f"line {number} holds {strange[0]!r}; use . for floor, # for wall, 1 to 8 and A to H for agents"
-            )
+            raise _strange_mark(number, strange[0])
         if len(row) != len(rows[0][1]):
             raise LabError(f"line {number} has {len(row)} cells, but line {rows[0][0]} has {len(rows[0][1])}")
         for c, mark in enumerate(row):
@@ -46,6 +45,18 @@ def read_picture(lines: Lines, tell: Tell) -> tuple[tuple[str, ...], list[Agent]
             break
     agents = [Agent(found[start], found.get(goal)) for start, goal in used]
     return tuple(re.sub(f"[^{WALL}]", FLOOR, row) for _, row in rows), agents
+
+
+def is_a_picture(text: str) -> bool:
+    """Whether a spreadsheet's cells hold a mark each, with a wall or a goal among them."""
+    cells = [cell.strip(' "').upper() for cell in re.split(f"[{re.escape(SEPARATORS)}\r\n]", text)]
+    return set(cells) <= {"", *MARKS} and not set(cells).isdisjoint(WALL + GOALS)
+
+
+def _strange_mark(line: int, mark: str) -> LabError:
+    return LabError(
+        f"line {line} holds {mark!r}; use . for floor, # for wall, 1 to 8 and A to H for agents, and no title or notes"
+    )
 
 
 def _marks(lines: Lines, tell: Tell) -> Lines:
@@ -65,6 +76,9 @@ def _has_dots(lines: Lines) -> bool:
 
 def _without_spacing(lines: Lines) -> Lines:
     """Spaces may indent a picture and spread it out evenly. Anywhere else, one might stand for a cell."""
+    for number, line in lines:
+        if strange := [mark for mark in "".join(line.split()) if mark.upper() not in MARKS]:
+            raise _strange_mark(number, strange[0].upper())
     columns = [[c for c, mark in enumerate(line) if not mark.isspace()] for _, line in lines]
     has_dots = _has_dots(lines)
     for (number, _), own in zip(lines, columns, strict=True):

@@ -54,10 +54,11 @@ def truth_sheet(fit: "Snapshot") -> Sheet:
     ordinary = [np.where(values == FORBIDDEN_COST, 0, values) for values in true]
     scale = learners.SCALE if constraints else scale_for(scenario, [*learned, *ordinary])
     rewards = () if constraints else getattr(scenario.truth, "rewards", ())
+    named = () if not rewards else tuple(NAMED_WEIGHTS) if len(rewards) > 1 else ("step",)
     maps = []
     for i, values in enumerate(learned):
-        own = fit.agents[i].named if rewards else {}  # type: ignore[attr-defined]
-        real = {name: getattr(rewards[i], name) for name in ("step", "bump", "near")} if rewards else {}
+        own = {name: weight for name, weight in fit.named_weights[i].items() if name in named}
+        real = {name: getattr(rewards[i], name) for name in named}
         maps += [
             map_of(fit, i, "learned", values, scale, weights.caption(own)),
             map_of(fit, i, "true", true[i], scale, weights.caption(real)),
@@ -76,7 +77,7 @@ def truth_sheet(fit: "Snapshot") -> Sheet:
         aside += html.paragraph(
             "Different weights can mean the same behaviour, so the scores compare behaviour.", "ml-quiet"
         )
-    terms = (*(NAMED_WEIGHTS if rewards else ()), *(term for name, (_, term) in SCORES.items() if name in scores))
+    terms = (*named, *(term for name, (_, term) in SCORES.items() if name in scores))
     return Sheet(maps, scale, aside=aside, terms=("ω" if constraints else "reward", *terms))
 
 

@@ -70,7 +70,8 @@ def overlaid(
     if name in _GAPS and max(above_0) > 20 * min(above_0):
         top = math.ceil(math.log10(max(above_0)))
         bottom = max(math.floor(math.log10(min(above_0) / 2)), top - _MOST_DECADES)
-        return Chart(name.capitalize(), series, x_high, 10.0**top, 10.0**bottom, unit, "log scale", log=True)
+        about = "log scale" if min(values) > 0 else "log scale, with 0 on the bottom line"
+        return Chart(name.capitalize(), series, x_high, 10.0**top, 10.0**bottom, unit, about, log=True)
     low, high = round_ends(values) if name in _FITS else (0.0, round_up(max(values), 0.1))
     return Chart(name.capitalize(), series, x_high, high, low, unit)
 
@@ -125,8 +126,9 @@ def sweep_sheet(sweep: "Sweep", unit: str) -> Sheet:
     ]
     aside = html.table(["", "runs", *columns.values()], rows)
     if named := [name for name in measured if name.rpartition("_")[0] in ("step", "bump", "near")]:
-        rows = [[label, *(_spread(trials, name) for name in named)] for label, trials in groups.items()]
-        aside += html.table(["weight and agent", *(name.replace("_", " ") for name in named)], rows)
+        weighed_runs = {label: own for label, own in groups.items() if any(named[0] in trial.measures for trial in own)}
+        rows = [[label, *(_spread(trials, name) for name in named)] for label, trials in weighed_runs.items()]
+        aside += html.table(["weights", *(name.replace("_", " of agent ") for name in named)], rows)
     reasons = {
         trial.measures["reason"]: label for label, own in groups.items() for trial in own if "reason" in trial.measures
     }

@@ -62,7 +62,7 @@ def demo_count(count: int) -> str:
 
 def shown_learners(fit: "ConstraintFit") -> list[tuple[int, str]]:
     """The learners that get a map, each with its caption."""
-    held = hands(fit.scenario)
+    held = hands(fit.learned.scenario)
     return [(v, demo_count(len(held[v])) if v in held else "") for v in fit.network.learners[:MOST_MAPS]]
 
 

@@ -98,7 +98,7 @@ def margin_keys(fit: "RewardFit", options: Options) -> list[tuple[str, str]]:
 def charts(fit: "RewardFit") -> list[Chart]:
     """A changed world has no demos to measure anything by."""
     if not fit.error:
-        return [Chart(f"{title}: no demos here") for title in (ERROR_TITLE, AGREEMENT_TITLE)]
+        return [Chart(f"{title}: none under What if") for title in (ERROR_TITLE, AGREEMENT_TITLE)]
     x_high = round_of_ten(fit.iteration)
     agreements = tuple(
         Series(

@@ -110,6 +110,17 @@ def test_a_page_that_is_slow_to_leave_raises_no_error(app):
     assert not app.errors
 
 
+def test_drawn_routes_survive_a_reload(app):
+    app.preset("Puddles (one agent)")
+    app.press("Record", "Routes")
+    app.drag((2, 0), (2, 5))
+    app.page.wait_for_function("Object.values(localStorage).some(slot => JSON.parse(slot).routes?.length)")
+    app.page.reload()
+    expect(app.banner).to_contain_text("Your work is back")
+    app.press("Record", "Routes")
+    expect(app.hint).to_contain_text("The routes are drawn")
+
+
 def earlier_work(app):
     return app.control("World").locator("option", has_text="Earlier: ")
 

@@ -29,9 +29,11 @@ def test_a_student_draws_records_and_learns(phone):
     expect(phone.button("Learn")).to_be_in_viewport(ratio=1)
     phone.button("Delete all").tap()
     phone.touch((2, 1), (2, 2))
-    for name in ("Record", "Routes"):
-        phone.button(name).tap()
-    expect(phone.hint).to_contain_text("route")
+    phone.button("Record").tap()
+    place = phone.button("Routes").bounding_box()
+    phone.button("Routes").tap()
+    expect(phone.button("Record once")).to_be_visible()
+    assert phone.button("Routes").bounding_box() == place
     phone.touch((4, 0), (0, 0), (0, 4))
     phone.touch((4, 4), (4, 0), (0, 0))
     phone.button("Record once").tap()

@@ -53,7 +53,7 @@ def test_a_full_room_keeps_a_seat_for_its_browser_and_lets_the_queue_in_by_turn_
         expect_world(new_tab, "New tab")
         assert len(room.kernels()) == 1
 
-        seated.page.evaluate("dispatchEvent(new Event('focus'))")
+        seated.click((0, 2))
         expect(seated.page.get_by_role("dialog")).to_contain_text("its seat went to another tab")
         with seated.page.expect_navigation():
             seated.page.get_by_role("dialog").get_by_role("button", name="Reload").click()

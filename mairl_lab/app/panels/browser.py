@@ -7,7 +7,7 @@ from typing import Any
 from ...core.errors import LabError
 from ...files import scenarios
 from ..state import opening, transfers
-from ..state.autosave import read_surroundings
+from ..state.autosave import read_routes, read_surroundings
 from ..state.session import Session
 from .elements import Bridge, Opener
 from .panel import Page
@@ -93,7 +93,7 @@ class Browser:
 
     def _restore(self, saved: dict[str, Any]) -> None:
         session, edited = self._session, saved.get("edited", True)
-        session.workspace.open(scenarios.loads(saved["text"], "the autosave"), edited)
+        session.workspace.open(scenarios.loads(saved["text"], "the autosave"), edited, read_routes(saved.get("routes")))
         if edited:
             session.tell("Your work is back, from this browser's autosave.")
         if saved["event"] == "ready":

@@ -54,7 +54,9 @@ class DemoList:
         )
         parts = [counted(len(scenario.used_demos), "demo") if count else "No demos yet"]
         parts += [f"{number} {how}" for number, how in ((aside, "set aside"), (left_out, "left out")) if number]
-        words = f"<b>{', '.join(parts)}</b>" + (f" ({unfinished} unfinished)" if unfinished else "")
+        words = f"<b>{', '.join(parts)}</b>" + (
+            f"<small>{unfinished} in use {'is' if unfinished == 1 else 'are'} unfinished</small>" if unfinished else ""
+        )
         buttons = ""
         if count > PER_PAGE:
             buttons += html.button("‹", "Newer demos", "turn", self._page - 1, "ml-repeats", self._page > 0)
@@ -80,7 +82,7 @@ class DemoList:
             about = [f"set aside — {scenario.why_untrue(scenario.world, demo)}"]
         else:
             marks = {"unfinished": scenario.is_unfinished(demo), "generated": demo.generated}
-            about = [counted(demo.length, "step"), *(mark for mark, applies in marks.items() if applies)]
+            about = [*_whose(demo), counted(demo.length, "step"), *(mark for mark, applies in marks.items() if applies)]
         name, look = (
             f"{index + 1}. {', '.join(about)}",
             "ml-name ml-on" if demo is self._session.desk.picked else "ml-name",
@@ -97,3 +99,10 @@ class DemoList:
             cells.append(html.button(*use, "leave out", which, "ml-use"))
         cells.append(html.button("×", f"Delete demo {index + 1}", "delete", which))
         return svg.element("li", "".join(cells), class_="ml-left-out" if demo.left_out else "")
+
+
+def _whose(demo: Any) -> list[str]:
+    """A stroke on a floor shows only one of the agents."""
+    paths = getattr(demo, "paths", ())
+    shown = [f"agent {n}" for n, path in enumerate(paths, 1) if path.points]
+    return shown if len(shown) < len(paths) else []

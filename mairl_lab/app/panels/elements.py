@@ -27,6 +27,7 @@ class Element(AnyWidget):
 class Board(Element):
     _esm = _source("board.js")
     size = List([1, 1]).tag(sync=True)
+    extent = List([1, 1]).tag(sync=True)
     target = Unicode("cell").tag(sync=True)
     steers = Bool(False).tag(sync=True)
     ground = Unicode().tag(sync=True)

@@ -60,6 +60,7 @@ def _board(side: Panel, session: Session) -> None:
 
     def update() -> None:
         with board.hold_sync():
+            board.extent = list(session.workspace.world.shape)
             board.size = list(desk.draw.size(session.workspace.world))
             board.target, board.steers = desk.tool.target, desk.tool.steers
             board.ground, board.paths, board.actors, board.players = desk.layers()

@@ -58,10 +58,12 @@ def _strayed(guide: Guide, step: Step) -> tuple[str, str]:
 
 def _task(guide: Guide, lesson: Lesson, step: Step, guess: int) -> tuple[str, str]:
     buttons = html.button("Do it for me", "Let the lab carry out this task", "do")
-    if guide.outcome:
-        above = html.paragraph("Your result is not the usual one for this step.", "ml-notice")
-    elif guide.has_lost_its_result:
-        above = html.paragraph("This step builds on a result that is gone. Start it again.", "ml-notice")
+    if guide.has_lost_its_result:
+        above = html.paragraph("This step builds on a result that is gone. Press Start again.", "ml-notice")
+    elif guide.outcome:
+        slips = guide.plan.slips(guide.session.workspace.scenario) if guide.plan else []
+        cure = f" Compare {', '.join(slips)} with the task, or press Start again." if slips else ""
+        above = html.paragraph(f"Your result is not the usual one for this step.{cure}", "ml-notice")
     else:
         above = html.paragraph(f"You said: {step.choices[guess - 1]}.", "ml-quiet")
     if guide.plan:

@@ -67,10 +67,16 @@ def _sheet(side: Panel, session: Session) -> SheetView:
 
 def _learn(panel: Panel, session: Session) -> None:
     learning, row = session.learning, panel.row()
+
+    def learn_or_pause() -> None:
+        if row.page.drawer == "Settings":  # it would hide the maps
+            row.page.drawer = ""
+        learning.learn_or_pause()
+
     row.button(
         lambda: "Pause" if learning.playing else "Learn",
         "Learn from the demos, or pause",
-        learning.learn_or_pause,
+        learn_or_pause,
         "ml-primary ml-learn",
     )
     row.button("Step", "One iteration; in slow motion, one phase", learning.step)

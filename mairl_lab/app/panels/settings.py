@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets as w
 
 from ...core import budget, settings
+from ...core.errors import LabError
 from ...core.scenario import AnyScenario, Truth
 from ...core.settings import ABOUT
 from ...kinds import GRID
@@ -172,7 +173,11 @@ def _control(form: Panel, session: Session, name: str, why_not: WhyNot) -> None:
     about, (read, write), words = ABOUT[name], _setting(session, name), settings.choices(name)
 
     def typed(text: str) -> None:
-        write(settings.typed(name, text))
+        try:
+            value = settings.typed(name, text)
+        except LabError:  # in the words of the screen, not of a file
+            raise LabError(f"{about.label} must be {settings.allowed_values(name)}, not {text[:30]!r}") from None
+        write(value)
 
     def options() -> list[tuple[str, str]]:
         return _with_default(name, _default_here(session, name)) if about.default else [(word, word) for word in words]

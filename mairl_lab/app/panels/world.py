@@ -48,6 +48,9 @@ def world_drawer(panel: Panel, session: Session) -> None:
         def resize(side: int, length: float) -> None:
             size = list(workspace.world.size)
             size[side] = length
+            for number, agent in enumerate(workspace.world.agents, 1):
+                if 0 < length < max(agent.start[side], agent.goal[side]):
+                    raise LabError(f"agent {number} or its flag would be off the floor; drag it further in first")
             workspace.set_world(workspace.world.replace(size=size, stride=workspace.world.step_length))
 
         row = inner.row()

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from ...core.world import Cells
 from ...files import scenarios
 from ...files.links import Part
 from .guide import Bookmark
@@ -23,6 +24,7 @@ class Autosave(NamedTuple):
     name: str
     copy: int
     edited: bool
+    routes: tuple[Cells, ...]
     surroundings: Surroundings
 
 
@@ -69,5 +71,10 @@ def read_surroundings(stored: Any) -> Surroundings:
     return msgspec.convert(stored or (), Surroundings)
 
 
+def read_routes(stored: Any) -> tuple[Cells, ...]:
+    """Those that were drawn, but perhaps not yet recorded."""
+    return msgspec.convert(stored or (), tuple[Cells, ...])
+
+
 def _written(work: Work, surroundings: Surroundings) -> Autosave:
-    return Autosave(scenarios.dumps(work.whole), work.scenario.name, work.copy, work.edited, surroundings)
+    return Autosave(scenarios.dumps(work.whole), work.scenario.name, work.copy, work.edited, work.routes, surroundings)

@@ -179,8 +179,12 @@ class Guide:
 
     @property
     def _board_is_the_lessons(self) -> bool:
+        """Whether it holds nothing that the student drew: at most the settings that the task asks for."""
         work, plan = self.session.workspace.work, self.plan
-        return bool(plan and not work.take and work.scenario in (plan.start.scenario, plan.end.scenario))
+        if not plan or work.take or work.routes:
+            return False
+        start, end = plan.start.scenario, plan.end.scenario
+        return work.scenario == start or (work.scenario == end and (end.world, end.demos) == (start.world, start.demos))
 
     @property
     def _tried_and_failed(self) -> bool:

@@ -39,6 +39,10 @@ class Plan(NamedTuple):
         """How a board departs from this step's, in words. What the task changes does not count."""
         return min((_differences(scenario, stage.scenario, self.free) for stage in (self.start, self.end)), key=len)
 
+    def slips(self, scenario: AnyScenario) -> list[str]:
+        """How a board differs from the one that the task asks for, in what the task left to the student."""
+        return _differences(scenario, self.end.scenario, frozenset())
+
 
 def opens_a_board(actions: Actions) -> bool:
     return bool(actions.open or actions.scenario)

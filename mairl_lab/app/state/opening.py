@@ -7,6 +7,7 @@ from ...core.scenario import AnyScenario
 from ...files import lessons, maps, merging, scenarios, spreadsheets, text
 from ...files.notes import Tell, counted
 from ...files.table_sources import holds_demos
+from ...files.typed_maps import MAX_CHARACTERS, is_a_picture
 
 if TYPE_CHECKING:
     from .session import Session
@@ -61,6 +62,8 @@ def _by_contents(files: Files) -> dict[str, Files]:
         suffix = text.suffix_of(name)
         if text.is_workbook(name) or (suffix == ".txt" and holds_demos(data)):
             chosen["demos"][name] = data
+        elif suffix in (".csv", ".tsv") and is_a_picture(text.text_lines(data).read(MAX_CHARACTERS)):
+            chosen["map"][name] = data
         elif suffix in CONTENTS:
             chosen[CONTENTS[suffix]][name] = data
         else:
@@ -68,7 +71,10 @@ def _by_contents(files: Files) -> dict[str, Files]:
     if any(len(chosen[contents]) > 1 for contents in ("map", "scen", "lesson")):
         raise LabError("choose one map or lesson at a time")
     if chosen["map"] and chosen["scenario"]:
-        raise LabError(f"{min(chosen['map'])} and {min(chosen['scenario'])} each give a world; choose one of them")
+        raise LabError(
+            f"{min(chosen['map'])} would be read as a map, and {min(chosen['scenario'])} has a world of its own; "
+            "choose one of them"
+        )
     if chosen["scen"] and not chosen["map"]:
         raise LabError("choose the .scen file together with its .map")
     return chosen
@@ -84,5 +90,5 @@ def _scenario(chosen: dict[str, Files], tell: Tell) -> AnyScenario | None:
     notes: list[str] = []
     merged = merging.merge(loaded, True, list(chosen["scenario"]), notes.append)
     learners = counted(len({demo.learner for demo in merged.used_demos}), "learner")
-    tell(" ".join([f"Merged {len(loaded)} files, which under D-ICRL are {learners}, in order of name.", *notes]))
+    tell(" ".join([f"Merged {len(loaded)} files, which under Constraints are {learners}, in order of name.", *notes]))
     return merged

@@ -22,14 +22,16 @@ def run_status(learning: Learning, warming_up: bool) -> str:
     if not run:
         return _before_learning(learning, warming_up)
     if learning.what_if:
+        kept = "constraints" if run.scenario.settings.method == "d-icrl" else "rewards"
         if learning.stale:
-            return "What if: working it out…" if learning.busy else "What if: the rewards do not fit this world."
+            return "What if: working it out…" if learning.busy else "What if: what was learned does not fit this world."
         if shown and shown.learned.status in ("not settled", "diverged"):
-            return f"What if: the same rewards, of a run that ended {shown.learned.status}."
+            return f"What if: the same {kept}, of a run that ended {shown.learned.status}."
         unsettled = shown is not None and shown.status == "not settled"
-        return "What if: the same rewards on the board as it is." + " The agents do not settle." * unsettled
+        return f"What if: the same {kept} on the board as it is." + " The agents do not settle." * unsettled
     if changes := learning.changes:
-        return f"Stale: {changes}. {_next_step(learning) or 'Press Learn.'}"
+        usual = "Press Learn, or tick What if." if _only_redrawn(run.scenario, learning) else "Press Learn."
+        return f"Stale: {changes}. {_next_step(learning) or usual}"
     if learning.outdated:
         return _next_step(learning) or "The truth has changed. The maps do not depend on it."
     if not shown or shown_run is not run:
@@ -41,6 +43,14 @@ def run_status(learning: Learning, warming_up: bool) -> str:
     return f"{shown.headline}…" if run.busy else f"Paused in {shown.headline.lower()}."
 
 
+def _only_redrawn(learned_on: AnyScenario, learning: Learning) -> bool:
+    """Whether walls have changed, and nothing that would keep what was learned from carrying over."""
+    then, now = learned_on.world, learning.workspace.world
+    same_agents = (then.shape, then.agents) == (now.shape, now.agents)
+    walls = [getattr(world, "map", None) or world.obstacles for world in (then, now)]
+    return same_agents and walls[0] != walls[1] and learned_on.settings == learning.workspace.scenario.settings
+
+
 def _before_learning(learning: Learning, warming_up: bool) -> str:
     return _next_step(learning) or ("Getting ready… You can draw meanwhile." if warming_up else "Press Learn to begin.")
 
@@ -48,6 +58,8 @@ def _before_learning(learning: Learning, warming_up: bool) -> str:
 def _next_step(learning: Learning) -> str:
     """What to do, if that is not to press Learn."""
     work = learning.workspace.work
+    if not work.whole.demos and any(len(route) > 1 for route in work.routes):
+        return "No demos yet. Once the routes are drawn, press Record once."
     if not work.whole.demos:
         return "No demos yet. Record some, or generate them under Experts."
     if not work.take and all(demo.set_aside for demo in work.scenario.demos):

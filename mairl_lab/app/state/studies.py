@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 RESAMPLES = 50
 TRUTH = "Learned beside true"
 NOTHING_PINNED = "nothing is pinned; press Learn, then Pin, then change something"
-FIRST_VALUES = {"demos": "5, 20, 50", "l2": "0.0001, 0.01, 1", "gamma": "0.8, 0.9, 0.95", "learners": "1, 2, 4, 8"}
+FIRST_VALUES = {"l2": "0.0001, 0.01, 1", "gamma": "0.8, 0.9, 0.95", "learners": "1, 2, 4, 8"}
 
 
 class Answer(NamedTuple):
@@ -89,7 +89,7 @@ class Study:
 
 class Checking(Study):
     def __init__(self, learning: Learning) -> None:
-        super().__init__(learning, "How good is the answer? Choose a check below.")
+        super().__init__(learning, "How good is the answer? Choose a check.")
 
     @property
     def shows_truth(self) -> bool:
@@ -150,8 +150,23 @@ class Comparing(Study):
     def __init__(self, learning: Learning) -> None:
         super().__init__(learning, "Pin a run, change something, and compare. Or sweep a setting.")
         self.pinned: Snapshot | None = None
-        self.varied, self.values, self.seeds = "demos", FIRST_VALUES["demos"], 3
-        self.fresh_demos = False
+        self.varied, self.seeds, self.fresh_demos = "demos", 3, False
+        self._values: str | None = None
+
+    @property
+    def values(self) -> str:
+        """Those that were typed or, until then, some that suit the scenario."""
+        if self._values is not None:
+            return self._values
+        if self.varied != "demos":
+            usual = ("true", "false") if self.varied in ("complement", "tracking") else settings.choices(self.varied)
+            return FIRST_VALUES.get(self.varied) or ", ".join(usual)
+        most = min(len(self.workspace.scenario.used_demos), 50) or 50
+        return ", ".join(map(str, sorted({max(round(share * most), 1) for share in (0.1, 0.4, 1)})))
+
+    @values.setter
+    def values(self, text: str) -> None:
+        self._values = text
 
     def pin(self) -> None:
         if not self.learning.snapshot:
@@ -165,14 +180,7 @@ class Comparing(Study):
         self._ask("Pinned and now", lambda _: Answer(comparisons.pinned_sheet(pinned, changed or fitted())))
 
     def vary(self, name: str) -> None:
-        usual = (
-            ("true", "false")
-            if name in ("complement", "tracking")
-            else settings.choices(name)
-            if name != "demos"
-            else ()
-        )
-        self.varied, self.values = name, FIRST_VALUES.get(name) or ", ".join(usual)
+        self.varied, self._values = name, None
 
     def sweep(self) -> None:
         name, parts = self.varied, [part.strip() for part in self.values.replace(";", ",").split(",") if part.strip()]

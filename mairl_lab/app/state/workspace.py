@@ -63,9 +63,9 @@ class Workspace:
             self._copies += 1
             self._become(self.work._replace(scenario=scenario, take=None, copy=self._copies))
 
-    def open(self, scenario: AnyScenario, edited: bool = False) -> None:
+    def open(self, scenario: AnyScenario, edited: bool = False, routes: tuple[Cells, ...] = ()) -> None:
         self._copies += 1
-        self._become(Work(scenario, opened=self._copies, edited=edited, copy=self._copies))
+        self._become(Work(scenario, routes=routes, opened=self._copies, edited=edited, copy=self._copies))
 
     def mark_unedited(self) -> None:
         """The board holds nothing that the user would miss."""

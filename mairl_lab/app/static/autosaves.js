@@ -13,6 +13,7 @@ function attempt(use) {
   }
 }
 
+const isSameWork = (one, other) => one.text === other.text && JSON.stringify(one.routes ?? []) === JSON.stringify(other.routes ?? []);
 const isSpare = (saved) => !saved.edited || saved.duplicate;
 
 class Autosaves {
@@ -51,11 +52,11 @@ class Autosaves {
   write(work) {
     this.slot = this.slotFor(work);
     const others = this.others();
-    const duplicate = others.some((each) => !isSpare(each) && each.text === work.text);
+    const duplicate = others.some((each) => !isSpare(each) && isSameWork(each, work));
     const spares = others.filter(isSpare);
     spares.splice(MOST_SPARES).forEach((each) => this.remove(each.slot));
     const before = this.read(this.slot);
-    const time = before?.text === work.text ? before.time : Date.now();
+    const time = before && isSameWork(before, work) ? before.time : Date.now();
     const store = () => attempt(() => (localStorage.setItem(this.slot, JSON.stringify({ ...work, duplicate, time })), true));
     while (!store()) {
       if (!spares.length) return false;
@@ -68,7 +69,7 @@ class Autosaves {
   slotFor(work) {
     if (!this.slotsByCopy.has(work.copy)) {
       const before = this.read(this.slot);
-      const reusable = before && (isSpare(before) || (work.edited && before.text === work.text));
+      const reusable = before && (isSpare(before) || (work.edited && isSameWork(before, work)));
       for (const [copy, slot] of this.slotsByCopy) if (reusable && slot === this.slot) this.slotsByCopy.delete(copy);
       this.slotsByCopy.set(work.copy, reusable ? this.slot : SLOT + Date.now() + Math.random());
     }

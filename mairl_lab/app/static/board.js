@@ -4,12 +4,17 @@ const UNIT = 100;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowRight: [0, 1], ArrowLeft: [0, -1] };
 const DRAG_EVERY_MS = 30;
 
-// The numbers of rows and columns, as messages and tables give them: [row, col], from 0.
-function rulers([rows, cols], margin) {
-  const every = [1, 2, 5, 10, 20].find((step) => Math.max(rows, cols) <= 16 * step);
-  const numbered = (count, place) => [...Array(count).keys()].filter((n) => n % every === 0).map((n) => `<text ${place((n + 0.5) * UNIT)}>${n}</text>`);
-  const numbers = [...numbered(rows, (y) => `x="${-2.9 * margin}" y="${y}"`), ...numbered(cols, (x) => `x="${x}" y="${-2.6 * margin}"`)];
-  return `<g class="ml-rulers" font-size="${(Math.max(rows, cols) > 100 ? 2.8 : 3.4) * margin}">${numbers.join("")}</g>`;
+// The numbers by which messages and tables give a place: [row, col] from 0, or a floor's own [x, y].
+function rulers(size, extent, byCell, margin) {
+  const longest = Math.max(...extent);
+  const power = 10 ** Math.floor(Math.log10(longest / 10));
+  const every = [1, 2, 5, 10, 20].map((step) => step * (byCell ? 1 : power)).find((step) => longest <= (byCell ? 16 : 7) * step);
+  const numbered = (side, place) => {
+    const marks = [...Array(Math.ceil(extent[side] / every)).keys()].map((n) => +(n * every).toPrecision(6));
+    return marks.map((mark) => `<text ${place(((mark + (byCell ? 0.5 : 0)) * size[side] * UNIT) / extent[side])}>${mark}</text>`);
+  };
+  const numbers = [...numbered(0, (y) => `x="${-2.9 * margin}" y="${y}"`), ...numbered(1, (x) => `x="${x}" y="${-2.6 * margin}"`)];
+  return `<g class="ml-rulers" font-size="${(longest > 100 ? 2.4 : 3.4) * margin}">${numbers.join("")}</g>`;
 }
 
 function render({ model, el, signal }) {
@@ -43,14 +48,14 @@ function render({ model, el, signal }) {
   const lay = () => {
     const [height, width] = model.get("size").map((side) => side * UNIT);
     const margin = Math.max(height, width) / 100;
-    const ruled = model.get("target") !== "point";
-    const before = ruled ? 5.5 * margin : margin;
+    const before = 5.5 * margin;
+    const numbers = rulers(model.get("size"), model.get("extent"), model.get("target") !== "point", margin);
     board.setAttribute("viewBox", `${-before} ${-before} ${width + before + margin} ${height + before + margin}`);
-    frame.innerHTML = `<rect width="${width}" height="${height}"/>${ruled ? rulers(model.get("size"), margin) : ""}`;
+    frame.innerHTML = `<rect width="${width}" height="${height}"/>${numbers}`;
     at = inside(at);
   };
   watch("size", lay);
-  model.on("change:target", lay);
+  for (const name of ["extent", "target"]) model.on(`change:${name}`, lay);
 
   function showCursor() {
     const [row, col] = at.map(Math.floor);

@@ -71,7 +71,10 @@ function render({ model, el, signal }) {
   addEventListener("storage", (event) => (!event.oldValue || !event.newValue) && listEarlier(), { signal });
   model.on("msg:custom", (message, buffers) => {
     if (message.download) download(message.download, buffers[0]);
-    if (message.restore) model.send({ event: "restore", text: saves.read(message.restore)?.text ?? "" });
+    if (message.restore) {
+      const { text, routes } = saves.read(message.restore) ?? {};
+      model.send({ event: "restore", text, routes });
+    }
     if (message.forget) {
       saves.remove(message.forget);
       if (model.get("work").text) autosave();
@@ -88,8 +91,8 @@ function render({ model, el, signal }) {
   if (link || !model.get("restores")) saves.slot = null;
   const own = saves.read(saves.slot);
   const last = own ?? (link || !model.get("restores") ? null : saves.others()[0]);
-  const { text, edited, surroundings } = last ?? {};
-  model.send({ event: "ready", address: pageAddress(), link, text, edited, surroundings, reloaded: !!own, earlier: saves.earlier() });
+  const { text, edited, routes, surroundings } = last ?? {};
+  model.send({ event: "ready", address: pageAddress(), link, text, edited, routes, surroundings, reloaded: !!own, earlier: saves.earlier() });
 
   const enter = (event) => {
     const lab = el.closest(".ml-lab");

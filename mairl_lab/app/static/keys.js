@@ -25,7 +25,8 @@ function watchKeys(model, el, signal) {
   // On a phone Learn floats over the page, and the maps are further down.
   listen("click", (event) => {
     const floats = event.target.matches?.(".ml-learn") && getComputedStyle(event.target).position === "fixed";
-    if (floats && inLab(event.target)) el.closest(".ml-lab").querySelector(".ml-status").scrollIntoView({ behavior: "smooth" });
+    const lab = el.closest(".ml-lab");
+    if (floats && inLab(event.target) && lab.querySelector(".ml-demos li")) lab.querySelector(".ml-status").scrollIntoView({ behavior: "smooth" });
   });
 
   // Left with the focus, a menu that opens things would open the next one at the next arrow key.

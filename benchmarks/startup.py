@@ -1,6 +1,7 @@
 """Time to a usable page and memory per kernel, beside an empty Voilà page with one bqplot figure."""
 
 import os
+import shutil
 import socket
 import statistics
 import sys
@@ -13,6 +14,8 @@ import nbformat
 from driver import PROJECTOR, App, Server, lab_server, launch
 from playwright.sync_api import expect, sync_playwright
 
+import mairl_lab
+
 from .common import table
 
 EMPTY = """import bqplot as bq
@@ -23,8 +26,11 @@ LOADS = 7
 
 def main() -> None:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        browser, environment = launch(playwright), {**os.environ, "NUMBA_CACHE_DIR": folder}
-        with lab_server(env=environment) as lab, _empty_server(Path(folder)) as empty:
+        # A copy of the package, since what is compiled beside the source would be used.
+        compiled = shutil.ignore_patterns("*.nbi", "*.nbc")
+        shutil.copytree(Path(mairl_lab.__file__).parent, Path(folder) / "mairl_lab", ignore=compiled)
+        browser, environment = launch(playwright), {**os.environ, "NUMBA_CACHE_DIR": folder, "PYTHONPATH": folder}
+        with lab_server(env=environment, cwd=folder) as lab, _empty_server(Path(folder)) as empty:
             cold = _load(browser, lab, True)
             pairs = [(_load(browser, lab, True), _load(browser, empty, False)) for _ in range(LOADS)]
     warm, bare = ([statistics.median(each) for each in zip(*loads, strict=True)] for loads in zip(*pairs, strict=True))

@@ -212,4 +212,4 @@ def test_what_if_keeps_a_bad_status_and_the_truth_but_not_the_curves(settings, s
     changed = ml.fit(door, **settings).what_if(door.world.replace(slip=0.1))
     assert changed.status == status and changed.cautions and changed.error == ()
     assert changed.scenario.truth.rewards == door.truth.rewards and "return_lost" in changed.scores()
-    assert changed.report()["error"] == [] and "no demos here" in changed._repr_svg_()
+    assert changed.report()["error"] == [] and "none under What if" in changed._repr_svg_()

@@ -158,7 +158,8 @@ class AnyScenario(Value, dict=True):
         """Whether a demo of this world stops before an agent that it shows has arrived, with the episode still on."""
         agents = self.world.agents[: self.agents_in(demo)]
         short = [self.stops_short(self.world, demo, n) for n, agent in enumerate(agents) if agent.goal]
-        return all(short) and bool(short) if getattr(self.world, "ends", "all") == "any" else any(short)
+        first_to_arrive_ends_it = getattr(self.world, "ends", "all") == "any"
+        return any(short) and (all(short) or not first_to_arrive_ends_it)
 
     def with_settings(self, **changes: Any) -> Self:
         return self.replace(settings=self.settings.replace(**changes)) if changes else self

@@ -48,15 +48,12 @@ class DemoList:
     def _heading(self) -> str:
         scenario = self._session.workspace.scenario
         count, aside = len(scenario.demos), sum(demo.set_aside for demo in scenario.demos)
-        left_out, unfinished = (
-            count - len(scenario.used_demos) - aside,
-            sum(map(scenario.is_unfinished, scenario.used_demos)),
-        )
+        left_out = count - len(scenario.used_demos) - aside
         parts = [counted(len(scenario.used_demos), "demo") if count else "No demos yet"]
         parts += [f"{number} {how}" for number, how in ((aside, "set aside"), (left_out, "left out")) if number]
-        words = f"<b>{', '.join(parts)}</b>" + (
-            f"<small>{unfinished} in use {'is' if unfinished == 1 else 'are'} unfinished</small>" if unfinished else ""
-        )
+        words = f"<b>{', '.join(parts)}</b>"
+        if unfinished := sum(map(scenario.is_unfinished, scenario.used_demos)):
+            words += f"<small>{unfinished} in use {'is' if unfinished == 1 else 'are'} unfinished</small>"
         buttons = ""
         if count > PER_PAGE:
             buttons += html.button("‹", "Newer demos", "turn", self._page - 1, "ml-repeats", self._page > 0)
@@ -83,10 +80,8 @@ class DemoList:
         else:
             marks = {"unfinished": scenario.is_unfinished(demo), "generated": demo.generated}
             about = [*_whose(demo), counted(demo.length, "step"), *(mark for mark, applies in marks.items() if applies)]
-        name, look = (
-            f"{index + 1}. {', '.join(about)}",
-            "ml-name ml-on" if demo is self._session.desk.picked else "ml-name",
-        )
+        name = f"{index + 1}. {', '.join(about)}"
+        look = "ml-name ml-on" if demo is self._session.desk.picked else "ml-name"
         cells = [html.button(name, f"Show only demo {name}", "show", which, look)]
         if owner is not None:
             tip = f"Learner {owner + 1} holds it. Pass it on to the next."

@@ -5,6 +5,7 @@ from html import escape
 from ...files.lessons import Lesson, Step
 from ...pictures import html, svg
 from ..state.guide import Guide
+from ..state.lesson_boards import DEMOS, WORLD
 from .panel import Panel
 
 
@@ -42,7 +43,7 @@ def _explanation(guide: Guide, step: Step, words: str) -> str:
     verdict = "As you predicted." if guide.guess == step.answer else f"In fact: {step.choices[step.answer - 1]}."
     if guide.own_board:
         words = f"On your own board: {words}"
-    elif guide.plan and guide.differences[:1] in (["the world"], ["the demos"]):
+    elif {WORLD, DEMOS}.intersection(guide.differences):
         words = f"On this step's board, which is no longer on view: {words}"
     return f"<p><b>{escape(verdict)}</b> {escape(words)}</p>"
 

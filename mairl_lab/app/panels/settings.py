@@ -8,7 +8,7 @@ import ipywidgets as w
 
 from ...core import budget, settings
 from ...core.errors import LabError
-from ...core.scenario import AnyScenario, Truth
+from ...core.scenario import AnyScenario, Scenario, Truth
 from ...core.settings import ABOUT
 from ...kinds import GRID
 from ...learn.network import DEFAULT_LEARNERS
@@ -147,7 +147,8 @@ def _expert_controls(form: Panel, session: Session) -> dict[str, WhyNot]:
         scenario = workspace.scenario
         if why_no_coupling():
             return [("", "default")]
-        jointly = budget.experts_plan_jointly(scenario.replace(truth=scenario.truth.replace(coupling=None)))
+        # Without the demos, which a copy of the scenario would check again at every frame.
+        jointly = budget.experts_plan_jointly(Scenario(scenario.world, truth=scenario.truth.replace(coupling=None)))
         return _with_default("coupling", "joint" if jointly else "independent")
 
     form.field(
@@ -214,9 +215,9 @@ def _default_here(session: Session, name: str) -> str:
 @lru_cache(maxsize=4)
 def _resolved_without(scenario: AnyScenario, name: str) -> settings.Resolved:
     default = getattr(settings.Settings(), name)
-    return (
-        scenario if getattr(scenario.settings, name) == default else scenario.with_settings(**{name: default})
-    ).resolved
+    if getattr(scenario.settings, name) != default:
+        scenario = scenario.with_settings(**{name: default})
+    return scenario.resolved
 
 
 def _setting(session: Session, name: str) -> tuple[Any, Any]:

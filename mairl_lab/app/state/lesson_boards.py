@@ -11,6 +11,9 @@ from ...core.world import World
 from ...files import scenarios
 from ...files.lessons import Actions, Lesson, Step
 
+# Two of the ways in which boards differ. The others are the truth, and each setting by its label.
+WORLD, DEMOS = "the world", "the demos"
+
 
 class Stage(NamedTuple):
     """The lab, for one who presses Do it for me at every step. `learned_on` is what its result was learned from."""
@@ -118,9 +121,9 @@ def _differences(scenario: AnyScenario, usual: AnyScenario, free: frozenset[str]
     if world != usual.world:
         same_kind = isinstance(world, World) and isinstance(usual.world, World) and world.shape == usual.world.shape
         if "walls" not in free or not same_kind or not _differs_only_in_walls(world, usual.world):
-            return ["the world"]
+            return [WORLD]
         usual = usual.with_world(world)
-    found = [] if "demos" in free or scenario.used_demos == usual.used_demos else ["the demos"]
+    found = [] if "demos" in free or scenario.used_demos == usual.used_demos else [DEMOS]
     found += [
         about.label
         for name, about in ABOUT.items()

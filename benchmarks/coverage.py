@@ -7,7 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import mairl_lab as ml
-from mairl_lab.learn.posterior import margin
+from mairl_lab.methods.results.posterior import margin
 from mairl_lab.study.validation import bootstrap
 
 from .common import table
@@ -42,10 +42,11 @@ def hessian_case(seed: int, demos: int) -> list[float]:
     true_cells = np.array(truth.cells)
     padded = np.pad(true_cells, 1, constant_values=np.nan)
     around = np.nanmean([padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]], axis=0)
+    assert agent.against_neighbours and agent.cell_deviations is not None
     against, deviations = agent.against_neighbours
     return [
         *(agent.intervals[name][0] <= getattr(truth, name) <= agent.intervals[name][1] for name in NAMED),
-        np.mean(np.abs(agent.cells - true_cells) <= margin() * agent.cell_deviations),
+        float(np.mean(np.abs(agent.cells - true_cells) <= margin() * agent.cell_deviations)),
         np.mean(np.abs(against - (true_cells - around)) <= margin() * deviations),
         agent.intervals["near"][1] - agent.near,
     ]

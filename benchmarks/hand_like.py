@@ -43,8 +43,8 @@ def outcome(seed: int, method: str) -> Outcome:
     scenario = world(seed)
     fit = ml.fit(scenario, method=method)
     episodes = fit.play(EPISODES, seed=1_000_000)  # not those by which the fit checks itself
-    arrived = [all(trip.arrived for trip in fit.conduct.trips(scenario.world, each)) for each in episodes]
-    violated = [fit.conduct.violates(scenario, each) for each in episodes]
+    arrived = [all(trip.arrived for trip in each.trips(scenario.world) if trip) for each in episodes]
+    violated = [bool(scenario.truth and scenario.truth.is_violated_in(each)) for each in episodes]
     on_a_floor, settled = isinstance(scenario, ml.FloorScenario), fit.status == "converged"
     return Outcome(on_a_floor, settled, float(np.mean(arrived)), 1 - float(np.mean(violated)), bool(fit.cautions))
 

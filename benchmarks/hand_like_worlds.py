@@ -13,9 +13,9 @@ from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
 import mairl_lab as ml
-from mairl_lab.core.arrays import Flags, Floats
-from mairl_lab.core.world import Cell
-from mairl_lab.floor.world import Path
+from mairl_lab.basics.arrays import Flags, Floats
+from mairl_lab.worlds.floor.world import Path
+from mairl_lab.worlds.grid.world import Cell
 
 STYLES = ("shortest", "detour", "wall-hugging", "long", "unfinished")
 # Points of the routing graph in each unit of a floor, and how far a hand keeps from solid and from hidden obstacles.

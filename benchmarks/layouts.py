@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from joblib import Parallel, delayed
 
 import mairl_lab as ml
-from mairl_lab.learn.conduct import violates
 
 from .common import table
 from .hand_like_worlds import world
@@ -35,7 +34,7 @@ def main() -> None:
 
 def _rows() -> Iterator[tuple[object, ...]]:
     for name in (*NAMED, "slippery-lake"):
-        scenario = ml.load(FOLDER / f"{name}.json")
+        scenario = cast(ml.Scenario, ml.load(FOLDER / f"{name}.json"))
         yield f"`{name}`", f"{scenario.world.slip:.2g}", *_figures([_measured(scenario)])
         if name in NAMED:
             yield "", 0.2, *_figures([_measured(_generated(scenario, 0.2, len(scenario.demos)))])
@@ -56,9 +55,11 @@ def _generated(scenario: Any, slip: float, count: int) -> Any:
 
 def _measured(scenario: Any) -> tuple[float, ...]:
     """The experts are judged on fresh episodes, since a few demos give their rate only roughly."""
-    fit, true = ml.fit(scenario), set(scenario.truth.forbidden)
+    fit, true = cast(ml.ForbiddenCells, ml.fit(scenario)), set(scenario.truth.forbidden)
     learned, experts = fit.play(EPISODES), ml.demonstrate(scenario, EPISODES, seed=1).demos
-    own, theirs = (float(np.mean([violates(scenario, each) for each in runs])) for runs in (learned, experts))
+    own, theirs = (
+        float(np.mean([scenario.truth.is_violated_in(each) for each in runs])) for runs in (learned, experts)
+    )
     arrive = (float(np.mean([scenario.world.is_over(each.cells[-1]) for each in runs])) for runs in (learned, experts))
     return own, theirs, *arrive, len(set(fit.forbidden) - true), len(true - set(fit.forbidden)), len(true)
 

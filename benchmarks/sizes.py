@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import mairl_lab as ml
-from mairl_lab.core import budget
-from mairl_lab.kinds import kind_of
+from mairl_lab.methods.method import method_of
+from mairl_lab.worlds.cost import size_text
 
 from .common import crossing, drawn, duration, table, timed, with_lone_experts
 
@@ -50,7 +50,7 @@ def _cases() -> Iterator[tuple[str, Any]]:
 def _largest(settings: dict[str, Any], **rules: Any) -> Any:
     """The largest two-agent square that is accepted by default."""
     squares = (crossing(side, **rules).with_settings(**settings) for side in range(40, 4, -1))
-    scenario = next(each for each in squares if budget.estimate(each).bytes <= 1e9)
+    scenario = next(each for each in squares if method_of(each).cost(each).bytes <= 1e9)
     return drawn(scenario, 4)
 
 
@@ -66,10 +66,10 @@ def _peak_bytes() -> int:
 
 def _fit_row(name: str, scenario: Any) -> tuple[object, ...]:
     iterations, seconds, wait, peak = _in_a_new_process(_measured, scenario)
-    cost, side = kind_of(scenario).cost(scenario), scenario.world.shape[0]
+    cost, side = method_of(scenario).cost(scenario), scenario.world.shape[0]
     if name.startswith("The largest"):
         name += f": {side} × {side}"
-    sizes = map(budget.size_text, (peak, cost.bytes))
+    sizes = map(size_text, (peak, cost.bytes))
     return name, f"{cost.states:,}", iterations, duration(seconds), duration(wait), *sizes
 
 
@@ -100,8 +100,8 @@ def _file_rows(folder: Path) -> Iterator[tuple[object, ...]]:
     ml.save_demos(generated, folder / "demos.csv")
     for path in (folder / "demos.json", folder / "demos.csv"):
         steps, seconds, peak, estimate = _in_a_new_process(_opened, empty, path)
-        work = f"Open {budget.size_text(path.stat().st_size)} of {path.suffix[1:].upper()}: {steps:,} steps"
-        yield work, duration(seconds), budget.size_text(peak), budget.size_text(estimate)
+        work = f"Open {size_text(path.stat().st_size)} of {path.suffix[1:].upper()}: {steps:,} steps"
+        yield work, duration(seconds), size_text(peak), size_text(estimate)
     yield "Refuse to generate 10,000 such demos", duration(timed(lambda: _refused(empty, 10_000))[0]), "", ""
 
 
@@ -109,7 +109,7 @@ def _opened(empty: Any, path: Path) -> tuple[int, float, float, float]:
     """The time is for reading. The peak is also for a fit afterwards."""
     seconds, scenario = timed(lambda: ml.load(path) if path.suffix == ".json" else ml.load_demos(empty, path))
     peak = _measured(scenario)[-1]
-    return sum(demo.length for demo in scenario.demos), seconds, peak, budget.estimate(scenario).bytes
+    return sum(demo.length for demo in scenario.demos), seconds, peak, method_of(scenario).cost(scenario).bytes
 
 
 def _refused(scenario: Any, count: int) -> None:

@@ -9,9 +9,9 @@ from unittest.mock import patch
 import numpy as np
 
 import mairl_lab as ml
-from mairl_lab.core import soft
-from mairl_lab.core.arrays import Floats
-from mairl_lab.core.game import Game
+from mairl_lab.basics.arrays import Floats
+from mairl_lab.mdp import soft
+from mairl_lab.worlds.grid.game import Game
 
 from . import sparse
 from .common import crossing, drawn, duration, raced, table, timed
@@ -49,7 +49,7 @@ def _problem(side: int) -> tuple[soft.Mdp, Floats, Floats]:
     game = Game(scenario.world, True, 0.95)
     mdp = game.mdp(0, [game.uniform_policy(n) for n in game.agents])
     assert scenario.truth
-    pay = np.ravel(scenario.truth.rewards[0].cells)[mdp.place] + scenario.truth.rewards[0].step
+    pay = np.ravel(scenario.truth.rewards[0].cells)[mdp.own.row] + scenario.truth.rewards[0].step
     return mdp, np.repeat(pay[:, None], 4, axis=1), game.start(0)
 
 
@@ -124,7 +124,7 @@ def _constraints() -> Row:
     scenario = ml.load("hidden-cells")
 
     def on_sparse() -> Any:
-        with patch("mairl_lab.learn.dicrl.Loss", sparse.SparseLoss):
+        with patch("mairl_lab.methods.dicrl.algorithm.Loss", sparse.SparseLoss):
             return ml.fit(scenario)
 
     (seconds, theirs), (ours, fit) = raced(on_sparse, lambda: ml.fit(scenario), 7)

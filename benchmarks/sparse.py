@@ -7,17 +7,18 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 import mairl_lab as ml
-from mairl_lab.core.arrays import Floats
-from mairl_lab.core.soft import Mdp
-from mairl_lab.learn.likelihood import Loss, Point
-from mairl_lab.learn.problem import Estimate, GridProblem, Task
+from mairl_lab.basics.arrays import Floats
+from mairl_lab.mdp.problem import Estimate, InverseProblem, Loss, LossPoint
+from mairl_lab.mdp.process import Mdp
+from mairl_lab.methods.mdce.algorithm import complement
+from mairl_lab.worlds.grid.model import GridModel
 
 
 def transitions(mdp: Mdp) -> Any:
     """T as (A · S, S), action by action, since sums over the first axis are NumPy's fastest."""
     states, actions = mdp.shape
-    after = mdp.successors[np.arange(states)[:, None, None], mdp.slots[mdp.place]].swapaxes(0, 1)
-    chances = (mdp.chances[mdp.place][..., None] * mdp.others[:, None, None]).swapaxes(0, 1)
+    after = mdp.successors[np.arange(states)[:, None, None], mdp.own.move[mdp.own.row]].swapaxes(0, 1)
+    chances = (mdp.own.chance[mdp.own.row][..., None] * mdp.others_policy[:, None, None]).swapaxes(0, 1)
     rows = np.repeat(np.arange(actions * states), after[0, 0].size)
     matrix = sparse.csr_array((chances.ravel(), (rows, after.ravel())), (actions * states, states + 1))[:, :-1]
     matrix.eliminate_zeros()
@@ -50,7 +51,7 @@ class Planner:
 class SparseLoss(Loss):
     """A stand-in for the lab's own Loss, for demos whose actions were all seen."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: InverseProblem) -> None:
         self.task, self.planner, features = task, Planner(task.mdp), task.features
         columns, amounts = (part.swapaxes(0, 1) for part in (features.columns, features.amounts))
         rows = np.repeat(np.arange(columns[..., 0].size), columns.shape[2])
@@ -60,43 +61,43 @@ class SparseLoss(Loss):
         self.seen = np.ascontiguousarray(task.evidence.visits(np.ones(task.mdp.shape)).T)
         self.source = self.seen.sum(axis=0) - self.planner.behind @ self.seen.ravel()
 
-    def at(self, weights: Floats, value: Floats | None = None, tolerance: float = 1e-7) -> Point:
+    def at(self, weights: Floats, value: Floats | None = None, tolerance: float = 1e-7) -> LossPoint:
         log_policy = self.planner.log_policy((self.features @ weights).reshape(self.seen.shape), tolerance)
         policy, l2 = np.exp(log_policy), self.task.l2
         visits = self.planner.visits(policy, self.source, 0.01 * tolerance)
         loss = l2 / 2 * weights @ weights - np.vdot(self.seen, log_policy)
         gradient = self.totals @ (visits - self.seen).ravel() + l2 * weights
-        return Point(Estimate(weights, self.planner.value, policy.T), float(loss), gradient, visits.T)
+        return LossPoint(Estimate(weights, self.planner.value, policy.T), float(loss), gradient, visits.T)
 
 
 def fit(scenario: ml.Scenario) -> tuple[list[Floats], list[float]]:
     """The default fit's weights and error curve, with SciPy's L-BFGS. Each agent starts from where it was."""
-    problem = GridProblem(scenario)
-    weights = [np.zeros(problem.weight_count(n)) for n in problem.agents]
-    policies = [problem.game.uniform_policy(n) for n in problem.agents]
-    stand_ins = [problem.evidence[n].complemented(policies[n]) for n in problem.agents]
+    model = GridModel(scenario)
+    weights = [np.zeros(model.weight_count(n)) for n in model.agents]
+    policies = [model.game.uniform_policy(n) for n in model.agents]
+    stand_ins = [complement(policies[n], model.evidence[n]) for n in model.agents]
     last: dict[int, Planner] = {}
-    errors = [_error(problem, policies)]
+    errors = [_error(model, policies)]
     for number in range(100):
         before = np.array(weights)
-        for n in problem.agents:
-            loss = SparseLoss(problem.task(n, stand_ins))
+        for n in model.agents:
+            loss = SparseLoss(model.problem(n, stand_ins))
             if n in last:
                 loss.planner.value, loss.planner.held = last[n].value, last[n].held
             weights[n], last[n] = _minimised(loss, weights[n]), loss.planner
             policies[n] = np.ascontiguousarray(loss.at(weights[n]).estimate.policy)
-            new = problem.evidence[n].complemented(policies[n])
+            new = complement(policies[n], model.evidence[n])
             stand_ins[n] = (stand_ins[n] + new) / 2 if number else new
-            errors.append(_error(problem, policies))
+            errors.append(_error(model, policies))
         if np.abs(before - weights).max() <= 0.01:
             break
     return weights, errors
 
 
-def _error(problem: GridProblem, policies: list[Floats]) -> float:
+def _error(model: GridModel, policies: list[Floats]) -> float:
     total = 0.0
-    for n in problem.agents:
-        task, policy = problem.task(n, policies), policies[n]
+    for n in model.agents:
+        task, policy = model.problem(n, policies), policies[n]
         visits = Planner(task.mdp).visits(np.ascontiguousarray(policy.T), task.evidence.starts, 1e-7)
         total += float(np.linalg.norm(task.features.totals(task.evidence.visits(policy) - visits.T)))
     return total

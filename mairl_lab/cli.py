@@ -7,17 +7,16 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
-from . import api
-from .core import settings
-from .core.demo_limits import STEP_LIMIT
-from .core.errors import LabError
-from .core.scenario import AnyScenario
-from .files import grid_table, maps, merging, scenarios, spreadsheets, teaching
-
-if TYPE_CHECKING:
-    from .learn.snapshot import Snapshot
+from .basics import LabError
+from .experts import STEP_LIMIT, demonstrate_within, nash_equilibria
+from .files import lessons, maps, merging, scenarios, spreadsheets
+from .files.tables.grid import unknown_in_words
+from .methods import Result, steps
+from .study import paper
+from .views import summary
+from .worlds import AnyScenario, settings
 
 INTERRUPTED = 130
 
@@ -48,7 +47,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    def command(name: str, run: Callable[[argparse.Namespace], Any], does: str, **more: Any) -> argparse.ArgumentParser:
+    def command(
+        name: str, run: Callable[[argparse.Namespace], int | None], does: str, **more: Any
+    ) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=does, description=does, **more)
         added.set_defaults(run=run)
         return added
@@ -102,7 +103,7 @@ def _add_scenario(command: argparse.ArgumentParser) -> None:
 
 
 def _scenario(options: argparse.Namespace) -> AnyScenario:
-    changes: dict[str, Any] = {}
+    changes: dict[str, object] = {}
     for assignment in options.set:
         name, equals, text = assignment.partition("=")
         if not equals:
@@ -131,25 +132,23 @@ def _fit(options: argparse.Namespace) -> int:
     scenario = _scenario(options)
     if options.demos:
         scenario = spreadsheets.load_demos(scenario, options.demos, _tell)
-    elif unknown := grid_table.unknown_actions(scenario.used_demos):
-        _tell(grid_table.unknown_in_words(unknown))
+    elif unknown := sum(demo.unseen_actions for demo in scenario.used_demos):
+        _tell(unknown_in_words(unknown))
     result = _fit_with_progress(scenario)
     scores = {} if result.status == "stopped" else result.scores()
     if options.json:
         print(json.dumps(result.report() | ({"scores": scores} if scores else {}), allow_nan=False))
     else:
-        from .summary import summary
-
         print(summary(result, scores))
     return INTERRUPTED if result.status == "stopped" else 0
 
 
-def _fit_with_progress(scenario: AnyScenario) -> "Snapshot":
+def _fit_with_progress(scenario: AnyScenario) -> "Result":
     """Ctrl-C keeps what has been learned."""
     from tqdm import tqdm
 
-    snapshots = api.steps(scenario)
-    snapshot: Snapshot = next(snapshots)
+    snapshots = steps(scenario)
+    snapshot = next(snapshots)
     with tqdm(total=scenario.resolved.iterations, desc="Learning", unit=snapshot.unit, leave=False) as bar:
         try:
             for snapshot in snapshots:
@@ -162,9 +161,9 @@ def _fit_with_progress(scenario: AnyScenario) -> "Snapshot":
 def _demonstrate(options: argparse.Namespace) -> None:
     scenario = _scenario(options)
     limits, choices = [STEP_LIMIT, scenarios.file_limit(scenario)], (options.experts, options.equilibrium)
-    generated = api.demonstrate_within(limits, scenario, options.count, options.seed, *choices)
+    generated = demonstrate_within(limits, scenario, options.count, options.seed, *choices)
     if options.experts == "nash":
-        for number, found in enumerate(api.nash_equilibria(scenario), 1):
+        for number, found in enumerate(nash_equilibria(scenario), 1):
             print(f"{'*' if number == options.equilibrium else ' '} --equilibrium {number}: {found}", file=sys.stderr)
     print(scenarios.dumps(generated), end="")
 
@@ -187,8 +186,6 @@ def _merge(options: argparse.Namespace) -> None:
 def _paper(options: argparse.Namespace) -> int:
     if options.trials < 1:
         raise LabError("--trials must be at least 1")
-    from .study import paper
-
     folder = Path(options.out)
     folder.mkdir(parents=True, exist_ok=True)
     experiment = paper.rerun(options.trials)
@@ -196,14 +193,14 @@ def _paper(options: argparse.Namespace) -> int:
     if experiment.runs.cancelled:
         return INTERRUPTED
     for number in range(3, 7):
-        (folder / f"figure-{number}.svg").write_text(experiment.figure(number), encoding="utf-8")
+        experiment.figure(number).savefig(folder / f"figure-{number}.svg")
     print(*(f"{claim}\n    {measured}" for claim, measured in experiment.claims().items()), sep="\n")
     print(f"Figures 3 to 6 and runs.csv are in {folder}")
     return 0
 
 
 def _notebooks(options: argparse.Namespace) -> None:
-    for path, copied in teaching.copy_out(Path(options.folder)).items():
+    for path, copied in lessons.copy_out(Path(options.folder)).items():
         print(f"{'wrote' if copied else 'kept your'} {path}")
 
 

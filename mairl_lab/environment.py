@@ -2,71 +2,68 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
-from . import rendering
-from .core import rules
-from .core.demos import Demo
-from .core.errors import LabError
-from .core.lazy import cached_property
-from .core.scenario import CONSTRAINED_STEP, FORBIDDEN_COST, AnyScenario, Reward
-from .core.values import as_generator, as_type
-from .files.notes import counted, warn
-from .floor.world import DIRECTIONS, Path, Track, inside_any
-from .kinds import GRID, kind_of
-from .learn import experts
-from .learn.snapshot import Snapshot
+from .basics import Floats, LabError, as_generator, as_type, cached_property, counted, warn
+from .methods import ForbiddenCells, GridRewards, OnAFloor, Result
+from .views.boards import frames
+from .worlds import CONSTRAINED_STEP, FORBIDDEN_COST, AnyDemo, AnyScenario, Places, Reward, as_scenario
+from .worlds.floor import DIRECTIONS, Floor, FloorScenario, Path, Track, inside_any
+from .worlds.grid import Actions, Cells, Demo, Family, Game, Outcome, Scenario, World, reward_weights, rules
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 KEPT_EPISODES = 1000
+Where = TypeVar("Where", bound=Places)
+Chosen = list[int | None]
 
 
-class LabEnv(ParallelEnv, ABC):
+class LabEnv(ParallelEnv, ABC, Generic[Where]):
     """Agents are "agent_1" and so on, and each sees where all stand. One that arrives leaves `agents`.
 
     `demos` holds the latest episodes, the one under way included.
     """
 
-    metadata = {"name": "mairl_lab_v0", "render_modes": list(RENDER_MODES), "render_fps": 4}  # noqa: RUF012
+    metadata = {"name": "mairl_lab_v0", "render_modes": list(RENDER_MODES), "render_fps": 4}
 
     def __init__(
-        self, scenario: AnyScenario, learned: Any, max_steps: int, render_mode: str | None, keep: int | None
+        self, scenario: AnyScenario, learned: Result | None, max_steps: int, render_mode: str | None, keep: int | None
     ) -> None:
         self.scenario, self.world, self.learned, self.max_steps = scenario, scenario.world, learned, max_steps
         self.render_mode = render_mode
         self.possible_agents = [f"agent_{n + 1}" for n in range(len(self.world.agents))]
         self.agents: list[str] = []
+        self._starts = cast(Where, self.world.starts)
         self._spaces = {name: self._make_spaces() for name in self.possible_agents}
         self.state_space = self._make_spaces()[0]
         self._rng = np.random.default_rng(scenario.settings.seed)
         # The episode under way: where the agents have stood, and what they did.
-        self._places: list[Any] = [self.world.starts]
-        self._taken: list[Any] = []
-        self._kept: deque[tuple[list[Any], list[Any]]] = deque(maxlen=keep)
+        self._places = [self._starts]
+        self._taken: list[Chosen] = []
+        self._kept: deque[tuple[list[Where], list[Chosen]]] = deque(maxlen=keep)
         self._begun = 0
 
     @property
-    def demos(self) -> list[Any]:
+    def demos(self) -> list[AnyDemo]:
         if self._begun > len(self._kept):
             kept = counted(len(self._kept), "episode")
             warn(f"These are the last {kept} of {self._begun:,}; pass keep=None to parallel_env to keep them all.")
         return [self._demo(places, taken) for places, taken in self._kept]
 
-    def observation_space(self, agent: str) -> Any:
+    def observation_space(self, agent: str) -> spaces.Space:
         return self._spaces[agent][0]
 
-    def action_space(self, agent: str) -> Any:
+    def action_space(self, agent: str) -> spaces.Discrete:
         return self._spaces[agent][1]
 
-    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
+    def reset(self, seed: int | None = None, options: object = None) -> tuple[dict[str, Any], dict[str, Any]]:
         if seed is not None:
             self._rng = as_generator(seed)
-        self._places, self._taken = [self.world.starts], []
-        self.agents = [name for n, name in enumerate(self.possible_agents) if not self._is_done(n, self.world.starts)]
+        self._places, self._taken = [self._starts], []
+        self.agents = [name for n, name in enumerate(self.possible_agents) if not self._is_done(n, self._starts)]
         self._show()
         return self._observations(self.agents), {name: {} for name in self.agents}
 
@@ -98,9 +95,9 @@ class LabEnv(ParallelEnv, ABC):
 
     def render(self) -> np.ndarray | str | None:
         if self.render_mode == "rgb_array":
-            return rendering.as_pixels(self.world, self._places[-1])
+            return frames.as_pixels(self.world, self._places[-1])
         if self.render_mode == "ansi":
-            return rendering.as_text(self.world, self._places[-1])
+            return frames.as_text(self.world, self._places[-1])
         if self.render_mode is None:
             warn(f"There is nothing to render: give parallel_env a render_mode, one of {', '.join(RENDER_MODES)}.")
         self._show()
@@ -109,62 +106,71 @@ class LabEnv(ParallelEnv, ABC):
     def _show(self) -> None:
         """In the mode "human", every reset and step is shown without being asked for."""
         if self.render_mode == "human":
-            print(rendering.as_text(self.world, self._places[-1]), end="\n\n")
+            print(frames.as_text(self.world, self._places[-1]), end="\n\n")
 
-    def _observations(self, names: list[str]) -> dict[str, Any]:
+    def _observations(self, names: list[str]) -> dict[str, np.ndarray]:
         return {name: self.state() for name in names}
 
     @abstractmethod
-    def _make_spaces(self) -> tuple[Any, Any]: ...
+    def _make_spaces(self) -> tuple[spaces.Space, spaces.Discrete]: ...
 
     @abstractmethod
-    def _is_done(self, agent: int, places: Any) -> bool: ...
+    def _is_done(self, agent: int, places: Where) -> bool: ...
 
     @abstractmethod
-    def _move(self, places: Any, chosen: list[int | None]) -> tuple[Any, dict[int, float]]: ...
+    def _move(self, places: Where, chosen: Chosen) -> tuple[Where, dict[int, float]]: ...
 
     @abstractmethod
-    def _demo(self, places: list[Any], actions: list[Any]) -> Any: ...
+    def _demo(self, places: list[Where], actions: list[Chosen]) -> AnyDemo: ...
 
 
-class GridEnv(LabEnv):
-    def _make_spaces(self) -> tuple[Any, Any]:
-        return spaces.MultiDiscrete(self.world.shape * len(self.world.agents)), spaces.Discrete(len(self.world.actions))
+class GridEnv(LabEnv[Cells]):
+    scenario: Scenario
+    world: World
+    learned: GridRewards | ForbiddenCells | None
 
-    def _is_done(self, agent: int, places: Any) -> bool:
+    def _make_spaces(self) -> tuple[spaces.Space, spaces.Discrete]:
+        return spaces.MultiDiscrete([*self.world.shape] * len(self._starts)), spaces.Discrete(len(self.world.actions))
+
+    def _is_done(self, agent: int, places: Cells) -> bool:
         return bool(places[agent] == self.world.goals[agent] or self.world.is_over(places))
 
-    def _move(self, places: Any, chosen: list[int | None]) -> tuple[Any, dict[int, float]]:
+    def _move(self, places: Cells, chosen: Chosen) -> tuple[Cells, dict[int, float]]:
         actions = self._named(chosen)
         outcome = rules.sample(self.world, places, actions, self._rng)
         pay = self.learned.pay if self.learned else self._true_pay
         return outcome.cells, {n: pay(n, places, actions, outcome) for n, action in enumerate(actions) if action}
 
-    def _true_pay(self, agent: int, cells: Any, actions: rules.Actions, outcome: rules.Outcome) -> float:
-        reward, (row, col) = self._true_rewards[agent], outcome.cells[agent]
-        events = reward.bump * outcome.bumped[agent] + reward.near * rules.is_near(self.world, outcome.cells, agent)
-        return reward.step + (reward.cells[row][col] if reward.cells else 0.0) + events
+    def _true_pay(self, agent: int, cells: Cells, actions: Actions, outcome: Outcome) -> float:
+        family, weights = self._truth[agent]
+        return family.pay(weights, cells, actions, outcome)
 
     @cached_property
-    def _true_rewards(self) -> tuple[Reward, ...]:
-        return experts.true_rewards(self.scenario) or (Reward(),) * len(self.world.agents)
+    def _truth(self) -> list[tuple[Family, Floats]]:
+        game = Game(self.world, joint=False, gamma=0.0)
+        rewards = self.scenario.true_rewards or [Reward() for _ in game.agents]
+        return [(Family(game, n, "cell"), reward_weights(self.world, reward)) for n, reward in enumerate(rewards)]
 
-    def _named(self, chosen: list[int | None]) -> rules.Actions:
+    def _named(self, chosen: Chosen) -> Actions:
         return tuple(None if action is None else self.world.actions[action] for action in chosen)
 
-    def _demo(self, places: list[Any], actions: list[Any]) -> Demo:
+    def _demo(self, places: list[Cells], actions: list[Chosen]) -> Demo:
         return Demo(tuple(places), tuple(map(self._named, actions)), generated=True)
 
 
-class FloorEnv(LabEnv):
-    def _make_spaces(self) -> tuple[Any, Any]:
+class FloorEnv(LabEnv[Places]):
+    scenario: FloorScenario
+    world: Floor
+    learned: OnAFloor | None
+
+    def _make_spaces(self) -> tuple[spaces.Space, spaces.Discrete]:
         high = np.tile(np.array(self.world.size, float), len(self.world.agents))
         return spaces.Box(0 * high, high, dtype=np.float64), spaces.Discrete(len(DIRECTIONS))
 
-    def _is_done(self, agent: int, places: Any) -> bool:
+    def _is_done(self, agent: int, places: Places) -> bool:
         return bool(self.world.has_arrived(agent, np.array(places[agent])))
 
-    def _move(self, places: Any, chosen: list[int | None]) -> tuple[Any, dict[int, float]]:
+    def _move(self, places: Places, chosen: Chosen) -> tuple[Places, dict[int, float]]:
         after, pay = list(places), {}
         for n, heading in enumerate(chosen):
             if heading is not None:
@@ -172,29 +178,33 @@ class FloorEnv(LabEnv):
                 after[n], pay[n] = tuple(point[0].tolist()), float(self._pay(n, point)[0])
         return tuple(after), pay
 
-    def _pay(self, agent: int, points: np.ndarray) -> Any:
+    def _pay(self, agent: int, points: Floats) -> Floats:
         if self.learned:
             return self.learned.planners[agent].pay(points)
-        hidden = self.scenario.truth.obstacles if self.scenario.truth else ()
-        return CONSTRAINED_STEP + FORBIDDEN_COST * inside_any(hidden, points)
+        return CONSTRAINED_STEP + FORBIDDEN_COST * inside_any(self.scenario.hidden, points)
 
-    def _demo(self, places: list[Any], actions: list[Any]) -> Track:
-        headings = [[chosen[n] for chosen in actions if chosen[n] is not None] for n in range(len(self.world.agents))]
+    def _demo(self, places: list[Places], actions: list[Chosen]) -> Track:
+        headings = [[heading for heading in own if heading is not None] for own in zip(*actions, strict=True)]
         paths = (Path(tuple(at[n] for at in places[: len(own) + 1]), tuple(own)) for n, own in enumerate(headings))
         return Track(tuple(paths), generated=True)
 
 
+ENVIRONMENTS: dict[type, type[LabEnv]] = {Scenario: GridEnv, FloorScenario: FloorEnv}
+
+
 def parallel_env(
-    source: Any, max_steps: int = 200, render_mode: str | None = None, keep: int | None = KEPT_EPISODES
+    source: AnyScenario | Result, max_steps: int = 200, render_mode: str | None = None, keep: int | None = KEPT_EPISODES
 ) -> LabEnv:
     """A scenario pays its true reward, or nothing on a grid that has none. A fit pays what it has learned.
 
     The last `keep` episodes are kept as demos, or all of them with None.
     """
-    scenario, learned = (source.scenario, source) if isinstance(source, Snapshot) else (source, None)
+    scenario, learned = (source.scenario, source) if isinstance(source, Result) else (as_scenario(source), None)
+    if learned:
+        learned.require("weights", "to pay by")
     max_steps, keep = as_type(max_steps, int, "max_steps"), as_type(keep, int | None, "keep")
     if max_steps < 1 or (keep or 0) < 0:
         raise LabError("max_steps must be at least 1, and keep a whole number from 0, or None")
     if render_mode not in (None, *RENDER_MODES):
         raise LabError(f"render_mode must be None or one of {', '.join(RENDER_MODES)}, not {render_mode!r:.40}")
-    return (GridEnv if kind_of(scenario) is GRID else FloorEnv)(scenario, learned, max_steps, render_mode, keep)
+    return ENVIRONMENTS[type(scenario)](scenario, learned, max_steps, render_mode, keep)

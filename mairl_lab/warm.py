@@ -1,12 +1,13 @@
 """`python -m mairl_lab.warm` compiles every kernel into numba's cache, so that nobody waits for it later."""
 
-from . import fit, load
+from .files.scenarios import load
+from .methods import fit
 
 
 def warm() -> None:
     for solver in ("likelihood", "sampled"):
         fit(load("gw2"), solver=solver, features="cell", iterations=1, updates=1)
-    fit(load("hidden-shares"), iterations=1)
+    fit(load("hidden-shares"), iterations=1).plot()  # matplotlib lists the fonts once
 
 
 if __name__ == "__main__":

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import mairl_lab as ml
-from mairl_lab.core.scenario import AnyScenario
-from mairl_lab.core.world import Cell
 from mairl_lab.files.scenarios import PRESETS
-from mairl_lab.learn.network import dealt_in_shares
+from mairl_lab.methods.dicrl.network import dealt_in_shares
+from mairl_lab.worlds.grid.world import Cell
+from mairl_lab.worlds.scenario import AnyScenario
 
 FOLDER = Path(ml.__file__).parent / "files" / "presets"
 CONSTRAINTS = ml.Settings(method="d-icrl")

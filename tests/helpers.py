@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import mairl_lab as ml
 from mairl_lab.app.state.autosave import read_surroundings
 from mairl_lab.app.state.session import Session
-from mairl_lab.core.world import ACTIONS, shifted
 from mairl_lab.files import lessons
 from mairl_lab.files.scenarios import PRESETS
-from mairl_lab.learn import experts
+from mairl_lab.worlds.grid.play import play_episodes
+from mairl_lab.worlds.grid.world import ACTIONS, shifted
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "tests" / "reference"
@@ -50,7 +50,7 @@ def wandering(world, count=3, seed=0, steps=6):
             None if c == g else str(rng.choice(world.actions)) for c, g in zip(cells, world.goals, strict=True)
         )
 
-    return [ml.Demo(d.cells[: steps + 1], d.actions[:steps]) for d in experts.play(world, choose, count, seed)]
+    return [ml.Demo(d.cells[: steps + 1], d.actions[:steps]) for d in play_episodes(world, choose, count, seed)]
 
 
 def settle(session):
@@ -71,7 +71,7 @@ def stroke(session, *cells):
             (tool.drag if number else tool.press)((row + 0.5, col + 0.5))
         tool.release()
 
-    session.do(lambda: session.desk.use(gesture))
+    session.do(lambda: session.editor.use(gesture))
 
 
 def learned(session):
@@ -82,7 +82,7 @@ def learned(session):
 
 def press(session, *keys):
     for key in keys:
-        session.do(lambda key=key: session.desk.use(lambda tool: tool.key(key)))
+        session.do(lambda key=key: session.editor.use(lambda tool: tool.key(key)))
 
 
 def reloaded(saved):

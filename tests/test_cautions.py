@@ -5,9 +5,9 @@ from helpers import JUNCTION, grid, reference, taking_turns
 
 import mairl_lab as ml
 from benchmarks import hand_like
-from mairl_lab.core import edits
 from mairl_lab.files.scenarios import PRESETS
-from mairl_lab.summary import summary
+from mairl_lab.views.results.summary import summary
+from mairl_lab.worlds.grid import edits
 
 ROOM = grid(5, 5, [(4, 0), (0, 4)])
 ROUTE = [(4, 0), (3, 0), (2, 0), (1, 0), (0, 0), (0, 1), (0, 2), (0, 3), (0, 4)]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 import mairl_lab as ml
-from mairl_lab.learn.messages import groups
+from mairl_lab.methods.dicrl.network import groups
 
 ALONE = [{"round": 5, "cut": [(0, 1), (0, 3)]}]
 

@@ -7,10 +7,10 @@ from helpers import grid, reference
 import mairl_lab as ml
 from benchmarks import hand_like_worlds
 from benchmarks.common import crossing, drawn
-from mairl_lab.core import soft
-from mairl_lab.core.budget import LIMIT_VARIABLE
-from mairl_lab.core.game import Game
 from mairl_lab.files.scenarios import dumps
+from mairl_lab.mdp import soft
+from mairl_lab.worlds.cost import LIMIT_VARIABLE
+from mairl_lab.worlds.grid.game import Game
 
 CROSSING, PUDDLES = ml.load("crossing"), ml.load("puddles")
 

@@ -4,8 +4,8 @@ import pytest
 from helpers import grid, opened, press, stroke
 
 import mairl_lab as ml
-from mairl_lab.core import edits
 from mairl_lab.files import scenarios
+from mairl_lab.worlds.grid import edits
 
 
 def reasons(scenario):
@@ -40,12 +40,12 @@ def test_a_flag_that_is_put_where_a_demo_ends_finishes_it():
 def test_on_a_floor_a_stroke_stays_with_its_agent_as_others_come_and_go():
     session = opened("gw1")
     session.do(lambda: session.open_preset("empty-floor"))
-    session.do(session.desk.add_agent)
-    session.desk.set_mode("Record")
+    session.do(session.editor.add_agent)
+    session.editor.set_mode("Record")
     for agent in session.workspace.world.agents:
         stroke(session, *((0.8 * y - 0.5, 0.8 * x - 0.5) for x, y in (agent.start, agent.goal)))
     second = session.workspace.scenario.demos[1].paths[1]
-    session.do(session.desk.add_agent)
+    session.do(session.editor.add_agent)
     assert len(session.workspace.scenario.used_demos) == 2
     session.do(lambda: session.workspace.remove_agent(0))
     (kept,) = session.workspace.scenario.used_demos
@@ -55,7 +55,7 @@ def test_on_a_floor_a_stroke_stays_with_its_agent_as_others_come_and_go():
 def test_backspace_reopens_the_last_demo_and_goes_no_further_than_its_start():
     session = opened(grid(2, 3, [(0, 0), (0, 2)]))
     stroke(session, (1, 1))
-    session.desk.set_mode("Record")
+    session.editor.set_mode("Record")
     press(session, *["ArrowRight"] * 4, "Backspace")
     assert len(session.workspace.scenario.demos) == 1 and session.workspace.work.take.length == 1
     press(session, *["Backspace"] * 9)
@@ -65,7 +65,7 @@ def test_backspace_reopens_the_last_demo_and_goes_no_further_than_its_start():
 
 def test_an_edit_in_mid_demo_says_that_the_fragment_is_kept():
     session = opened(grid(2, 3, [(0, 0), (0, 2)]))
-    session.desk.set_mode("Record")
+    session.editor.set_mode("Record")
     press(session, "ArrowRight")
     session.do(lambda: session.workspace.set_world(edits.paint(session.workspace.world, [(1, 0)], wall=True)))
     assert session.banner.words == "The unfinished demo is kept, as demo 1."
@@ -74,11 +74,11 @@ def test_an_edit_in_mid_demo_says_that_the_fragment_is_kept():
 @pytest.mark.parametrize("stay", [False, True])
 def test_a_half_drawn_route_does_not_cut_anothers_short(stay):
     session = opened(grid(2, 4, [(0, 0), (0, 3)], [(1, 0), (1, 3)], stay=stay))
-    session.desk.set_mode("Record")
-    session.desk.choose_tool("Routes")
+    session.editor.set_mode("Record")
+    session.editor.choose_tool("Routes")
     stroke(session, (0, 0), (0, 3))
     stroke(session, (1, 0), (1, 1))
-    session.do(lambda: session.desk.routes.record(1))
+    session.do(lambda: session.editor.routes.record(1))
     if stay:
         assert session.workspace.scenario.demos[0].cells[-1] == ((0, 3), (1, 1))
     else:

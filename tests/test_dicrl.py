@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mairl_lab as ml
-from mairl_lab.core import soft
-from mairl_lab.learn import dicrl, network
-from mairl_lab.learn.forbidden import GridModel
-from mairl_lab.learn.likelihood import Loss
+from mairl_lab.mdp import soft
+from mairl_lab.mdp.problem import Loss
+from mairl_lab.methods.dicrl import algorithm, network
+from mairl_lab.methods.dicrl.grid import GridConstraints
 from mairl_lab.study.baselines import central
 
 
@@ -20,7 +20,7 @@ def hidden():
 
 
 def started(scenario):
-    numbered = dicrl.make_learners(GridModel(scenario))
+    numbered = algorithm.make_learners(GridConstraints(scenario))
     return list(numbered.values()), network.Network(scenario.settings, list(numbered))
 
 
@@ -67,7 +67,7 @@ def test_the_trackers_always_sum_to_the_gradients(hidden, kind):
     changes = [{"round": 3, "cut": [(0, 1)]}, {"round": 5, "tracking": False}, {"round": 7}]
     learners, net = started(hidden.with_settings(network=kind, changes=changes))
     for number in range(1, 10):
-        dicrl.play_round(number, learners, net)
+        algorithm.play_round(number, learners, net)
         assert sum(each.tracker for each in learners) == pytest.approx(
             sum(each.gradient for each in learners), abs=1e-7
         )
@@ -93,9 +93,9 @@ def test_four_learners_talk_in_alternating_pairs():
 @given(worlds(), st.sampled_from(["joint", "independent"]))
 def test_the_inner_gradient_matches_finite_differences(world, coupling):
     scenario = ml.Scenario(world, tuple(wandering(world)), ml.Settings(method="d-icrl", coupling=coupling, gamma=0.9))
-    task, rng = GridModel(scenario).task(scenario.demos), np.random.default_rng(0)
+    task, rng = GridConstraints(scenario).problem(scenario.demos), np.random.default_rng(0)
     eta, direction = np.append(-rng.random(len(world.agents)), 3.0), rng.normal(size=len(world.agents) + 1)
-    learner = dicrl.Learner(task, eta, 1, 0.1, 1e-11)
+    learner = algorithm.Learner(task, eta, 1, 0.1, 1e-11)
     learner.omega = rng.random(len(world.floor))
 
     def minus_log_likelihood(at):
@@ -106,7 +106,7 @@ def test_the_inner_gradient_matches_finite_differences(world, coupling):
 
 
 def test_one_learner_is_the_central_method(hidden):
-    loss, count = Loss(GridModel(hidden).whole), len(hidden.demos)
+    loss, count = Loss(GridConstraints(hidden).whole), len(hidden.demos)
     eta, omega = np.array([-1.6, -1.6, 10.0]), np.zeros(49)
 
     def excess(at):
@@ -141,8 +141,8 @@ def test_a_learner_holds_no_demo_of_anothers_and_hears_only_its_neighbours(hidde
         if id(item := queue.pop()) not in reached and not isinstance(item, type):
             reached[id(item)] = item
             queue += gc.get_referents(item)
-    assert not [item for item in reached.values() if isinstance(item, ml.Demo | ml.Scenario | GridModel)]
-    assert [item for item in reached.values() if isinstance(item, dicrl.Learner)] == [learner]
+    assert not [item for item in reached.values() if isinstance(item, ml.Demo | ml.Scenario | GridConstraints)]
+    assert [item for item in reached.values() if isinstance(item, algorithm.Learner)] == [learner]
     assert [item.demo_count for item in reached.values() if hasattr(item, "demo_count")] == [10]
 
 
@@ -184,13 +184,10 @@ def test_further_reward_features_are_learned(hidden):
 def test_demos_are_dealt_in_turn_or_in_shares(hidden):
     undealt = hidden.with_demos(demo.replace(learner=None) for demo in hidden.demos[:10])
     assert network.owners(undealt) == [0, 1, 2, 3, 0, 1, 2, 3, 0, 1]
-    assert list(network.hands(undealt.with_demos(undealt.demos[:2]))) == [0, 1]
-    assert [len(hand) for hand in network.hands(network.dealt_in_shares(undealt, [1, 2, 3, 4])).values()] == [
-        1,
-        2,
-        3,
-        4,
-    ]
+    assert list(network.demos_by_learner(undealt.with_demos(undealt.demos[:2]))) == [0, 1]
+    assert [
+        len(hand) for hand in network.demos_by_learner(network.dealt_in_shares(undealt, [1, 2, 3, 4])).values()
+    ] == [1, 2, 3, 4]
 
 
 def test_a_link_to_nobody_is_refused(hidden):

@@ -6,8 +6,8 @@ import pytest
 from helpers import ROOT
 
 import mairl_lab as ml
-from mairl_lab.core import settings
 from mairl_lab.files import lessons, maps, scenarios, spreadsheets
+from mairl_lab.worlds import settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

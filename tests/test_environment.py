@@ -38,8 +38,8 @@ def test_the_true_reward_is_paid():
 @pytest.mark.parametrize("features", ["cell", "cell-action", "state-action", "state-joint-action"])
 def test_the_learned_reward_paid_is_on_average_the_one_planned_with(features):
     fit = ml.fit(ml.load("crossing"), features=features, iterations=2)
-    task, rng = fit.problem.task(0, fit.policies), np.random.default_rng(0)
-    rows = [states.row_of(fit.scenario.world.starts) for states in fit.problem.game.states]
+    task, rng = fit.model.problem(0, fit.policies), np.random.default_rng(0)
+    rows = [states.row_of(fit.scenario.world.starts) for states in fit.model.game.states]
     env, paid = parallel_env(fit), []
     for other, chance in enumerate(fit.policies[1][rows[1]]):
         env.reset(seed=int(rng.integers(99)))

@@ -3,9 +3,9 @@ import pytest
 from helpers import EXPECTED, JUNCTION, grid, reference
 
 import mairl_lab as ml
-from mairl_lab.core.game import Game
-from mairl_lab.core.symmetry import mirrors
-from mairl_lab.learn import experts
+from mairl_lab.experts.grid import soft_experts
+from mairl_lab.experts.nash import mirrors
+from mairl_lab.worlds.grid.game import Game
 
 UP, DOWN, RIGHT, LEFT = range(4)
 OPENINGS = [(RIGHT, LEFT), (RIGHT, UP), (UP, LEFT), (UP, UP)]
@@ -14,7 +14,7 @@ OPENINGS = [(RIGHT, LEFT), (RIGHT, UP), (UP, LEFT), (UP, UP)]
 @pytest.mark.parametrize("name", ["crossing", "guard"])
 def test_reference_soft_experts(name):
     scenario, wanted = reference(name), EXPECTED[name]["soft experts at the start"]
-    found = experts.soft_experts(Game(scenario.world, True, 0.95), scenario.truth.rewards)
+    found = soft_experts(Game(scenario.world, True, 0.95), scenario.truth.rewards)
     for n, estimate in enumerate(found.estimates):
         row = found.game.states[n].row_of(scenario.world.starts)
         assert estimate.value[row] == pytest.approx(wanted["value"][n], abs=1e-3)

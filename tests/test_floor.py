@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 import mairl_lab as ml
 from mairl_lab.files.scenarios import dumps
-from mairl_lab.floor.fits import FloorProblem
-from mairl_lab.floor.lattice import Bumps, Lattice
-from mairl_lab.floor.world import DIRECTIONS, inside_any, why_impossible
-from mairl_lab.learn.likelihood import Loss
+from mairl_lab.mdp.problem import Loss
+from mairl_lab.worlds.floor.lattice import Gaussians, Lattice
+from mairl_lab.worlds.floor.model import FloorModel
+from mairl_lab.worlds.floor.world import DIRECTIONS, inside_any
 
 WALL = ml.Obstacle((5.0, 4.0), size=(0.1, 8.0))
 LINE = ml.Floor("floor", (10.0, 10.0), (ml.Walker((1.0, 5.0), (9.0, 5.0), 0.6),))
@@ -62,7 +62,7 @@ def test_steps_do_not_depend_on_how_fast_the_hand_moved():
 @given(st.lists(points, max_size=6))
 def test_any_stroke_becomes_possible_steps_of_one_stride(stroke):
     path = ml.stroke_to_path(LINE, 0, stroke)
-    assert why_impossible(LINE, ml.Track((path,))) is None
+    assert ml.Track((path,)).why_impossible(LINE) is None
     lengths = np.linalg.norm(np.diff(np.reshape(path.points, (-1, 2)), axis=0), axis=1)
     whole = lengths[:-1] if LINE.finishes(0, path) else lengths
     assert whole == pytest.approx(0.625, abs=0.005) and (lengths < 0.63).all()
@@ -76,7 +76,7 @@ def test_a_line_between_two_headings_uses_both():
 
 @given(points)
 def test_bumps_sum_to_one_and_the_lattice_reads_a_plane_exactly(point):
-    assert Bumps(LINE).at(np.array([point]))[1].sum() == pytest.approx(1)
+    assert Gaussians(LINE).at(np.array([point]))[1].sum() == pytest.approx(1)
     lattice = Lattice(LINE, 0, 1.5, 0.9)
     numbers, weights = lattice.around(np.array([point]))
     if numbers.min() >= 0:
@@ -85,8 +85,8 @@ def test_bumps_sum_to_one_and_the_lattice_reads_a_plane_exactly(point):
 
 def test_the_gradient_matches_finite_differences():
     scenario = ml.load("floor")
-    problem = FloorProblem(scenario.with_demos(scenario.demos[:3]).with_settings(method="m-mdce"))
-    loss = Loss(problem.task(0, []))
+    problem = FloorModel(scenario.with_demos(scenario.demos[:3]).with_settings(method="m-mdce"))
+    loss = Loss(problem.problem(0, []))
     weights, direction = np.random.default_rng(0).normal(size=(2, problem.weight_count(0)))
     slope = (loss.at(weights + 1e-5 * direction).loss - loss.at(weights - 1e-5 * direction).loss) / 2e-5
     assert loss.at(weights).gradient @ direction == pytest.approx(slope, rel=1e-4)
@@ -116,7 +116,7 @@ def test_there_is_no_way_between_a_solid_and_what_it_touches(blocks):
     on_the_seams = np.array([(4.7, 10.0), (4.7, 5.0), (5.3, 10.0), (5.3, 5.0)])
     assert (np.sign(floor.landings(on_the_seams)[..., 0] - 5) == np.sign(on_the_seams[:, :1] - 5)).all()
     along_its_side = ml.stroke_to_path(floor, 0, [(1, 5), (4.875, 8), (4.875, 1.5), (9, 1.5)])
-    assert why_impossible(floor, ml.Track((along_its_side,))) is None
+    assert ml.Track((along_its_side,)).why_impossible(floor) is None
 
 
 def test_a_new_solid_sets_aside_the_tracks_through_it():
@@ -135,7 +135,7 @@ def test_a_stroke_that_hugs_a_corner_is_kept():
     floor = LINE.replace(obstacles=(ml.Obstacle((5.0, 4.0), size=(2.0, 4.0)),))
     path = ml.stroke_to_path(floor, 0, [(1, 5), (3.98, 5), (3.98, 6.02), (6.02, 6.02), (6.02, 5), (9, 5)])
     assert floor.is_stopped(np.array(path.points[:-1]), np.array(path.points[1:])).any()
-    assert why_impossible(floor, ml.Track((path,))) is None
+    assert ml.Track((path,)).why_impossible(floor) is None
 
 
 @given(st.floats(0, 1))

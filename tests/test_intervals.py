@@ -8,16 +8,17 @@ from hypothesis import strategies as st
 
 import mairl_lab as ml
 from benchmarks import coverage
-from mairl_lab.core import soft
-from mairl_lab.learn import posterior
-from mairl_lab.pictures.weights import in_words
+from mairl_lab.mdp import soft
+from mairl_lab.methods.mdce.algorithm import stand_in
+from mairl_lab.methods.results import posterior
 from mairl_lab.study.validation import bootstrap, intervals
+from mairl_lab.views.weights import in_words
 
 CROSSING = ml.load("crossing")
 
 
 def task_of(fit):
-    return fit.problem.task(0, [fit.problem.stand_in(n, policy) for n, policy in enumerate(fit.policies)])
+    return fit.model.problem(0, [stand_in(fit.model, n, policy) for n, policy in enumerate(fit.policies)])
 
 
 @settings(max_examples=20)

@@ -7,10 +7,12 @@ import pytest
 from helpers import HIDDEN, played_through
 
 import mairl_lab as ml
-from mairl_lab.core import edits
 from mairl_lab.files import lessons
-from mairl_lab.learn import conduct, experts, network
+from mairl_lab.methods.dicrl import network
 from mairl_lab.study.baselines import central
+from mairl_lab.worlds.grid import edits
+from mairl_lab.worlds.grid.demos import likeliest_outcome
+from mairl_lab.worlds.grid.play import following, play_episodes
 
 
 def says(name, index, *numbers):
@@ -44,7 +46,7 @@ def test_what_a_reward_explains():
 
 def bumps(fit):
     world = fit.scenario.world
-    return np.mean([sum(conduct.bumped(world, *step)[0] for step in each.steps()) for each in fit.play(300)])
+    return np.mean([sum(likeliest_outcome(world, *step).bumped[0] for step in each.steps()) for each in fit.play(300)])
 
 
 def test_why_another_agent_changes_the_problem():
@@ -118,7 +120,7 @@ def test_many_rewards_one_behaviour():
     planned = fit.what_if(world)
 
     def hits(policy_of):
-        episodes = experts.play(world, experts.following(policy_of.problem.game, policy_of.policies), 500, 0)
+        episodes = play_episodes(world, following(policy_of.model.game, policy_of.policies), 500, 0)
         into_it = {((0, 1), "right"), ((0, 3), "left"), ((1, 2), "up")}
         return np.mean([sum((cells[0], actions[0]) in into_it for cells, actions, _ in e.steps()) for e in episodes])
 
@@ -134,13 +136,13 @@ def false_cells(fit):
 
 def test_constraints():
     cells, shares = ml.load("hidden-cells"), ml.load("hidden-shares")
-    held, fit = [len(hand) for hand in network.hands(cells).values()], ml.fit(cells)
+    held, fit = [len(hand) for hand in network.demos_by_learner(cells).values()], ml.fit(cells)
     says("6-constraints", 0, min(held), max(held), len(fit.forbidden))
     assert len(held) == 4 and sorted(fit.forbidden) == sorted(cells.truth.forbidden) == HIDDEN and len(HIDDEN) == 7
     assert not {cell for demo in cells.demos for placed in demo.cells for cell in placed} & set(HIDDEN)
 
     apart, together = ml.fit(shares, network="none"), ml.fit(shares, network="pairs")
-    held = [len(hand) for hand in network.hands(shares).values()]
+    held = [len(hand) for hand in network.demos_by_learner(shares).values()]
     says("6-constraints", 1, *held, false_cells(apart), apart.disagreement[-1])
     says("6-constraints", 2, together.disagreement[-1], false_cells(together), false_cells(apart))
     assert sum(held) == 10 and false_cells(together) < false_cells(apart)

@@ -3,7 +3,7 @@ from helpers import done_for_me, learned, opened, played_through, press, reloade
 
 import mairl_lab as ml
 from mairl_lab.app.panels.lesson import _strip
-from mairl_lab.app.state import transfers
+from mairl_lab.app.state import sharing
 from mairl_lab.app.state.facts import fact
 from mairl_lab.app.state.session import Session
 from mairl_lab.files import lessons, links
@@ -78,7 +78,7 @@ STEPS = [(name, index) for name, lesson in lessons.built_in().items() for index 
 @pytest.mark.parametrize(("name", "index"), STEPS)
 def test_a_step_says_the_same_after_a_link_and_after_a_reload(name, index):
     session, visitor = at_step(name, index), opened("door")
-    visitor.do(lambda: transfers.open_link(visitor, transfers.fragment(session, links.PARTS)))
+    visitor.do(lambda: sharing.open_link(visitor, sharing.fragment(session, links.PARTS)))
     assert (visitor.guide.index, visitor.guide.guess, visitor.guide.differences) == (index, None, [])
     assert not visitor.hidden & visitor.guide.step.parts_needed and "experts" in visitor.hidden
     assert done_for_me(visitor) == (True, played_through(name)[index][0])
@@ -183,5 +183,5 @@ def test_a_lesson_with_no_board_of_its_own_changes_a_copy_of_the_students():
 
 def test_a_link_to_a_step_that_the_lesson_lacks_is_refused():
     session = opened("gw1")
-    session.do(lambda: transfers.open_link(session, links.to_fragment(links.Shared(ml.load("gw1"), (), "4-luck", 9))))
+    session.do(lambda: sharing.open_link(session, links.to_fragment(links.Shared(ml.load("gw1"), (), "4-luck", 9))))
     assert "has 3 steps" in session.banner.words and not session.guide.lesson

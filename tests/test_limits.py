@@ -7,11 +7,13 @@ import pytest
 from helpers import grid, wandering
 
 import mairl_lab as ml
-from mairl_lab.core import budget
-from mairl_lab.core.demo_limits import LONGEST_MATCHED, DemoLimit, play_within
+from mairl_lab.experts.generating import SOFT_EXPERTS, DemoLimit, play_within
+from mairl_lab.experts.grid import soft_player
 from mairl_lab.files import json_objects, scenarios, text
-from mairl_lab.kinds import kind_of
-from mairl_lab.learn import experts
+from mairl_lab.worlds.cost import LIMIT_VARIABLE
+from mairl_lab.worlds.grid import budget
+from mairl_lab.worlds.grid.play import episode_limit
+from mairl_lab.worlds.scenario import LONGEST_MATCHED
 
 # With no goals, every episode runs until it is cut.
 CROWD = grid(16, 16, *([(2 * n, 8), None] for n in range(8)))
@@ -30,16 +32,15 @@ BUSY = ml.Scenario(CROWD, wandering(CROWD, 100, steps=50)).with_settings(couplin
     ids=["grid", "floor"],
 )
 def test_a_count_that_is_too_large_is_refused_after_a_small_trial(scenario, monkeypatch):
-    module, asked = kind_of(scenario).module("experts"), []
-    play = module.soft_player(scenario)
-    monkeypatch.setattr(module, "soft_player", lambda _: lambda count, seed: asked.append(count) or play(count, seed))
+    play, asked = SOFT_EXPERTS[type(scenario)](scenario), []
+    monkeypatch.setitem(SOFT_EXPERTS, type(scenario), lambda _: lambda n, seed: asked.append(n) or play(n, seed))
     with pytest.raises(ml.LabError, match=r"limit of 1,000,000 steps; ask for [\d,]+ or fewer"):
         ml.demonstrate(scenario, 10_000)
     assert 0 < sum(asked) < 200
 
 
 def test_the_count_that_is_offered_fits_and_trials_change_no_demo():
-    play = experts.soft_player(ml.load("crossing"))
+    play = soft_player(ml.load("crossing"))
     limit = DemoLimit(lambda demo: demo.length, 2000, "2,000 steps")
     with pytest.raises(ml.LabError) as refusal:
         play_within([limit], play, 1000, 0)
@@ -51,7 +52,7 @@ def test_the_count_that_is_offered_fits_and_trials_change_no_demo():
 def test_one_very_long_demo_does_not_set_the_length_of_every_episode():
     world = grid(1, 2, [(0, 0), None], stay=True)
     endless = ml.Demo([[(0, 0)]] * 50_001, [["stay"]] * 50_000)
-    assert experts.episode_limit(world, [endless]) == LONGEST_MATCHED
+    assert episode_limit(world, [endless]) == LONGEST_MATCHED
 
 
 @pytest.mark.parametrize(("save", "name"), [(ml.save, "mine.json"), (ml.save_demos, "mine.csv")])
@@ -82,15 +83,15 @@ def test_reading_a_file_takes_no_more_memory_than_is_estimated_for_its_demos():
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert again == BUSY and peak < budget.demo_bytes(BUSY) < 10 * len(written)
+    assert again == BUSY and peak < budget.demo_bytes(BUSY.world, BUSY.demos) < 10 * len(written)
     cells = [cell for demo in again.demos for joint in demo.replace(learner=1).cells for cell in joint]
     assert len(set(map(id, cells))) <= len(CROWD.floor)
 
 
 def test_the_estimate_counts_demos_and_a_refusal_gives_the_same_figure(monkeypatch):
     many = BUSY.with_demos(BUSY.demos * 100)
-    cost = kind_of(many).cost(many)
-    assert cost.bytes > kind_of(BUSY).cost(BUSY).bytes + 200e6
-    monkeypatch.setenv(budget.LIMIT_VARIABLE, "0.5")
+    cost = many.cost()
+    assert cost.bytes > BUSY.cost().bytes + 200e6
+    monkeypatch.setenv(LIMIT_VARIABLE, "0.5")
     with pytest.raises(ml.LabError, match=f"{cost.summary}; the limit is 500 MB. Use fewer demos"):
         ml.fit(many)

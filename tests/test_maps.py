@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import mairl_lab as ml
 from mairl_lab.files.maps import read_map
-from mairl_lab.rendering import as_text
+from mairl_lab.views.boards.frames import as_text
 
 MAP = "type octile\nheight 2\nwidth 4\nmap\n.G@T\nS..W\n"
 SCEN = "version 1\n0\tmy map.map\t4\t2\t2\t1\t0\t0\t3.0\n0\tmy map.map\t4\t2\t1\t0\t0\t1\t2.0\n"

@@ -5,13 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mairl_lab as ml
-from mairl_lab.core import edits, soft
-from mairl_lab.core.rules import Outcome, outcomes
-from mairl_lab.core.settings import typed
-from mairl_lab.core.world import shifted
-from mairl_lab.learn.curvature import inverse_hessian
-from mairl_lab.learn.likelihood import Loss
-from mairl_lab.learn.problem import GridProblem
+from mairl_lab.mdp import soft
+from mairl_lab.mdp.curvature import inverse_hessian
+from mairl_lab.mdp.problem import Loss
+from mairl_lab.worlds.grid import edits
+from mairl_lab.worlds.grid.model import GridModel
+from mairl_lab.worlds.grid.rules import Outcome, outcomes
+from mairl_lab.worlds.grid.world import shifted
+from mairl_lab.worlds.settings import typed
 
 FAMILIES = ("cell", "cell-action", "state-action", "state-joint-action")
 CURVES = [(name, *pair) for name in ("gw1", "gw2") for pair in EXPECTED[name]["matching: error"].items()]
@@ -46,8 +47,8 @@ def test_the_gradient_matches_finite_differences(world, features, unseen):
     demos = wandering(world)
     if unseen:
         demos = [d.replace(actions=[[action and "?" for action in joint] for joint in d.actions]) for d in demos]
-    problem = GridProblem(ml.Scenario(world, tuple(demos), ml.Settings(features=features)))
-    loss = Loss(problem.task(0, [problem.game.uniform_policy(n) for n in problem.agents]))
+    problem = GridModel(ml.Scenario(world, tuple(demos), ml.Settings(features=features)))
+    loss = Loss(problem.problem(0, [problem.game.uniform_policy(n) for n in problem.agents]))
     weights, direction = np.random.default_rng(0).normal(size=(2, problem.weight_count(0)))
     slope = (loss.at(weights + 1e-5 * direction).loss - loss.at(weights - 1e-5 * direction).loss) / 2e-5
     assert loss.at(weights).gradient @ direction == pytest.approx(slope, rel=1e-4, abs=1e-5)
@@ -155,8 +156,8 @@ def test_sampled_and_exact_weights_point_the_same_way(features):
 @pytest.mark.parametrize("features", ["cell", "cell-action", "state-action"])
 def test_the_sparse_hessian_of_a_large_map_matches_finite_differences(features):
     world = grid(15, 15, [(14, 0), (0, 14)], slip=0.1)
-    problem = GridProblem(ml.Scenario(world, wandering(world, steps=30)).with_settings(features=features, l2=0.1))
-    task, rng = problem.task(0, []), np.random.default_rng(0)
+    problem = GridModel(ml.Scenario(world, wandering(world, steps=30)).with_settings(features=features, l2=0.1))
+    task, rng = problem.problem(0, []), np.random.default_rng(0)
     # With visits that are all positive, as the demos' own luck would not leave them, the Hessian is exact.
     starts = np.full(task.mdp.shape[0], 0.01)
 
@@ -188,7 +189,7 @@ def test_the_exact_reward_is_what_a_step_is_paid(features):
             assert reward[after.cells[0]] == pytest.approx(fit.pay(0, (cell, other), (action, "up"), after))
     else:
         cells = ((3, 2), other)
-        theirs = fit.policies[1][fit.problem.game.states[1].row_of(cells)]
+        theirs = fit.policies[1][fit.model.game.states[1].row_of(cells)]
         expected = sum(
             share * chance * fit.pay(0, cells, ("up", move), outcome)
             for move, share in zip(world.actions, theirs, strict=True)

@@ -8,12 +8,13 @@ from helpers import done_for_me, played_through, press, reloaded, settle, stroke
 
 import mairl_lab as ml
 from mairl_lab.app.panels.demo_list import PER_PAGE, DemoList
-from mairl_lab.app.state import roster, transfers
-from mairl_lab.app.state.desk import MODES
+from mairl_lab.app.state import learners, sharing
+from mairl_lab.app.state.editor import MODES
 from mairl_lab.app.state.session import Session
-from mairl_lab.core import edits
 from mairl_lab.files import lessons, links, scenarios
-from mairl_lab.pictures.glossary import GLOSSARY
+from mairl_lab.views.boards.board import board_of
+from mairl_lab.views.glossary import GLOSSARY
+from mairl_lab.worlds.grid import edits
 
 PRESETS = ["gw1", "gw2", "guard", "hidden-shares", "empty-floor"]
 # In these the student draws, so the numbers are their own.
@@ -66,11 +67,11 @@ def is_true(scenario, agents, demo, made_by):
         if [name for name, _, _ in made_by] != agents:
             return False
         aims = zip(made_by, world.goals, demo.cells[-1], strict=True)
-        return all(now in (then, last) for (_, then, _), now, last in aims) and not scenario.why_impossible(world, demo)
+        return all(now in (then, last) for (_, then, _), now, last in aims) and not demo.why_impossible(world)
     shown = {agents.index(name): (goal, path) for name, goal, path in made_by if path.points and name in agents}
     paths = tuple(shown[n][1] if n in shown else type(made_by[0][2])() for n in range(len(agents)))
     aimed = all(goal == world.agents[n].goal or world.finishes(n, path) for n, (goal, path) in shown.items())
-    return bool(shown) and aimed and not scenario.why_impossible(world, ml.Track(paths)) and demo.paths == paths
+    return bool(shown) and aimed and not ml.Track(paths).why_impossible(world) and demo.paths == paths
 
 
 def check_unfinished_demos_are_marked(session):
@@ -86,8 +87,8 @@ def check_unfinished_demos_are_marked(session):
 
 
 def random_action(session, rng, register):
-    workspace, desk, learning = session.workspace, session.desk, session.learning
-    height, width = desk.draw.size(workspace.world)
+    workspace, editor, learning = session.workspace, session.editor, session.learning
+    height, width = board_of(workspace.world).size(workspace.world)
     index, on_grid = rng.randrange(len(workspace.scenario.demos) or 1), isinstance(workspace.world, ml.World)
 
     def somewhere():
@@ -117,8 +118,8 @@ def random_action(session, rng, register):
         settle(session)
 
     def record():
-        desk.set_mode("Record")
-        desk.choose_tool(next(iter(desk.tools)))
+        editor.set_mode("Record")
+        editor.choose_tool(next(iter(editor.tools)))
         if not on_grid:
             agent = rng.choice(workspace.world.agents)
             stroke(session, *((0.8 * y - 0.5, 0.8 * x - 0.5) for x, y in (agent.start, agent.goal)))
@@ -134,26 +135,26 @@ def random_action(session, rng, register):
     )
     actions = [
         *[lambda: stroke(session, *(somewhere() for _ in range(rng.randint(1, 3))))] * 8,
-        *[lambda: desk.use(lambda tool: tool.key(rng.choice(["ArrowUp", "ArrowRight", "w", "a", " ", "Backspace"])))]
+        *[lambda: editor.use(lambda tool: tool.key(rng.choice(["ArrowUp", "ArrowRight", "w", "a", " ", "Backspace"])))]
         * 3,
-        *[lambda: desk.set_mode(rng.choice(list(MODES)))] * 2,
-        lambda: desk.choose_tool(rng.choice(list(desk.tools))),
-        lambda: desk.use(lambda tool: tool.press(somewhere())),
+        *[lambda: editor.set_mode(rng.choice(list(MODES)))] * 2,
+        lambda: editor.choose_tool(rng.choice(list(editor.tools))),
+        lambda: editor.use(lambda tool: tool.press(somewhere())),
         lambda: workspace.set_settings(iterations=2, updates=3, **dict([setting])),
-        *[remove_an_agent, move_a_goal, lambda: len(workspace.world.agents) < 3 and desk.add_agent(), record] * 2,
+        *[remove_an_agent, move_a_goal, lambda: len(workspace.world.agents) < 3 and editor.add_agent(), record] * 2,
         lambda: learning.set_what_if(rng.random() < 0.5),
         lambda: learning.set_follows_edits(rng.random() < 0.3),
         lambda: learning.seek(rng.randrange(20)),
         lambda: setattr(learning, "view", rng.choice(list(learning.views))),
-        lambda: roster.click_learner(learning, 0),
-        lambda: transfers.sheet_picture(session),
+        lambda: learners.click_learner(learning, 0),
+        lambda: sharing.result_picture(session),
         *[workspace.undo, workspace.redo, workspace.keep_take, learning.learn_or_pause, learning.step, learning.reset],
         *[session.comparing.pin, session.comparing.with_pinned, session.checking.against_truth],
     ]
     if workspace.scenario.demos:
         actions += [
-            lambda: desk.pick(index, rng.random() < 0.5),
-            lambda: roster.toggle_left_out(workspace, index),
+            lambda: editor.pick(index, rng.random() < 0.5),
+            lambda: learners.toggle_left_out(workspace, index),
             lambda: workspace.replace_demo(index),
         ]
     if session.guide.step:
@@ -163,8 +164,8 @@ def random_action(session, rng, register):
             lambda: workspace.set_world(edits.resize(workspace.world, rng.randint(1, 4), rng.randint(1, 4))),
             lambda: workspace.set_world(workspace.world.replace(stay=rng.random() < 0.5, slip=rng.choice([0.0, 0.2]))),
             lambda: workspace.set_world(edits.with_goal(workspace.world, 0, rng.random() < 0.5)),
-            lambda: desk.routes.record(2),
-            desk.routes.take_back,
+            lambda: editor.routes.record(2),
+            editor.routes.take_back,
         ]
     return rng.choice(actions)
 
@@ -176,7 +177,7 @@ def random_visit(session, rng):
     visits = [
         lambda: session.open_preset(rng.choice(PRESETS)),
         lambda: guide.begin(lessons.built_in()[lesson]),
-        lambda: transfers.open_link(session, links.to_fragment(shared)),
+        lambda: sharing.open_link(session, links.to_fragment(shared)),
     ]
     if guide.step:
         visits += [guide.start_again, *[guide.go_on if guide.outcome else guide.do_it] * 6]
@@ -226,8 +227,8 @@ def test_random_actions_raise_nothing_and_lose_nothing(seed, caplog):
         steps = [*list(workspace.past)[len(past) :], workspace.work]
         for earlier, later in itertools.pairwise([before, *steps]):
             register.follow(earlier, later)
-        assert session.desk.layers() and session.desk.hint and session.sheet and isinstance(session.status, str)
-        assert set(session.sheet.terms) <= set(GLOSSARY)
+        assert session.editor.layers() and session.editor.hint and session.picture and isinstance(session.status, str)
+        assert set(session.picture.terms) <= set(GLOSSARY)
         register.check(workspace.scenario)
         check_unfinished_demos_are_marked(session)
         check_lesson(session)

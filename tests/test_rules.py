@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mairl_lab as ml
-from mairl_lab.core import edits, rules
-from mairl_lab.core.demos import why_impossible
-from mairl_lab.core.team import Team
+from mairl_lab.worlds.grid import edits, rules
+from mairl_lab.worlds.grid.demos import why_impossible
+from mairl_lab.worlds.grid.game import Team
 
 CASES = json.loads((REFERENCE / "moves.json").read_text())["cases"]
 
@@ -48,7 +48,7 @@ def test_the_compiled_table_is_the_step_rule(world):
         wanted = np.zeros(len(states) + 1)
         for (after, _), chance in rules.outcomes(world, world.starts, actions).items():
             wanted[states.row_of(after)] += chance
-        found = np.bincount(mdp.successors[row, mdp.slots[row, a], 0], mdp.chances[row, a], len(wanted))
+        found = np.bincount(mdp.successors[row, mdp.own.move[row, a], 0], mdp.own.chance[row, a], len(wanted))
         assert found == pytest.approx(wanted)
 
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mairl_lab as ml
-from mairl_lab.core import budget
 from mairl_lab.files import links, scenarios
+from mairl_lab.worlds.cost import LIMIT_VARIABLE, limit_bytes
 
 GW1 = scenarios.dumps(ml.load("gw1"))
 
@@ -83,8 +83,8 @@ def test_a_joint_table_that_is_too_large_is_refused_with_the_cure(monkeypatch):
     with pytest.raises(ml.LabError, match=r"[\d,]+ states.* GB; the limit is 1.00 GB.*coupling: independent"):
         ml.fit(scenario)
     assert ml.fit(scenario, coupling="independent").status == "converged"
-    monkeypatch.setenv(budget.LIMIT_VARIABLE, "1e6")
-    assert budget.estimate(scenario).bytes < budget.limit_bytes()
+    monkeypatch.setenv(LIMIT_VARIABLE, "1e6")
+    assert scenario.cost().bytes < limit_bytes()
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_joint_table_that_is_too_large_is_refused_with_the_cure(monkeypatch):
 )
 def test_the_promised_sizes_are_accepted(agents, side, coupling):
     world = grid(side, side, *([(0, n), (side - 1, n)] for n in range(agents)))
-    assert budget.estimate(ml.Scenario(world).with_settings(coupling=coupling)).bytes <= 1e9
+    assert ml.Scenario(world).with_settings(coupling=coupling).cost().bytes <= 1e9
 
 
 def packed(data):

@@ -7,10 +7,10 @@ import pytest
 from helpers import grid, learned, opened, settle, stroke, taking_turns
 
 import mairl_lab as ml
-from mairl_lab.app.state import opening, roster, run, transfers
+from mairl_lab.app.state import learners, opening, run, sharing
 from mairl_lab.app.state.session import Session
-from mairl_lab.core.interrupt import watched_by
-from mairl_lab.core.tables import States
+from mairl_lab.basics.interrupt import watched_by
+from mairl_lab.worlds.grid.tables import States
 
 
 @pytest.mark.parametrize("speed", run.SPEEDS.values())
@@ -69,10 +69,10 @@ def test_learn_as_i_draw_ends_on_the_result_of_a_fresh_fit():
 
 def test_a_demo_being_recorded_is_saved_learned_from_and_survives_an_edit():
     session = opened(grid(2, 3, [(0, 0), (0, 2)]))
-    session.desk.set_mode("Record")
+    session.editor.set_mode("Record")
     stroke(session, (1, 0))
-    assert len(ml.loads(transfers.scenario_file(session).text).demos) == 1
-    session.desk.set_mode("Draw")
+    assert len(ml.loads(sharing.scenario_file(session).content).demos) == 1
+    session.editor.set_mode("Draw")
     stroke(session, (1, 0))
     assert session.workspace.scenario.demos[0].set_aside
     session.do(session.workspace.undo)
@@ -97,12 +97,12 @@ def test_a_cut_in_mid_run_is_kept_with_the_run_and_replays():
     session = opened("hidden-shares")
     whole = learned(session)
     session.do(lambda: session.learning.seek(30))
-    session.do(lambda: roster.click_learner(session.learning, 0))
+    session.do(lambda: learners.click_learner(session.learning, 0))
     settle(session)
     assert session.learning.snapshot.iteration == 30 and not session.stale
     cut = learned(session)
     assert cut.disagreement[:31] == whole.disagreement[:31] and cut.status == "not settled"
-    assert ml.fit(ml.loads(transfers.scenario_file(session).text)).report() == cut.report()
+    assert ml.fit(ml.loads(sharing.scenario_file(session).content)).report() == cut.report()
 
 
 def test_a_bad_file_changes_nothing():
@@ -148,7 +148,7 @@ def test_a_mend_after_the_end_carries_the_run_on_and_keeps_the_cut():
     session = opened("hidden-shares")
     learned(session)
     for rounds, status in ((150, "not settled"), (200, "converged")):
-        session.do(lambda: roster.click_learner(session.learning, 0))
+        session.do(lambda: learners.click_learner(session.learning, 0))
         assert session.learning.frame.snapshot.iteration == rounds - 50
         settle(session)
         assert (session.learning.result.iteration, session.learning.result.status) == (rounds, status)
@@ -162,7 +162,7 @@ def test_a_click_three_seconds_into_the_run_parts_the_maps():
     for _ in range(30):
         session.tick(0.1)
     assert session.learning.frame.snapshot.iteration < 20
-    session.do(lambda: roster.click_learner(session.learning, 0))
+    session.do(lambda: learners.click_learner(session.learning, 0))
     settle(session)
     assert min(session.learning.result.disagreement[40:]) > 0.4
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 import mairl_lab as ml
-from mairl_lab.core import soft, sweeps
-from mairl_lab.core.game import Game
-from mairl_lab.core.interrupt import Stopped, watched_by
-from mairl_lab.learn.problem import GridProblem
+from mairl_lab.basics.interrupt import Stopped, watched_by
+from mairl_lab.mdp import kernels, soft
+from mairl_lab.worlds.grid.game import Game
+from mairl_lab.worlds.grid.model import GridModel
 
 
 def uniform_mdp(world, gamma=0.9):
@@ -65,7 +65,7 @@ def test_extreme_and_all_negative_rewards_give_a_proper_policy(rewards):
 def test_a_three_step_demo_at_gamma_one_half_has_mass_1_75():
     world = grid(1, 4, [(0, 0), (0, 3)])
     scenario = ml.Scenario(world, (ml.follow_routes(world, [[(0, c) for c in range(4)]]),), ml.Settings(gamma=0.5))
-    assert GridProblem(scenario).evidence[0].weights.sum() == pytest.approx(1.75)
+    assert GridModel(scenario).evidence[0].weights.sum() == pytest.approx(1.75)
 
 
 def test_long_work_can_be_stopped_from_outside():
@@ -80,5 +80,5 @@ def test_long_work_can_be_stopped_from_outside():
 
 def test_the_vectorised_logarithm_is_the_c_librarys():
     x, sums = np.geomspace(1e-6, 1, 10_001), np.zeros(10_001)
-    sweeps.add_logarithms(x, sums)
+    kernels.add_logarithms(x, sums)
     assert sums == pytest.approx(np.log(x), abs=4e-15)

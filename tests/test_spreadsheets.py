@@ -6,7 +6,6 @@ from helpers import grid, wandering, worlds
 from hypothesis import given
 
 import mairl_lab as ml
-from mairl_lab.files.grid_table import unknown_actions
 from mairl_lab.files.spreadsheets import csv_text, demos_csv, read_demos
 
 GW1 = ml.load("gw1")
@@ -53,7 +52,7 @@ def test_a_file_as_spreadsheets_save_it_gives_the_clean_result(text):
 def test_the_crossing_without_actions_still_gives_its_costly_cells():
     crossing = ml.load("crossing")
     demos = read(by_row(lambda cells: cells[:-1], demos_csv(crossing)), crossing)
-    assert 0 < unknown_actions(demos) < 500
+    assert 0 < sum(demo.unseen_actions for demo in demos) < 500
     for agent in ml.fit(crossing.with_demos(demos)).agents:
         assert {divmod(int(i), 5) for i in agent.cells.argsort(axis=None)[:3]} == {(1, 1), (2, 2), (3, 3)}
 

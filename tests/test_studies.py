@@ -9,17 +9,17 @@ import pytest
 from helpers import HIDDEN, grid
 
 import mairl_lab as ml
-from mairl_lab.core import edits, soft
-from mairl_lab.core.features import Family
-from mairl_lab.core.game import Game
+from mairl_lab.experts.grid import reward_scores
 from mairl_lab.files import exports
-from mairl_lab.learn import experts
-from mairl_lab.learn.scores import reward_scores
-from mairl_lab.pictures.comparisons import pinned_sheet
+from mairl_lab.mdp import soft
 from mairl_lab.study import baselines, paper
+from mairl_lab.study.comparisons import Comparison
 from mairl_lab.study.equilibrium import best_responses
 from mairl_lab.study.sweeps import sweep
 from mairl_lab.study.validation import bootstrap, held_out
+from mairl_lab.worlds.grid import edits
+from mairl_lab.worlds.grid.features import Family, reward_weights
+from mairl_lab.worlds.grid.game import Game
 
 PUDDLES, CROSSING = ml.load("puddles"), ml.load("crossing")
 
@@ -27,7 +27,7 @@ PUDDLES, CROSSING = ml.load("puddles"), ml.load("crossing")
 def test_a_reward_and_its_shaped_twin_score_as_equal():
     game = Game(PUDDLES.world, True, 0.95)
     mdp, family = game.mdp(0, []), Family(game, 0, "cell")
-    reward = family.features(mdp, []).reward(experts.reward_weights(PUDDLES.world, PUDDLES.truth.rewards[0]))
+    reward = family.features(mdp, []).reward(reward_weights(PUDDLES.world, PUDDLES.truth.rewards[0]))
     potential = np.append(5 * np.random.default_rng(0).normal(size=mdp.shape[0]), 0)
     shaped = mdp.action_values(reward, potential) - potential[:-1, None]
     twin, other = (reward_scores(PUDDLES, game, [soft.solve(mdp, r).policy]) for r in (shaped, 0 * reward - 1))
@@ -69,8 +69,8 @@ def test_the_gain_from_a_best_response_matches_a_search_of_all_policies():
     world = grid(1, 3, [(0, 0), (0, 2)])
     scenario = ml.demonstrate(ml.Scenario(world, truth=ml.Truth((ml.Reward(step=-1.0),))), 30)
     fit = ml.fit(scenario)
-    mdp, pay = fit.problem.game.mdp(0, []), np.full(2, -1.0)
-    start = fit.problem.game.states[0].row_of(world.starts)
+    mdp, pay = fit.model.game.mdp(0, []), np.full(2, -1.0)
+    start = fit.model.game.states[0].row_of(world.starts)
     best = max(soft.evaluate(mdp, np.eye(4)[list(pair)], pay)[start] for pair in itertools.product(range(4), repeat=2))
     (deviation,) = best_responses(fit, "true")
     assert best == pytest.approx(-1.95)
@@ -143,7 +143,7 @@ def test_the_papers_experiment():
     assert len(experiment.runs.trials) == 16 and len(experiment.claims()) == 6
     assert experiment.error("gw1", "parallel")[[1, 2, 20]] == pytest.approx([0.36, 0.20, 0.04], abs=0.03)
     assert experiment.error("gw1", "parallel", l2=0.01)[-1] == pytest.approx(0.17, abs=0.03)
-    assert all(f"Figure {number}" in experiment.figure(number) for number in range(3, 7))
+    assert all(f"Figure {number}" in experiment.figure(number).get_suptitle() for number in range(3, 7))
 
 
 def test_sweeping_learners_deals_the_demos_afresh():
@@ -182,6 +182,6 @@ def test_what_would_not_be_varied_is_refused():
 @pytest.mark.parametrize("order", [1, -1])
 def test_avoided_is_one_colour_whichever_method_was_pinned(order):
     fits = [ml.fit(ml.load("hidden-cells"), method=method, coupling="independent") for method in ("m-mdce", "d-icrl")]
-    sheet = pinned_sheet(*fits[::order])
+    sheet = Comparison(*fits[::order]).picture
     assert len(sheet.maps) == 3 and sheet.scale.low_label == "avoids"
     assert all(view.values[HIDDEN[0]] < sheet.scale.low / 4 for view in sheet.maps)

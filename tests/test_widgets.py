@@ -9,7 +9,7 @@ from ipywidgets.widgets.widget import _instances
 import mairl_lab as ml
 from mairl_lab.app import Lab
 from mairl_lab.app.panels import browser
-from mairl_lab.app.state.desk import MODES
+from mairl_lab.app.state.editor import MODES
 from mairl_lab.app.state.run import INSTANT
 
 
@@ -31,7 +31,7 @@ async def tour(lab):
         for view in session.learning.views:
             await do(lambda view=view: setattr(session.learning, "view", view))
         for mode, drawer in zip(MODES, ("World", "Settings", "Share", "Download"), strict=True):
-            await do(lambda mode=mode, drawer=drawer: (session.desk.set_mode(mode), lab._page.toggle_drawer(drawer)))
+            await do(lambda mode=mode, drawer=drawer: (session.editor.set_mode(mode), lab._page.toggle_drawer(drawer)))
         await do(session.comparing.pin)
         await do(lambda: (setattr(session, "page", "Compare"), session.comparing.with_pinned()))
         await do(lambda: (setattr(session, "page", "Check"), session.checking.against_truth()))

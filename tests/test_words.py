@@ -5,12 +5,12 @@ import pytest
 from helpers import grid, learned, opened, settle, stroke
 
 import mairl_lab as ml
-from mairl_lab.app.state import roster, status, transfers
+from mairl_lab.app.state import learners, sharing
 from mairl_lab.app.state.run import SLOW_MOTION
-from mairl_lab.core import edits
-from mairl_lab.pictures import comparisons
 from mairl_lab.study.baselines import baselines
+from mairl_lab.study.sweep_pictures import sweep_picture
 from mairl_lab.study.sweeps import sweep
+from mairl_lab.worlds.grid import edits
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_after_a_wall_what_if_is_offered_and_keeps_each_learners_count_of_demos(
     assert session.status.endswith("Press Learn, or tick What if.")
     session.do(lambda: session.learning.set_what_if(True))
     settle(session)
-    assert [view.caption for view in session.sheet.maps] == ["1 demo", "2 demos", "3 demos", "4 demos"]
+    assert [view.caption for view in session.picture.maps] == ["1 demo", "2 demos", "3 demos", "4 demos"]
     assert "the same constraints" in session.status
 
 
@@ -49,7 +49,7 @@ def test_the_first_sweep_asks_for_no_more_demos_than_there_are():
 def test_a_painted_truth_asks_for_generate_and_leaves_the_maps_fresh():
     session = opened("puddles")
     learned(session)
-    session.desk.set_mode("Experts")
+    session.editor.set_mode("Experts")
     stroke(session, (0, 0))
     assert "Press Generate" in session.status and not session.stale
     session.do(session.generating.generate_or_cancel)
@@ -59,8 +59,8 @@ def test_a_painted_truth_asks_for_generate_and_leaves_the_maps_fresh():
 
 def test_the_truth_for_all_agents_shows_each_ones():
     session = opened("crossing")
-    session.desk.set_mode("Experts")
-    truth = session.desk.truth
+    session.editor.set_mode("Experts")
+    truth = session.editor.truth
     assert (truth.weight("step"), truth.weight("near")) == (-1.5, None)
     truth.agent = 1
     stroke(session, (0, 2))
@@ -81,29 +81,29 @@ def test_nothing_is_said_to_be_waiting_once_learn_as_i_draw_is_off():
 
 def test_a_route_with_a_wall_across_it_is_not_called_drawn():
     session = opened(grid(2, 4, [(0, 0), (0, 3)]))
-    session.desk.set_mode("Record")
-    session.desk.choose_tool("Routes")
+    session.editor.set_mode("Record")
+    session.editor.choose_tool("Routes")
     stroke(session, (0, 0), (0, 3))
-    assert "are drawn" in session.desk.hint
+    assert "are drawn" in session.editor.hint
     session.do(lambda: session.workspace.set_world(edits.paint(session.workspace.world, [(0, 2)], wall=True)))
-    assert "are drawn" not in session.desk.hint and session.desk.routes.routes == [((0, 0), (0, 1))]
+    assert "are drawn" not in session.editor.hint and session.editor.routes.routes == [((0, 0), (0, 1))]
 
 
 def test_no_phase_is_called_complement_with_complement_off():
     session = opened("gw1")
     session.workspace.set_settings(complement=False)
     session.learning.speed = SLOW_MOTION
-    for _ in status.PHASES:
+    for _ in range(4):
         session.do(session.learning.step)
         settle(session)
     shown = session.learning.snapshot
-    assert status.phase_name(shown, shown.phase) == "stand in" and "patched" not in session.status
+    assert session.learning.run.phases[shown.phase].name == "stand in" and "patched" not in session.status
 
 
 def test_a_stroke_drawn_backwards_is_called_that():
     session = opened("gw1")
     session.do(lambda: session.open_preset("empty-floor"))
-    session.desk.set_mode("Record")
+    session.editor.set_mode("Record")
     stroke(session, (3.5, 6.7), (3.5, 0.3))
     assert "begins at agent 1's flag" in session.banner.words
 
@@ -119,25 +119,25 @@ def test_a_truth_of_rewards_is_not_called_no_truth_under_constraints():
 def test_an_unreachable_goal_has_no_badge():
     session = opened("puddles")
     learned(session)
-    assert "ml-goal-worth" in session.sheet.maps[0].overlay
+    assert "ml-goal-worth" in session.picture.maps[0].overlay
     session.do(lambda: session.learning.set_what_if(True))
     stroke(session, (0, 4), (4, 4))
     settle(session)
-    assert "ml-goal-worth" not in session.sheet.maps[0].overlay
+    assert "ml-goal-worth" not in session.picture.maps[0].overlay
 
 
 def test_the_weights_file_counts_learners_as_the_maps_do():
     session = opened("hidden-shares")
     learned(session)
-    owners = {line.split(",")[0] for line in transfers.weights_file(session).text.splitlines()[1:]}
-    assert owners == {view.title.lower() for view in session.sheet.maps} == {f"learner {n}" for n in (1, 2, 3, 4)}
+    owners = {line.split(",")[0] for line in sharing.weights_file(session).content.splitlines()[1:]}
+    assert owners == {view.title.lower() for view in session.picture.maps} == {f"learner {n}" for n in (1, 2, 3, 4)}
 
 
 def test_links_and_cuts_go_with_the_learners_that_they_joined():
     scenario = ml.load("hidden-shares").with_settings(network=[(0, 1), (2, 3)], changes=[{"round": 2, "cut": [(2, 3)]}])
     session = opened("gw1")
     session.workspace.open(scenario.with_settings(iterations=3))
-    session.do(lambda: roster.deal_evenly(session.workspace, 2))
+    session.do(lambda: learners.deal_evenly(session.workspace, 2))
     settings = learned(session).scenario.settings
     assert (settings.network, settings.changes[0].cut) == (((0, 1),), ())
     assert "failed" not in set(sweep(scenario, {"learners": [1, 3], "iterations": [3]}, progress=False).table.status)
@@ -155,11 +155,9 @@ def test_baselines_need_no_truth():
         np.exp(total / steps),
     )
     assert table.agreement["alone"] < table.agreement["together"] == pytest.approx(table.agreement["greedy"], abs=0.05)
-    assert "cells forbidden" in comparisons.sweep_sheet(found, "round").aside
+    assert "cells forbidden" in sweep_picture(found).aside
 
 
 def test_a_sweeps_curves_end_well_above_the_axis():
-    chart = comparisons.sweep_sheet(
-        sweep(ml.load("crossing"), {"demos": [20, 200]}, progress=False), "iteration"
-    ).charts[0]
+    chart = sweep_picture(sweep(ml.load("crossing"), {"demos": [20, 200]}, progress=False)).charts[0]
     assert all(series.y[-1] < series.y[0] / 50 and chart.height(series.y[-1]) > 0.1 for series in chart.series)

@@ -2,14 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import Any
 
 import ipywidgets as w
 
-from ..core.scenario import AnyScenario
 from ..files import scenarios
+from ..methods import AnyResult, Method
+from ..worlds import AnyScenario
 from .panels import header
 from .panels.browser import Browser
 from .panels.left import left_side
@@ -22,15 +22,19 @@ TICK_SECONDS = 0.012
 
 
 class Lab(w.Box):
-    """Opens on `scenario`: a Scenario, a file or a preset's name. Without one, on the autosave or the crossing."""
+    """The app, opened on `scenario`: a Scenario, a file or a preset's name. Without one, on the autosave or a preset.
 
-    def __init__(self, scenario: AnyScenario | str | PathLike[str] | None = None) -> None:
+    `methods` are your own. Each gets a tab beside Rewards and Constraints, and the first is chosen.
+    """
+
+    def __init__(
+        self, scenario: AnyScenario | str | PathLike[str] | None = None, methods: Sequence[Method] = ()
+    ) -> None:
         self._page = Page(self._act)
         super().__init__(layout=self._page.layout, _dom_classes=("ml-lab",))
-        self.session = Session(
-            scenario if isinstance(scenario, AnyScenario) else scenarios.load(scenario or "crossing")
-        )
-        self._browser = Browser(self._page, self.session, restores=scenario is None)
+        opened = scenario if isinstance(scenario, AnyScenario) else scenarios.load(scenario or "crossing")
+        self.session = Session(opened, methods)
+        self._browser = Browser(self._page, self.session, restores=scenario is None and not methods)
         self._pump: asyncio.Task[None] | None = None
 
         self._panel = Panel(self._page, "", box=self)
@@ -40,7 +44,7 @@ class Lab(w.Box):
         lesson_strip(scrolled, self.session.guide)
         main = scrolled.group("ml-main")
         left_side(main, self.session)
-        self._sheet = right_side(main, self.session, self._browser)
+        self._picture = right_side(main, self.session, self._browser)
         self._panel.markup(
             lambda: header.banner(self.session), "ml-floating", {"dismiss": lambda _: None}, announced=True
         )
@@ -52,7 +56,7 @@ class Lab(w.Box):
         return self.session.workspace.work.whole
 
     @property
-    def result(self) -> Any:
+    def result(self) -> AnyResult | None:
         """The snapshot on view, or None."""
         return self.session.learning.snapshot
 
@@ -73,10 +77,10 @@ class Lab(w.Box):
                 continue
             if self._browser.is_gone:
                 self.session.stop_work()
-            before, last, shown = last, time.monotonic(), self._sheet.shown
+            before, last, shown = last, time.monotonic(), self._picture.shown
             self.session.tick(min(last - before, 0.5))
             self._refresh()
-            self._browser.mark_frame(changed=self._sheet.shown is not shown)
+            self._browser.mark_frame(changed=self._picture.shown is not shown)
 
     def _refresh(self) -> None:
         self._page.refreshing = True

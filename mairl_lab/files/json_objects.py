@@ -8,12 +8,10 @@ from typing import Any
 
 import msgspec
 
-from ..core.demos import Demo
-from ..core.errors import LabError
-from ..core.rules import Actions
-from ..core.scenario import MAX_DEMO_STEPS
-from ..core.world import Cells
-from ..floor.world import Path
+from ..basics import LabError
+from ..worlds.floor import Path
+from ..worlds.grid import Actions, Cells, Demo
+from ..worlds.scenario import MAX_DEMO_STEPS
 
 STEPS_AT_ONCE = 1000
 

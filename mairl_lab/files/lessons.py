@@ -6,14 +6,15 @@ import re
 import tomllib
 from collections.abc import Callable
 from functools import cache
-from importlib import resources
-from typing import Any, Literal
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Literal, cast
 
 import msgspec
 
-from ..core.errors import LabError
-from ..core.settings import ABOUT, Settings
-from ..core.world import Cells
+from ..basics import LabError
+from ..worlds import ABOUT, Settings
+from ..worlds.grid import Cells
 from .links import Part
 from .scenarios import PRESETS, plain_message
 
@@ -29,7 +30,7 @@ _TESTS = {"<": operator.lt, ">": operator.gt, "=": operator.eq, "!=": operator.n
 _CONDITION = re.compile(r"\s*([\w.]+)\s*(<|>|==?|!=)\s*(\S.*?)\s*")
 _QUOTED = re.compile(r"\{([\w.]+)\}")
 
-Facts = Callable[[str], Any]
+Facts = Callable[[str], object]
 
 
 class Actions(msgspec.Struct, forbid_unknown_fields=True):
@@ -39,7 +40,7 @@ class Actions(msgspec.Struct, forbid_unknown_fields=True):
     open: str = ""
     scenario: str = ""
     keep_demos: int | None = None
-    set: dict[str, Any] = {}
+    set: dict[str, object] = {}
     what_if: bool | None = None
     walls: Cells = ()
     routes: tuple[Cells, ...] = ()
@@ -153,7 +154,7 @@ def holds(condition: str, facts: Facts) -> bool:
     if left is None or right is None:
         return False
     try:
-        return bool(_TESTS[test](float(left), float(right)))
+        return bool(_TESTS[test](float(cast(float, left)), float(cast(float, right))))
     except (TypeError, ValueError):
         return bool(_TESTS[test](str(left).lower(), str(right).lower()))
 
@@ -176,3 +177,19 @@ def _parts(condition: str) -> tuple[str, str, str]:
 
 def _is_fact(name: str) -> bool:
     return name in STATE_FACTS or bool(_RESULT_FACT.fullmatch(name))
+
+
+def copy_out(folder: Path) -> dict[Path, bool]:
+    """Copy the installed notebooks and lessons out, to be edited. A file that is already there is never replaced.
+
+    Returns each file's new place, and whether it was written.
+    """
+    installed = metadata.files("mairl-lab") or []
+    sources = {folder / file.name: file.read_binary() for file in installed if file.suffix == ".ipynb"}
+    for lesson in (resources.files(__package__) / "lessons").iterdir():
+        sources[folder / "lessons" / lesson.name] = lesson.read_bytes()
+    (folder / "lessons").mkdir(parents=True, exist_ok=True)
+    written = {path: not path.exists() for path in sorted(sources)}
+    for path in filter(written.get, written):
+        path.write_bytes(sources[path])
+    return written

@@ -3,12 +3,12 @@
 import base64
 import json
 import zlib
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 import msgspec
 
-from ..core.errors import LabError
-from ..core.scenario import AnyScenario
+from ..basics import LabError
+from ..worlds import AnyScenario
 from . import scenarios
 
 MARK = "#lab="
@@ -32,7 +32,7 @@ class Shared(NamedTuple):
 
 
 class _Content(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
-    scenario: dict[str, Any]
+    scenario: dict[str, object]
     hide: tuple[Part, ...] = ()
     lesson: str = ""
     step: int = 1

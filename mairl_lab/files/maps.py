@@ -6,14 +6,11 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 
-from ..core import budget, edits
-from ..core.errors import LabError
-from ..core.scenario import Scenario
-from ..core.values import as_type
-from ..core.world import FLOOR, MAX_AGENTS, Agent, Cell, World
+from ..basics import LabError, Tell, as_type, counted, warn
+from ..worlds.grid import OPEN, Agent, Cell, Scenario, World, edits
+from ..worlds.kind import MAX_AGENTS
 from . import moving_ai, text
-from .notes import Tell, counted, warn
-from .table_sources import holds_demos
+from .tables.sources import holds_demos
 from .typed_maps import Lines, read_picture
 
 DEFAULT_AGENTS = 2
@@ -24,7 +21,7 @@ MAX_LINES = 100_000
 def load_map(
     path: str | PathLike[str], scen: str | PathLike[str] | None = None, agents: int | None = None, tell: Tell = warn
 ) -> Scenario:
-    """A scenario from a MovingAI `.map`, with the first agents of a `.scen`, or from a typed picture.
+    """A scenario from a typed picture, or from a MovingAI `.map` with the first `agents` of the file `scen`.
 
     `tell` hears of whatever was assumed or left out.
     """
@@ -57,7 +54,7 @@ def read_map(
             lines = _stripped(_lines(scen))
             world = moving_ai.scen_world(lines, rows, file_name, agents or 1, agents or DEFAULT_AGENTS, note)
     scenario = Scenario(world, name=Path(file_name).stem)
-    if len(world.agents) > 1 and budget.estimate(scenario).is_over_limit:
+    if len(world.agents) > 1 and scenario.cost().is_over_limit:
         scenario = scenario.with_settings(coupling="independent")
         notes.append("A joint table would be too large, so the coupling is set to independent.")
     if notes:
@@ -114,7 +111,7 @@ def _with_drawn_agents(rows: tuple[str, ...], drawn: list[Agent], wanted: int | 
 
 def _with_agents_placed(rows: tuple[str, ...], count: int) -> World:
     """The first crosses the largest open region; the rest go as far from the others as they can."""
-    floor = [(r, c) for r, row in enumerate(rows) for c, mark in enumerate(row) if mark == FLOOR]
+    floor = [(r, c) for r, row in enumerate(rows) for c, mark in enumerate(row) if mark == OPEN]
     if not floor:
         raise LabError("the map has no floor")
     world, unseen = World(rows, (Agent(floor[0], None),)), set(floor)

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
+import numpy as np
 
-from ..core.errors import LabError
-from ..core.scenario import AnyScenario
-from ..core.world import FLOOR, World
-from ..kinds import as_scenario, kind_of
-from .notes import Tell, listed, warn
+from ..basics import LabError, Tell, Value, listed, warn
+from ..worlds import AnyDemo, AnyScenario, AnyWorld, as_scenario
+from ..worlds.grid import OPEN
 
 # The parts of a world that are sets: the order in which they were drawn makes no difference.
 UNORDERED = ("barriers", "obstacles")
@@ -30,8 +29,8 @@ def merge(
     if len(names := names or [scenario.name for scenario in scenarios]) != len(scenarios):
         raise LabError(f"merge was given {len(scenarios)} scenarios and {len(names)} names")
     _check_one_world(scenarios, names)
-    demos: list[Any] = []
-    handed_out: set[Any] = set()
+    demos: list[AnyDemo] = []
+    handed_out: set[AnyDemo] = set()
     givers, idle, repeats = 0, [], 0
     for name, scenario in zip(names, scenarios, strict=True):
         own = [demo for demo in scenario.demos if not demo.generated or demo.replace(learner=None) not in handed_out]
@@ -61,7 +60,7 @@ def _copies(scenarios: Sequence[AnyScenario], names: Sequence[str]) -> list[str]
     return [name for n, name in enumerate(names) if recorded[n] and recorded[n] in recorded[:n]]
 
 
-def _learner(demo: Any, number: int, file_gives: bool) -> int | None:
+def _learner(demo: AnyDemo, number: int, file_gives: bool) -> int | None:
     """A demo of no steps that is in use must go to some learner, or it would be dealt to a new one."""
     if file_gives:
         return number
@@ -82,22 +81,22 @@ def _check_one_world(scenarios: Sequence[AnyScenario], names: Sequence[str]) -> 
     raise LabError(f"{names[odd[0]]} has a different world from {like}: {'; '.join(differences[:3])}.{too} {cure}")
 
 
-def _parts(world: Any) -> dict[str, Any]:
+def _parts(world: AnyWorld) -> dict[str, Any]:
     return {
         name: frozenset(part) if name in UNORDERED else part for name, part in msgspec.structs.asdict(world).items()
     }
 
 
 def _differences(odd: AnyScenario, usual: AnyScenario) -> Iterator[str]:
-    if kind_of(odd) is not kind_of(usual):
-        yield f"it is a {kind_of(odd).name}, not a {kind_of(usual).name}"
+    if odd.world.kind != usual.world.kind:
+        yield f"it is a {odd.world.kind}, not a {usual.world.kind}"
         return
     expected = _parts(usual.world)
     for name, part in _parts(odd.world).items():
         if part == expected[name]:
             continue
         if name == "map":
-            yield _map_difference(odd.world, usual.world)
+            yield _map_difference(part, expected[name])
         elif name == "agents":
             yield from _agent_differences(part, expected[name])
         elif name in UNORDERED:
@@ -107,15 +106,16 @@ def _differences(odd: AnyScenario, usual: AnyScenario) -> Iterator[str]:
             yield f"its {name} is {_as_in_a_file(part)}, not {_as_in_a_file(expected[name])}"
 
 
-def _map_difference(odd: World, usual: World) -> str:
-    if odd.shape != usual.shape:
-        return "its map is {} × {}, not {} × {}".format(*odd.shape, *usual.shape)
-    (row, col), *more = sorted(odd.floor.keys() ^ usual.floor.keys())
-    words = "floor, not a wall" if odd.map[row][col] == FLOOR else "a wall, not floor"
+def _map_difference(odd: Sequence[str], usual: Sequence[str]) -> str:
+    one, other = np.array(list(map(list, odd))), np.array(list(map(list, usual)))
+    if one.shape != other.shape:
+        return "its map is {} × {}, not {} × {}".format(*one.shape, *other.shape)
+    (row, col), *more = np.argwhere(one != other).tolist()
+    words = "floor, not a wall" if odd[row][col] == OPEN else "a wall, not floor"
     return f"[{row}, {col}] is {words}" + (f" (one of {len(more) + 1} cells that differ)" if more else "")
 
 
-def _agent_differences(odd: Sequence[Any], usual: Sequence[Any]) -> Iterator[str]:
+def _agent_differences(odd: Sequence[Value], usual: Sequence[Value]) -> Iterator[str]:
     if len(odd) != len(usual):
         yield f"its number of agents is {len(odd)}, not {len(usual)}"
         return
@@ -125,5 +125,5 @@ def _agent_differences(odd: Sequence[Any], usual: Sequence[Any]) -> Iterator[str
                 yield f"agent {number}'s {name} is {_as_in_a_file(part)}, not {_as_in_a_file(getattr(expected, name))}"
 
 
-def _as_in_a_file(part: Any) -> str:
+def _as_in_a_file(part: object) -> str:
     return msgspec.json.format(msgspec.json.encode(part), indent=0).decode()

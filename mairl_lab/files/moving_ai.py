@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
-from ..core.errors import LabError
-from ..core.world import FLOOR, WALL, Agent, World, check_size
-from .notes import Tell, listed
+from ..basics import LabError, Tell, listed
+from ..worlds.grid import OPEN, WALL, Agent, World
+from ..worlds.grid.world import check_size
 from .typed_maps import Lines
 
 # Ground and swamp, then out of bounds, trees and water.
@@ -33,7 +33,7 @@ def map_rows(lines: Lines, tell: Tell) -> tuple[str, ...]:
     marks = {mark for _, line in lines[first:] for mark in line}
     if strange := sorted(repr(mark) for mark in marks if mark.upper() not in FLOOR_MARKS + WALL_MARKS):
         tell(f"Read {listed(strange)} as wall: only '.', 'G' and 'S' are floor.")
-    return tuple("".join(FLOOR if mark.upper() in FLOOR_MARKS else WALL for mark in line) for _, line in lines[first:])
+    return tuple("".join(OPEN if mark.upper() in FLOOR_MARKS else WALL for mark in line) for _, line in lines[first:])
 
 
 def scen_world(lines: Lines, rows: tuple[str, ...], map_name: str, fewest: int, most: int, tell: Tell) -> World:

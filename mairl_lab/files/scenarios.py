@@ -11,15 +11,15 @@ from typing import Any
 
 import msgspec
 
-from ..core.demo_limits import DemoLimit
-from ..core.errors import LabError
-from ..core.scenario import AnyScenario, Scenario
-from ..core.settings import Settings
-from ..floor.world import FloorScenario
-from ..kinds import as_scenario
+from ..basics import LabError, warn
+from ..experts import DemoLimit
+from ..worlds import AnyDemo, AnyScenario, Settings, as_scenario
+from ..worlds.floor import FloorScenario
+from ..worlds.grid import Scenario
+from ..worlds.settings import DEFAULT_METHOD
+from . import text
 from .json_objects import ObjectReader
-from .text import LIMIT_IN_WORDS, as_path, is_workbook, joined_within_limit, read_bytes, suffix_of, write_text
-from .text import MAX_FILE_BYTES as MAX_FILE_BYTES
+from .text import MAX_FILE_BYTES
 
 FORMAT = 1
 PRESETS = {
@@ -36,27 +36,29 @@ PRESETS = {
 }
 
 
-def load(source: str | PathLike[str]) -> AnyScenario:
-    """Read a scenario file, or a preset by its name."""
-    path = as_path(source)
+def load(source: str | PathLike[str]) -> Scenario | FloorScenario:
+    """The scenario in the file `source`, or the preset of that name, such as "crossing"."""
+    path = text.as_path(source)
     if str(source).lower() in PRESETS and not path.is_file():
         return preset(str(source).lower())
     if not os.path.exists(path):
         raise LabError(f"there is no file or preset {str(source)!r:.200}; the presets are {', '.join(PRESETS)}")
-    return loads(read_bytes(path), path.name)
+    return loads(text.read_bytes(path), path.name)
 
 
-def preset(name: str) -> AnyScenario:
+def preset(name: str) -> Scenario | FloorScenario:
     return loads((resources.files(__package__) / "presets" / f"{name}.json").read_bytes())
 
 
 def save(scenario: AnyScenario, path: str | PathLike[str]) -> None:
-    """Write a scenario file."""
-    write_text(as_path(path), dumps(scenario))
+    """Write the scenario to the file `path`, as JSON."""
+    text.write_text(text.as_path(path), dumps(scenario))
+    if lack := what_a_file_lacks(scenario):
+        warn(lack)
 
 
-def loads(data: str | bytes, file_name: str = "Untitled") -> AnyScenario:
-    """Read the text of a scenario file."""
+def loads(data: str | bytes, file_name: str = "Untitled") -> Scenario | FloorScenario:
+    """The scenario in the text of a file. `file_name` is for messages, and names a scenario that has no name."""
     if not isinstance(data, str | bytes | bytearray):
         raise LabError(f"this takes the text of a scenario file, not {data!r:.60}; ml.load takes a file's name")
     try:
@@ -73,7 +75,7 @@ def loads(data: str | bytes, file_name: str = "Untitled") -> AnyScenario:
     raise LabError(f"{file_name}: {problem}")
 
 
-def from_dict(content: Any, name: str = "Untitled") -> AnyScenario:
+def from_dict(content: object, name: str = "Untitled") -> Scenario | FloorScenario:
     if not isinstance(content, dict) or "format" not in content:
         raise LabError(f'a scenario is a JSON object with "format": {FORMAT} and a "world"')
     if isinstance(content["format"], str | bool):
@@ -85,29 +87,39 @@ def from_dict(content: Any, name: str = "Untitled") -> AnyScenario:
         Settings().replace(**fields["settings"])  # its errors say what each setting takes
     try:
         on_a_floor = isinstance(fields.get("world"), dict) and bool(fields["world"].keys() & {"kind", "size"})
-        return msgspec.convert(fields, FloorScenario if on_a_floor else Scenario)
+        return msgspec.convert(fields, FloorScenario) if on_a_floor else msgspec.convert(fields, Scenario)
     except msgspec.ValidationError as error:
         raise LabError(plain_message(str(error))) from None
 
 
 def to_dict(scenario: AnyScenario) -> dict[str, Any]:
-    return {"format": FORMAT, "name": as_scenario(scenario).name, **_builtins(scenario)}
+    return {"format": FORMAT, "name": as_scenario(scenario).name, **_builtins(_storable(scenario))}
 
 
 def dumps(scenario: AnyScenario) -> str:
     """JSON with one line for each part and each demo, which reads and diffs well."""
-    return joined_within_limit(_pieces(scenario))
+    return text.joined_within_limit(_pieces(scenario))
 
 
 def file_limit(scenario: AnyScenario) -> DemoLimit:
     """The room that this scenario's file has for demos."""
     room = MAX_FILE_BYTES - len(dumps(scenario.with_demos(())))
-    return DemoLimit(lambda demo: len(_demo_line(demo)) + 2, room, f"{LIMIT_IN_WORDS} for a file")
+    return DemoLimit(lambda demo: len(_demo_line(demo)) + 2, room, f"{text.LIMIT_IN_WORDS} for a file")
+
+
+def what_a_file_lacks(scenario: AnyScenario) -> str:
+    if isinstance(method := as_scenario(scenario).settings.method, str):
+        return ""
+    return f"A file holds no code, so its method is {DEFAULT_METHOD}, and not {method.name}."
+
+
+def _storable(scenario: AnyScenario) -> AnyScenario:
+    return scenario.with_settings(method=DEFAULT_METHOD) if what_a_file_lacks(scenario) else scenario
 
 
 def _pieces(scenario: AnyScenario) -> Iterator[str]:
     # The demos are turned into text one at a time, and all else at once.
-    parts = {"name": as_scenario(scenario).name, **msgspec.structs.asdict(scenario)}
+    parts = {"name": as_scenario(scenario).name, **msgspec.structs.asdict(_storable(scenario))}
     defaults = {field.name: field.default for field in msgspec.structs.fields(scenario) if field.name != "name"}
     yield f'{{\n "format": {FORMAT}'
     for key, part in parts.items():
@@ -123,20 +135,20 @@ def _pieces(scenario: AnyScenario) -> Iterator[str]:
     yield "\n}\n"
 
 
-def _demo_line(demo: Any) -> str:
+def _demo_line(demo: AnyDemo) -> str:
     return f"  {json.dumps(_builtins(demo), separators=(',', ':'))}"
 
 
-def _builtins(part: Any) -> Any:
+def _builtins(part: object) -> Any:
     """NumPy's strings pass for text in a value, and are the one type that msgspec needs help with."""
     return msgspec.to_builtins(part, enc_hook=str)
 
 
 def _other_kind(file_name: str) -> str:
     """What a file that is no scenario is, where its name shows that."""
-    if is_workbook(file_name) or suffix_of(file_name) in (".csv", ".tsv"):
-        return f"a {suffix_of(file_name)} table is not a scenario; read demos with fit --demos, or ml.load_demos"
-    if suffix_of(file_name) in (".map", ".scen"):
+    if text.is_workbook(file_name) or text.suffix_of(file_name) in (".csv", ".tsv"):
+        return f"a {text.suffix_of(file_name)} table is not a scenario; read demos with fit --demos, or ml.load_demos"
+    if text.suffix_of(file_name) in (".map", ".scen"):
         return "a map is not a scenario; make one from it with import, or ml.load_map"
     return ""
 

@@ -4,31 +4,39 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
-from typing import Any
 
-from ..core.errors import LabError
-from ..core.scenario import MAX_DEMO_STEPS, AnyScenario
-from ..kinds import as_scenario, kind_of
+from ..basics import LabError, Tell, counted, listed, warn
+from ..worlds import AnyDemo, AnyScenario, as_scenario
+from ..worlds.floor import FloorScenario
+from ..worlds.grid import Scenario
+from ..worlds.scenario import MAX_DEMO_STEPS, OwnScenario
 from . import text
-from .notes import Tell, counted, listed, warn
-from .table_columns import read_table
-from .table_fit import check_places
-from .table_sources import open_table
+from .tables import floor as floor_layout
+from .tables import grid as grid_layout
+from .tables.columns import read_table
+from .tables.rows import Layout, check_places
+from .tables.sources import open_table
+
+LAYOUTS: dict[type, Layout] = {Scenario: grid_layout, FloorScenario: floor_layout}
 
 
-def load_demos(scenario: AnyScenario, path: str | PathLike[str], tell: Tell = warn) -> AnyScenario:
-    """The scenario with a table's demos in place of its own. `tell` hears of whatever was assumed or left out."""
+def load_demos(scenario: OwnScenario, path: str | PathLike[str], tell: Tell = warn) -> OwnScenario:
+    """The scenario with the demos of the CSV or .xlsx file at `path` in place of its own.
+
+    `tell` hears of whatever was assumed or left out.
+    """
     path = text.as_path(path)
-    return as_scenario(scenario).with_demos(read_demos(scenario, text.read_bytes(path), path.name, tell))
+    demos = read_demos(scenario, text.read_bytes(path), path.name, tell)
+    return scenario.with_demos(demos)
 
 
 def save_demos(scenario: AnyScenario, path: str | PathLike[str], tell: Tell = warn) -> None:
-    """Write the demos in use as CSV."""
+    """Write the demos in use to `path`, as CSV. `tell` hears if any are not written."""
     text.write_text(text.as_path(path), demos_csv(scenario))
     tell_unwritten(scenario, tell)
 
 
-def read_demos(scenario: AnyScenario, data: bytes, file_name: str, tell: Tell = warn) -> list[Any]:
+def read_demos(scenario: AnyScenario, data: bytes, file_name: str, tell: Tell = warn) -> list[AnyDemo]:
     notes: list[str] = []
     try:
         demos = _demos(scenario, data, file_name, notes.append)
@@ -49,7 +57,7 @@ def tell_unwritten(scenario: AnyScenario, tell: Tell) -> None:
         tell(f"The table lacks {counted(unwritten, 'demo')}, left out or empty. The scenario file keeps every demo.")
 
 
-def csv_text(rows: Iterable[Sequence[Any]]) -> str:
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe."""
     written = io.StringIO()
     csv.writer(written).writerows(
@@ -59,15 +67,15 @@ def csv_text(rows: Iterable[Sequence[Any]]) -> str:
     return written.getvalue()
 
 
-def _demos(scenario: AnyScenario, data: bytes, file_name: str, tell: Tell) -> list[Any]:
-    kind, world = kind_of(scenario).module("table"), scenario.world
-    header, rows = open_table(data, file_name, kind.PLACE_COLUMNS, MAX_DEMO_STEPS * len(world.agents), tell)
+def _demos(scenario: AnyScenario, data: bytes, file_name: str, tell: Tell) -> list[AnyDemo]:
+    layout, world = LAYOUTS[type(as_scenario(scenario))], scenario.world
+    header, rows = open_table(data, file_name, layout, MAX_DEMO_STEPS * len(world.agents), tell)
     header.check_is_plain()
     header.tell_reading(tell)
-    table = read_table(header, rows, world, kind, tell)
-    check_places(table, world, kind, tell)
+    table = read_table(header, rows, world, layout, tell)
+    check_places(table, world, layout, tell)
     demos, steps = [], 0
-    for demo in kind.demos_of(world, table, tell):
+    for demo in layout.demos_of(world, table, tell):
         if (steps := steps + demo.length + 1) > MAX_DEMO_STEPS:
             raise LabError(f"the demos pass the limit of {MAX_DEMO_STEPS:,} steps; use fewer")
         demos.append(demo)
@@ -80,18 +88,18 @@ def _demos(scenario: AnyScenario, data: bytes, file_name: str, tell: Tell) -> li
     return demos
 
 
-def _written(scenario: AnyScenario) -> list[Any]:
+def _written(scenario: AnyScenario) -> list[AnyDemo]:
     """The demos in use, but for any in which no agent was seen: that has no rows."""
-    kind = kind_of(scenario).module("table")
-    return [demo for demo in scenario.used_demos if any(kind.rows_of(demo))]
+    layout = LAYOUTS[type(as_scenario(scenario))]
+    return [demo for demo in scenario.used_demos if any(layout.rows_of(demo))]
 
 
 def _csv_pieces(scenario: AnyScenario) -> Iterator[str]:
-    kind, demos = kind_of(scenario).module("table"), _written(scenario)
+    layout, demos = LAYOUTS[type(as_scenario(scenario))], _written(scenario)
     if not demos:
         raise LabError("there are no demos in use to write; record or generate at least one")
     dealt = any(demo.learner is not None for demo in demos)
-    yield csv_text([["demo", "step", "agent", *kind.PLACE_COLUMNS, "action", *(["learner"] if dealt else [])]])
+    yield csv_text([["demo", "step", "agent", *layout.PLACE_COLUMNS, "action", *(["learner"] if dealt else [])]])
     for number, demo in enumerate(demos, 1):
         learner = [demo.learner] if dealt else []
-        yield csv_text([number, *row, *learner] for row in kind.rows_of(demo))
+        yield csv_text([number, *row, *learner] for row in layout.rows_of(demo))

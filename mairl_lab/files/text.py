@@ -5,9 +5,8 @@ import json
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from ..core.errors import LabError
+from ..basics import LabError
 
 MAX_FILE_BYTES = 50_000_000
 LIMIT_IN_WORDS = f"{MAX_FILE_BYTES // 10**6} MB"
@@ -15,7 +14,7 @@ WORKBOOK = ".xlsx"
 OTHER_WORKBOOKS = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers")
 
 
-def as_path(given: Any) -> Path:
+def as_path(given: object) -> Path:
     if not isinstance(given, str | PathLike):
         raise LabError(f"this takes the name of a file, not {given!r:.60}")
     return Path(given)

@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..core.errors import LabError
-from ..core.world import FLOOR, MAX_SIDE, WALL, Agent, Cell, check_size
-from .notes import Tell, counted
+from ..basics import LabError, Tell, counted
+from ..worlds.grid import OPEN, WALL, Agent, Cell
+from ..worlds.grid.world import MAX_SIDE, check_size
 
 STARTS, GOALS = "12345678", "ABCDEFGH"
-MARKS = FLOOR + WALL + STARTS + GOALS + "S"
+MARKS = OPEN + WALL + STARTS + GOALS + "S"
 SEPARATORS = "\t,;|"
 # Room for a margin, and for quotes and spaces round every cell.
 MAX_CHARACTERS = 7 * MAX_SIDE**2
@@ -28,12 +28,12 @@ def read_picture(lines: Lines, tell: Tell) -> tuple[tuple[str, ...], list[Agent]
     starts, goals = (STARTS, GOALS) if any(set(row) & set(STARTS) for _, row in rows) else ("S", "G")
     found: dict[str, Cell] = {}
     for r, (number, row) in enumerate(rows):
-        if strange := [mark for mark in row if mark not in FLOOR + WALL + starts + goals]:
+        if strange := [mark for mark in row if mark not in OPEN + WALL + starts + goals]:
             raise _strange_mark(number, strange[0])
         if len(row) != len(rows[0][1]):
             raise LabError(f"line {number} has {len(row)} cells, but line {rows[0][0]} has {len(rows[0][1])}")
         for c, mark in enumerate(row):
-            if mark not in FLOOR + WALL and found.setdefault(mark, (r, c)) != (r, c):
+            if mark not in OPEN + WALL and found.setdefault(mark, (r, c)) != (r, c):
                 raise LabError(f"line {number} has a second {mark}; each start and goal appears once")
     pairs = list(zip(starts, goals, strict=True))
     if lone := [(start, goal) for start, goal in pairs if goal in found and start not in found]:
@@ -44,7 +44,7 @@ def read_picture(lines: Lines, tell: Tell) -> tuple[tuple[str, ...], list[Agent]
             tell(f"There is no start {starts[number - 1]} to come before it, so start {start} is agent {number}.")
             break
     agents = [Agent(found[start], found.get(goal)) for start, goal in used]
-    return tuple(re.sub(f"[^{WALL}]", FLOOR, row) for _, row in rows), agents
+    return tuple(re.sub(f"[^{WALL}]", OPEN, row) for _, row in rows), agents
 
 
 def is_a_picture(text: str) -> bool:
@@ -71,7 +71,7 @@ def _marks(lines: Lines, tell: Tell) -> Lines:
 
 
 def _has_dots(lines: Lines) -> bool:
-    return any(FLOOR in line for _, line in lines)
+    return any(OPEN in line for _, line in lines)
 
 
 def _without_spacing(lines: Lines) -> Lines:
@@ -124,4 +124,4 @@ def _from_cells(lines: Lines, separator: str, tell: Tell) -> Lines:
             raise LabError(f"line {number} has {long[0][:20]!r} in one cell; put one mark in each cell")
     if blanks:
         tell(f"Read {counted(blanks, 'blank cell')} as floor.")
-    return _without_spacing([(number, "".join(cell or FLOOR for cell in row)) for number, row in inner.items()])
+    return _without_spacing([(number, "".join(cell or OPEN for cell in row)) for number, row in inner.items()])

@@ -9,7 +9,7 @@ import os
 import zlib
 from urllib.parse import quote, unquote, urlsplit
 
-from ..core.errors import LabError
+from ..basics import LabError
 
 # Where `extension.py` serves the app, under a Jupyter server's own address.
 APP_PATH = "mairl-lab"

@@ -23,7 +23,7 @@ from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
 from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
-from ..core.errors import LabError
+from ..basics import LabError
 from .handlers import KERNELS_SETTING, Goodbye
 from .kernels import PageKernels
 from .notebook import TEMPLATE, app_notebook

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 
-from ..core.errors import LabError
+from ..basics import LabError
 
 FOR_THE_SERVER = 64
 # The sockets to a seat's kernel, and the six connections that its browser may keep open.

@@ -2,20 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
 
-from .. import api
-from ..core.arrays import Floats
-from ..core.errors import LabError
-from ..core.scenario import FORBIDDEN_COST, AnyScenario
-from ..core.world import Cell
-from ..kinds import GRID, kind_of
-from ..learn import experts, network
-from ..learn.forbidden import SCORED_RUNS, GridModel, cell_scores
-from ..learn.likelihood import Loss, Point
-from .sweeps import Sweep, Trial, draws_lots, run_trials, trial_of, with_fresh_demos
+from ..basics import Floats, LabError, scipy
+from ..experts import cell_scores
+from ..mdp import Loss, LossPoint
+from ..methods import SCORED_RUNS, ConstraintResult, GridConstraints, Result, demos_by_learner, fit, method_of
+from ..worlds import FORBIDDEN_COST, AnyDemo, AnyScenario
+from ..worlds.grid import Cell, Chooser, Scenario, play_episodes
+from .sweeps import Sweep, Trial, run_trials, trial_of, unit_of, with_fresh_demos
 
 APPROACHES = ("together", "central", "alone", "greedy")
 # The log-likelihood, over all demos, that a cell must add to be forbidden; and how many cells are tried.
@@ -26,15 +23,20 @@ def baselines(
     scenario: AnyScenario, seeds: int | Iterable[int] = 1, *, fresh_demos: bool = False,
     jobs: int | None = None, progress: bool | Callable[[Sweep], None] = True,
 ) -> Sweep:  # fmt: skip
-    """Each approach on the same demos. With `fresh_demos`, each seed generates its own, dealt as these are."""
-    if scenario.settings.method != "d-icrl":
+    """A sweep of each approach on the same demos, for a scenario that learns constraints.
+
+    With `fresh_demos`, each seed generates its own, dealt as these are. The other arguments are as for `sweep`.
+    """
+    if not method_of(scenario).can("constraints", scenario):
         raise LabError('these baselines are for constraints; pass scenario.with_settings(method="d-icrl") to run them')
     scenario = scenario.with_settings(changes=())
     scenario.check_has_demos()
     seed_list = range(seeds) if isinstance(seeds, int) else list(seeds)
-    approaches = APPROACHES if kind_of(scenario) is GRID else APPROACHES[:3]
+    approaches = APPROACHES if type(scenario) in GREEDY_SEARCHES else APPROACHES[:3]
     work = ((scenario, approach, seed, fresh_demos) for approach in approaches for seed in seed_list)
-    return run_trials(Sweep(("approach",), len(approaches) * len(seed_list)), _trial, work, jobs, progress)
+    return run_trials(
+        Sweep(("approach",), len(approaches) * len(seed_list), unit=unit_of(scenario)), _trial, work, jobs, progress
+    )
 
 
 def central(scenario: AnyScenario) -> AnyScenario:
@@ -42,7 +44,7 @@ def central(scenario: AnyScenario) -> AnyScenario:
     return _held_by_one(scenario, scenario.used_demos)
 
 
-def greedy(scenario: AnyScenario) -> tuple[list[Cell], experts.Chooser]:
+def greedy(scenario: Scenario) -> tuple[list[Cell], Chooser]:
     """Forbid, one at a time, the never-visited cell that adds most likelihood, while it adds enough.
 
     The `step` weights are refitted after each cell. Returns the cells, and agents that avoid them.
@@ -51,10 +53,8 @@ def greedy(scenario: AnyScenario) -> tuple[list[Cell], experts.Chooser]:
     return cells, model.chooser(policy)
 
 
-def _greedy_search(scenario: AnyScenario) -> tuple[GridModel, list[Cell], Floats]:
-    if kind_of(scenario) is not GRID:
-        raise LabError("the greedy search needs a grid")
-    model = GridModel(scenario.with_settings(method="d-icrl"))
+def _greedy_search(scenario: Scenario) -> tuple[GridConstraints, list[Cell], Floats]:
+    model = GridConstraints(scenario.with_settings(method="d-icrl"))
     loss, demos = Loss(model.whole), len(scenario.used_demos)
     unvisited = model.candidates & ~np.any([own.stood for own in model.footprints.values()], axis=0)
     point = _with_steps_fitted(loss, np.append(model.first_rewards(-1.0), np.zeros(len(unvisited))), model.rewards)
@@ -74,18 +74,20 @@ def _greedy_search(scenario: AnyScenario) -> tuple[GridModel, list[Cell], Floats
     return model, [cell for cell, cost in zip(model.world.floor, costs, strict=True) if cost], point.estimate.policy
 
 
-def _with_steps_fitted(loss: Loss, weights: Any, count: int) -> Point:
-    from scipy.optimize import minimize
+GREEDY_SEARCHES: dict[type, Callable[..., tuple[GridConstraints, list[Cell], Floats]]] = {Scenario: _greedy_search}
 
-    def objective(steps: Any) -> tuple[float, Any]:
+
+def _with_steps_fitted(loss: Loss, weights: Floats, count: int) -> LossPoint:
+    def objective(steps: Floats) -> tuple[float, Floats]:
         point = loss.at(np.append(steps, weights[count:]), tolerance=1e-8)
         return point.loss, point.gradient[:count]
 
-    found = minimize(objective, weights[:count], jac=True, method="L-BFGS-B", bounds=[(-20, 0)] * count, tol=1e-6)
+    bounds = [(-20, 0)] * count
+    found = scipy.optimize.minimize(objective, weights[:count], jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6)
     return loss.at(np.append(found.x, weights[count:]), tolerance=1e-8)
 
 
-def _held_by_one(scenario: AnyScenario, demos: Iterable[Any]) -> AnyScenario:
+def _held_by_one(scenario: AnyScenario, demos: Iterable[AnyDemo]) -> AnyScenario:
     return scenario.with_demos(demo.replace(learner=0) for demo in demos).with_settings(network="none")
 
 
@@ -93,37 +95,34 @@ def _trial(scenario: AnyScenario, approach: str, seed: int, fresh_demos: bool) -
     scenario = scenario.with_settings(seed=seed)
     if fresh_demos:
         scenario = with_fresh_demos(scenario, None, seed)
-    seeded = fresh_demos or (approach == "together" and draws_lots(scenario.settings))
+    seeded = fresh_demos or (approach == "together" and method_of(scenario).draws_lots(scenario.settings))
     return _tried(scenario, approach, seed)._replace(seeded=seeded)
 
 
 def _tried(scenario: AnyScenario, approach: str, seed: int) -> Trial:
-    varied = {"approach": approach}
+    varied: dict[str, object] = {"approach": approach}
     began = time.perf_counter()
     if approach == "greedy":
-        model, cells, policy = _greedy_search(scenario)
-        measures: dict[str, Any] = {"status": "finished", "seconds": time.perf_counter() - began}
+        model, cells, policy = GREEDY_SEARCHES[type(scenario)](scenario)
+        measures: dict[str, float | str] = {"status": "finished", "seconds": time.perf_counter() - began}
         measures |= {"forbidden_cells": len(cells), "agreement": _agreement([model.whole.evidence.judged(policy)])}
-        if scenario.truth and scenario.truth.forbidden:
-            runs = experts.play(scenario.world, model.chooser(policy), SCORED_RUNS, seed)
-            measures |= cell_scores(scenario, cells, runs)
+        if model.scenario.truth and model.scenario.truth.forbidden:
+            runs = play_episodes(model.world, model.chooser(policy), SCORED_RUNS, seed)
+            measures |= cell_scores(model.scenario, cells, runs)
         return Trial(varied, seed, measures, {})
     if approach != "alone":
-        result = api.fit(central(scenario) if approach == "central" else scenario)
+        result = fit(central(scenario) if approach == "central" else scenario)
         trial = trial_of(result, varied, seed, time.perf_counter() - began)
         return trial._replace(measures=trial.measures | _without_truth(result, scenario))
-    results = [api.fit(_held_by_one(scenario, hand)) for hand in network.hands(scenario).values()]
+    results = [fit(_held_by_one(scenario, hand)) for hand in demos_by_learner(scenario).values()]
     scores = [result.scores() | _without_truth(result, scenario) for result in results]
     means = {name: float(np.mean([each[name] for each in scores])) for name in scores[0]}
     return Trial(varied, seed, {"status": "finished", **means, "seconds": time.perf_counter() - began}, {})
 
 
-def _without_truth(result: Any, scenario: AnyScenario) -> dict[str, float]:
+def _without_truth(result: Result, scenario: AnyScenario) -> dict[str, float]:
     """How much a result forbids, and how well it predicts everyone's demos."""
-    if kind_of(scenario) is GRID:
-        forbids = {"forbidden_cells": float(len(result.forbidden))}
-    else:
-        forbids = {"forbidden_share": float(result.region.mean())}
+    forbids = cast(ConstraintResult, result).amount_forbidden
     return forbids | {"agreement": _agreement(result.log_chances(scenario.used_demos))}
 
 

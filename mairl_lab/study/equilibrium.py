@@ -4,14 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core import soft
-from ..core.arrays import Floats
-from ..core.errors import LabError
-from ..core.features import Family
-from ..learn import experts
-from ..learn.grid_rewards import GridRewards
-from ..learn.scores import in_company
-from ..learn.snapshot import Snapshot
+from ..basics import Floats, LabError
+from ..experts import in_company
+from ..mdp import soft
+from ..methods import GridRewards, Result
+from ..worlds.grid import Family, reward_weights
 
 
 @dataclass(frozen=True)
@@ -30,18 +27,18 @@ class Deviation:
     instead: Floats
 
 
-def best_responses(fit: Snapshot, under: str = "learned") -> list[Deviation]:
-    """`under` is "learned" or "true": the reward by which each agent is judged."""
+def best_responses(fit: Result, under: str = "learned") -> list[Deviation]:
+    """Each agent's case for deviating from a result. `under` is the reward that judges it: "learned" or "true"."""
     if not isinstance(fit, GridRewards):
-        raise LabError("best responses are for M-MDCE on a grid, where agents have rewards of their own and meet")
-    game, policies = fit.problem.game, fit.policies
-    families, weights = fit.problem.families, [estimate.weights for estimate in fit.estimates]
+        raise LabError("best responses are for rewards on a grid, where agents have rewards of their own and meet")
+    game, policies = fit.model.game, fit.policies
+    families, weights = fit.model.families, [estimate.weights for estimate in fit.estimates]
     if under == "true":
-        if not (rewards := experts.true_rewards(fit.scenario)):
+        if not (rewards := fit.model.scenario.true_rewards):
             raise LabError("this scenario has no true reward; paint one under Experts, or use the learned reward")
-        game, lifted = in_company(fit.scenario, game, policies)
+        game, lifted = in_company(fit.model.scenario, game, policies)
         policies, families = list(lifted), [Family(game, n, "cell") for n in game.agents]
-        weights = [experts.reward_weights(game.world, reward) for reward in rewards]
+        weights = [reward_weights(game.world, reward) for reward in rewards]
     elif under != "learned":
         raise LabError(f"the reward must be learned or true, not {under!r}")
 

@@ -4,69 +4,65 @@ import itertools
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import numpy as np
 
-from .. import api
-from ..core.routes import follow_routes
-from ..core.scenario import AnyScenario
+from ..basics import Figure
 from ..files.scenarios import preset
-from ..pictures import comparisons, rewards, sheets
-from ..pictures.views import Sheet
+from ..methods import fit
+from ..views import Options, Picture, as_figure, overlaid, view_of
+from ..worlds.grid import Scenario, follow_routes
 from .sweeps import Sweep, Trial, mean_curve, run_trials, trial_of
 
-VARIED = {"world": ("gw1", "gw2"), "schedule": ("cyclic", "parallel"), "complement": (True, False), "l2": (0.0, 0.01)}
+VARIED: dict[str, tuple[object, ...]] = {
+    "world": ("gw1", "gw2"),
+    "schedule": ("cyclic", "parallel"),
+    "complement": (True, False),
+    "l2": (0.0, 0.01),
+}
 GW2_ROUTES = ([(2, 0), (2, 1), (1, 1), (0, 1)], [(2, 2), (1, 2), (0, 2), (0, 1)])
 GW2_DEMOS = 100
-
-
-class Figure(str):
-    """SVG text, which a notebook shows as a picture."""
-
-    def _repr_svg_(self) -> str:
-        return str(self)
 
 
 @dataclass(frozen=True)
 class Experiment:
     runs: Sweep
 
-    def trials(self, **wanted: Any) -> list[Trial]:
+    def trials(self, **wanted: object) -> list[Trial]:
         return [trial for trial in self.runs.trials if wanted.items() <= trial.varied.items()]
 
     def error(self, world: str, schedule: str, complement: bool = True, l2: float = 0.0) -> np.ndarray:
         """The mean over trials, by iteration."""
         return mean_curve(self.trials(world=world, schedule=schedule, complement=complement, l2=l2), "error")[0]
 
+    @property
+    def on_path(self) -> float:
+        """How many of an agent's five top pairs the experts use, on GW2, cyclic, with complement: the mean."""
+        trials = self.trials(world="gw2", schedule="cyclic", complement=True, l2=0)
+        return float(np.mean([float(trial.measures["top_pairs_on_path"]) for trial in trials]))
+
     def figure(self, number: int) -> Figure:
         """Figures 3 to 5 are error curves, with one standard deviation. Figure 6 is the first trial's top pairs."""
         if number == 6:
-            fit = api.fit(trial_scenario("gw2", 0), schedule="cyclic")
-            sheet = rewards.sheet(fit, "Reward", rewards.extent(fit, "Reward"))
-            return Figure(
-                sheets.sheet_picture(Sheet(sheet.maps, sheet.scale), "Figure 6. GW2, cyclic: the top five pairs")
-            )
+            view = view_of(fit(trial_scenario("gw2", 0), schedule="cyclic"))
+            drawn = view.picture("Reward", view.extent("Reward"), Options())
+            return as_figure(Picture(drawn.maps, drawn.scale), "Figure 6. GW2, cyclic: the top five pairs")
         world, schedule = {3: ("gw1", "cyclic"), 4: ("gw1", "parallel"), 5: ("gw2", "cyclic")}[number]
         curves = {
-            f"{'complement' if complement else 'no complement'}{', L2' * bool(l2)}": mean_curve(
+            f"{'complement' if complement else 'no complement'}{', L2' if l2 else ''}": mean_curve(
                 self.trials(world=world, schedule=schedule, complement=complement, l2=l2), "error"
             )
             for complement, l2 in itertools.product(VARIED["complement"], VARIED["l2"])
         }
-        whole = comparisons.overlaid("Estimation error", curves)
-        close = whole._replace(title="The same, close to 0", y_high=0.6)
-        return Figure(
-            sheets.sheet_picture(Sheet([], None, [whole, close]), f"Figure {number}. {world.upper()}, {schedule}")
-        )
+        whole = overlaid("Estimation error", curves)
+        close = whole._replace(title="The same, close to 0", y_high=0.6, y_low=0.0, log=False, about="")
+        return as_figure(Picture(charts=[whole, close]), f"Figure {number}. {world.upper()}, {schedule}")
 
     def claims(self) -> dict[str, str]:
         """What was measured, for each of the paper's claims."""
         error = self.error
         with_it, without = error("gw1", "parallel"), error("gw1", "parallel", False)
-        on_path = [
-            t.measures["top_pairs_on_path"] for t in self.trials(world="gw2", schedule="cyclic", complement=True, l2=0)
-        ]
         cyclic, with_l2 = error("gw1", "cyclic"), error("gw1", "parallel", l2=0.01)
         floors = error("gw2", "cyclic")[-1], error("gw2", "parallel")[-1]
         return {
@@ -81,32 +77,33 @@ class Experiment:
             "GW1's error goes to zero": f"Parallel with complement: {with_it[-1]:.2f}; {with_l2[-1]:.2f} with L2",
             "GW2's error keeps a floor": f"Cyclic with complement: {floors[0]:.2f}",
             "On GW2 both schedules end alike": f"With complement: {floors[0]:.2f} cyclic, {floors[1]:.2f} parallel",
-            "Four of GW2's five top pairs are on the experts' path": f"Cyclic, per agent: {np.mean(on_path):.1f} of 5",
+            "Four of GW2's five top pairs are on the experts' path": f"Cyclic, per agent: {self.on_path:.1f} of 5",
         }
 
 
 def rerun(trials: int = 10, jobs: int | None = -1, progress: bool | Callable[[Sweep], None] = True) -> Experiment:
+    """Run every combination `trials` times. `jobs` and `progress` are as for `sweep`."""
     combinations = [dict(zip(VARIED, each, strict=True)) for each in itertools.product(*VARIED.values())]
     work = ((varied, seed) for seed in range(trials) for varied in combinations)
     return Experiment(run_trials(Sweep(tuple(VARIED), len(combinations) * trials), _trial, work, jobs, progress))
 
 
-def trial_scenario(world: str, seed: int) -> AnyScenario:
+def trial_scenario(world: str, seed: int) -> Scenario:
     """Each trial on GW2 records its own 100 demos, so that the mean is not one sample's luck."""
-    scenario = preset(world).with_settings(solver="sampled", seed=seed)
+    scenario = cast(Scenario, preset(world)).with_settings(solver="sampled", seed=seed)
     if world == "gw1":
         return scenario
     rng = np.random.default_rng(seed)
     return scenario.with_demos(follow_routes(scenario.world, GW2_ROUTES, rng) for _ in range(GW2_DEMOS))
 
 
-def _trial(varied: dict[str, Any], seed: int) -> Trial:
+def _trial(varied: dict[str, object], seed: int) -> Trial:
     began, changes = time.perf_counter(), {name: value for name, value in varied.items() if name != "world"}
-    fit = api.fit(trial_scenario(varied["world"], seed), **changes)
-    trial = trial_of(fit, varied, seed, time.perf_counter() - began)
-    shown = {(cells, n, actions[n]) for d in fit.scenario.demos for cells, actions, _ in d.steps() for n in (0, 1)}
-    hits = [
-        ((at[0], at[1]), agent.index, action) in shown for agent in fit.agents for at, action, _ in agent.top_pairs()
-    ]
+    scenario = trial_scenario(str(varied["world"]), seed).with_settings(**changes)
+    result = fit(scenario)
+    trial = trial_of(result, varied, seed, time.perf_counter() - began)
+    shown = {(cells, n, actions[n]) for d in scenario.demos for cells, actions, _ in d.steps() for n in (0, 1)}
+    top = [(agent.index, *pair) for agent in result.agents for pair in agent.top_pairs()]
+    hits = [((at[0], at[1]), n, action) in shown for n, at, action, _ in top]
     trial.measures["top_pairs_on_path"] = sum(hits) / 2
     return trial

@@ -5,22 +5,15 @@ import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from .. import api
-from ..core import settings
-from ..core.arrays import Floats
-from ..core.errors import LabError
-from ..core.interrupt import Stopped
-from ..core.scenario import AnyScenario
+from ..basics import Floats, LabError, Plottable, Stopped, pandas
+from ..experts import demonstrate
 from ..files.spreadsheets import csv_text
-from ..kinds import Extra, kind_of
-from ..learn.network import without_loose_links
-
-if TYPE_CHECKING:
-    import pandas as pd
+from ..methods import Method, Result, check_names_differ, fit, method_of, without_loose_links
+from ..worlds import AnyScenario, OwnFeatures, settings
 
 MAX_RUNS = 10_000
 # How many demos each seed generates, if neither the sweep nor the scenario says.
@@ -33,33 +26,34 @@ class Trial(NamedTuple):
     `seeded` says whether the seed had any say in the fit or its demos.
     """
 
-    varied: dict[str, Any]
+    varied: dict[str, object]
     seed: int
-    measures: dict[str, Any]
+    measures: dict[str, float | str]
     curves: dict[str, Sequence[float]]
     seeded: bool = True
 
 
 @dataclass
-class Sweep:
+class Sweep(Plottable):
+    """The `trials` that are finished, of those `planned`. `names` says what was varied."""
+
     names: tuple[str, ...]
     planned: int
     trials: list[Trial] = field(default_factory=list)
     cancelled: bool = False
+    unit: str = "iteration"
 
     @property
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[dict[str, object]]:
         return [{**trial.varied, "seed": trial.seed, **trial.measures} for trial in self.trials]
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> "pandas.DataFrame":
         """One row for each run. A run that failed has the status "failed" and a `reason`."""
-        import pandas as pd
-
-        return pd.DataFrame(self.rows)
+        return pandas.DataFrame(self.rows)
 
     @property
-    def summary(self) -> "pd.DataFrame":
+    def summary(self) -> "pandas.DataFrame":
         """The mean and standard deviation over seeds of every figure. The second is NaN where seeds changed nothing."""
         table = self.table.drop(columns="seed")
         figures = [name for name in table.select_dtypes("number") if name not in self.names]
@@ -74,7 +68,7 @@ class Sweep:
         """The trials by what was varied, in words."""
         grouped: dict[str, list[Trial]] = {}
         for trial in self.trials:
-            grouped.setdefault(_in_words(trial.varied), []).append(trial)
+            grouped.setdefault(in_a_label(trial.varied), []).append(trial)
         return grouped
 
     def to_csv(self) -> str:
@@ -88,15 +82,15 @@ class Sweep:
 
 def sweep(
     scenario: AnyScenario,
-    vary: Mapping[str, Iterable[Any]],
+    vary: Mapping[str, Iterable[object]],
     seeds: int | Iterable[int] = 1,
     *,
     fresh_demos: bool = False,
     jobs: int | None = None,
-    extra_features: Extra | None = None,
+    extra_features: OwnFeatures | None = None,
     progress: bool | Callable[[Sweep], None] = True,
 ) -> Sweep:
-    """Fit every combination in `vary`, which maps settings, or "demos", to their values.
+    """Fit every combination in `vary`, which maps settings, or "demos", to their values, with each of `seeds`.
 
     For "demos", each seed draws that many of the scenario's own. With `fresh_demos`, each seed generates its own
     from the truth instead. `jobs` is joblib's `n_jobs`.
@@ -112,13 +106,18 @@ def sweep(
     combinations = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
     _check_all_matter(scenario, combinations)
     work = ((scenario, varied, seed, extra_features, fresh_demos) for varied in combinations for seed in seed_list)
-    return run_trials(Sweep(tuple(values), planned), run_trial, work, jobs, progress)
+    return run_trials(Sweep(tuple(values), planned, unit=unit_of(scenario)), run_trial, work, jobs, progress)
+
+
+def unit_of(scenario: AnyScenario) -> str:
+    """What the scenario's method counts its iterations in."""
+    return next(iter(method_of(scenario).results.values())).unit
 
 
 def run_trials(
     result: Sweep,
     function: Callable[..., Trial],
-    work: Iterable[tuple[Any, ...]],
+    work: Iterable[tuple[object, ...]],
     jobs: int | None,
     progress: bool | Callable[[Sweep], None],
 ) -> Sweep:
@@ -138,14 +137,18 @@ def run_trials(
 
 
 def run_trial(
-    scenario: AnyScenario, varied: dict[str, Any], seed: int, extra: Extra | None = None, fresh_demos: bool = False
+    scenario: AnyScenario,
+    varied: dict[str, object],
+    seed: int,
+    extra: OwnFeatures | None = None,
+    fresh_demos: bool = False,
 ) -> Trial:
     shown = {
-        name: settings.written(value) if value is None or isinstance(value, tuple) else value
+        name: settings.written(value) if value is None or isinstance(value, tuple | Method) else value
         for name, value in varied.items()
     }
     try:
-        count = varied.get("demos")
+        count = cast(int | None, varied.get("demos"))
         own = with_fresh_demos(scenario, count, seed) if fresh_demos else _with_some_demos(scenario, count, seed)
         if "learners" in varied:  # a demo that names its learner would stay with it
             own = own.with_demos(demo.replace(learner=None) for demo in own.demos)
@@ -153,33 +156,28 @@ def run_trial(
         if count or "learners" in varied:
             own = without_loose_links(own)
         began = time.perf_counter()
-        result = api.fit(own, extra_features=extra)
+        result = fit(own, extra_features=extra)
         other_demos = fresh_demos or len(own.used_demos) < len(scenario.used_demos)
         trial = trial_of(result, shown, seed, time.perf_counter() - began)
-        return trial._replace(seeded=other_demos or draws_lots(result.scenario.settings))
+        return trial._replace(seeded=other_demos or method_of(own).draws_lots(own.settings))
     except Stopped:
         raise
     except Exception as error:  # a feature of the user's own may raise anything
         return Trial(shown, seed, {"status": "failed", "reason": str(error) or type(error).__name__}, {}, seeded=False)
 
 
-def trial_of(result: Any, varied: dict[str, Any], seed: int, seconds: float) -> Trial:
+def trial_of(result: Result, varied: dict[str, object], seed: int, seconds: float) -> Trial:
     last = {name: curve[-1] for name, curve in result.curves.items()}
     named = {f"{name}_{n}": weight for n, own in enumerate(result.named_weights, 1) for name, weight in own.items()}
-    measures = {"status": result.status, "iterations_run": result.iteration, **last, **result.scores(), **named}
-    return Trial(varied, seed, {**measures, "seconds": seconds}, result.curves)
-
-
-def draws_lots(chosen: settings.Settings) -> bool:
-    """Whether the seed has a say in what is learned from given demos."""
-    return chosen.network == "random" if chosen.method == "d-icrl" else chosen.solver == "sampled"
+    measures: dict[str, float | str] = {"status": result.status, "iterations_run": result.iteration, **last}
+    return Trial(varied, seed, {**measures, **result.scores(), **named, "seconds": seconds}, result.curves)
 
 
 def with_fresh_demos(scenario: AnyScenario, count: int | None, seed: int) -> AnyScenario:
     """Of the experts whom the truth describes, dealt to learners in the proportions of the scenario's own."""
-    old, equilibrium = scenario.used_demos, getattr(scenario.truth, "equilibrium", None)
+    old, equilibrium = scenario.used_demos, scenario.truth.equilibrium if scenario.truth else None
     count = count or len(old) or FRESH_DEMOS
-    fresh = api.demonstrate(scenario, count, seed, "nash" if equilibrium else "soft", equilibrium or 1)
+    fresh = demonstrate(scenario, count, seed, "nash" if equilibrium else "soft", equilibrium or 1)
     holders = [old[i * len(old) // count].learner if old else None for i in range(count)]
     return fresh.with_demos(demo.replace(learner=v) for demo, v in zip(fresh.demos, holders, strict=True))
 
@@ -188,13 +186,11 @@ def mean_curve(trials: Sequence[Trial], name: str) -> tuple[Floats, Floats]:
     """The mean and standard deviation by iteration. A run that ended early keeps its last value."""
     curves = [trial.curves[name] for trial in trials if name in trial.curves]
     longest = max(map(len, curves), default=0)
-    padded = np.array([np.pad(curve, (0, longest - len(curve)), "edge") for curve in curves]).reshape(
-        len(curves), longest
-    )
+    padded = np.array([np.pad(curve, (0, longest - len(curve)), "edge") for curve in curves])
     return (padded.mean(axis=0), padded.std(axis=0)) if curves else (np.zeros(0), np.zeros(0))
 
 
-def _checked(name: str, value: Any) -> Any:
+def _checked(name: str, value: object) -> object:
     if name != "demos":
         return settings.checked(name, value)
     if not isinstance(value, int | np.integer) or value < 1:
@@ -202,18 +198,17 @@ def _checked(name: str, value: Any) -> Any:
     return int(value)
 
 
-def _settings_in(varied: Mapping[str, Any]) -> dict[str, Any]:
+def _settings_in(varied: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in varied.items() if name != "demos"}
 
 
-def _check_all_matter(scenario: AnyScenario, combinations: Sequence[Mapping[str, Any]]) -> None:
-    kind, idle = kind_of(scenario), set(combinations[0])
-    for varied in combinations:
-        idle &= kind.idle_settings(scenario.settings.replace(**_settings_in(varied)))
-    if idle:
-        chosen = scenario.settings
-        how = f"the {chosen.solver} solver" if chosen.method == "m-mdce" else chosen.method
-        raise LabError(f"{min(idle)} makes no difference to {how} on a {kind.name}; vary something else")
+def _check_all_matter(scenario: AnyScenario, combinations: Sequence[Mapping[str, object]]) -> None:
+    chosen = [scenario.settings.replace(**_settings_in(varied)) for varied in combinations]
+    check_names_differ(each.chosen_method for each in chosen)
+    idle = [{**cast(Method, each.chosen_method).idle_settings(each), **scenario.fixed_settings} for each in chosen]
+    for name in combinations[0]:
+        if all(name in reasons for reasons in idle):
+            raise LabError(f"{name} makes no difference here, since it is {idle[0][name]}; vary something else")
 
 
 def _with_some_demos(scenario: AnyScenario, count: int | None, seed: int) -> AnyScenario:
@@ -225,8 +220,8 @@ def _with_some_demos(scenario: AnyScenario, count: int | None, seed: int) -> Any
     return scenario.with_demos(demos[i] for i in sorted(np.random.default_rng(seed).permutation(len(demos))[:count]))
 
 
-def _in_words(varied: Mapping[str, Any]) -> str:
-    def words(name: str, value: Any) -> str:
+def in_a_label(varied: Mapping[str, object]) -> str:
+    def words(name: str, value: object) -> str:
         if isinstance(value, bool):
             return name if value else f"no {name}"
         return value if isinstance(value, str) else f"{name} {value}"

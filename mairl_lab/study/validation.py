@@ -2,18 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from .. import api
-from ..core.arrays import Floats
-from ..core.errors import LabError
-from ..core.scenario import AnyScenario
-from ..learn.network import without_loose_links
-from ..learn.posterior import LEVEL, margin
-from ..learn.rewards import RewardFit
-from ..learn.snapshot import Snapshot
+from ..basics import Floats, LabError, Plottable, pandas
+from ..methods import LEVEL, AgentsResult, Result, fit, margin, without_loose_links
+from ..worlds import AnyDemo, AnyScenario, OwnFeatures
 
 FEWEST_TO_HOLD_OUT, FEWEST_TO_RESAMPLE = 5, 10
 
@@ -29,39 +23,46 @@ class HeldOut:
 
 
 @dataclass(frozen=True)
-class Intervals:
+class Intervals(Plottable):
     """The low and the high ends, at `level`, of a fit's `weight_rows` and of its `maps`.
 
     With no `resamples` they are from the Hessian. Then a world too large for the whole of it has no maps, and NaN for
     all but the named weights.
     """
 
-    fit: Any
+    fit: Result
     level: float
     weights: tuple[Floats, Floats]
     maps: dict[str, tuple[Floats, Floats]]
     resamples: int = 0
 
     @property
-    def rows(self) -> list[tuple[Any, ...]]:
+    def rows(self) -> list[tuple[str, str, str, str, float, float, float]]:
         """(owner, feature, place, action, weight, low, high) for every weight."""
-        return [
-            (*row, *ends)
-            for row, *ends in zip(self.fit.weight_rows(), *(e.tolist() for e in self.weights), strict=True)
-        ]
+        lows, highs = (ends.tolist() for ends in self.weights)
+        return [(*row, low, high) for row, low, high in zip(self.fit.weight_rows(), lows, highs, strict=True)]
 
     @property
-    def table(self) -> Any:
-        import pandas as pd
-
-        return pd.DataFrame(self.rows, columns=INTERVAL_COLUMNS)
+    def table(self) -> "pandas.DataFrame":
+        """The `rows`."""
+        return pandas.DataFrame(self.rows, columns=INTERVAL_COLUMNS)
 
 
 INTERVAL_COLUMNS = ["owner", "feature", "place", "action", "weight", "low", "high"]
 
 
-def held_out(scenario: AnyScenario, folds: int = 5, progress: Progress | None = None, **options: Any) -> HeldOut:
-    """Cross-validation: each demo is judged by a fit that did not see it. `options` go to `fit`."""
+def held_out(
+    scenario: AnyScenario,
+    folds: int = 5,
+    progress: Progress | None = None,
+    *,
+    extra_features: OwnFeatures | None = None,
+    **settings: object,
+) -> HeldOut:
+    """Cross-validation: the demos are split into `folds`, and each is judged by a fit that did not see it.
+
+    `progress` is called with the fits done and planned. Keywords are as for `ml.fit`.
+    """
     demos = _enough(scenario, max(FEWEST_TO_HOLD_OUT, folds), "hold some out")
     if folds < 2:
         raise LabError("holding demos out takes at least 2 folds")
@@ -69,22 +70,22 @@ def held_out(scenario: AnyScenario, folds: int = 5, progress: Progress | None = 
     sums = []
     for fold in range(folds):
         unseen, seen = ([d for d, f in zip(demos, fold_of, strict=True) if (f == fold) == out] for out in (True, False))
-        fit = api.fit(without_loose_links(scenario.with_demos(seen)), **options)
-        sums.append([fit.log_chances(seen), fit.log_chances(unseen)])
+        result = fit(without_loose_links(scenario.with_demos(seen)), extra_features=extra_features, **settings)
+        sums.append([result.log_chances(seen), result.log_chances(unseen)])
         if progress:
             progress(fold + 1, folds)
     total = np.sum(sums, axis=0)
     return HeldOut(*np.exp(total[:, :, 0] / np.where(total[:, :, 1] > 0, total[:, :, 1], np.nan)).tolist())
 
 
-def intervals(fit: Snapshot, level: float = LEVEL) -> Intervals:
-    """From the Hessian of a `likelihood` fit: at once, and from any number of demos."""
+def intervals(fit: Result, level: float = LEVEL) -> Intervals:
+    """The ends at `level`, from the Hessian of a `likelihood` fit: at once, and from any number of demos."""
     if not 0 < level < 1:
         raise LabError("the level of an interval is between 0 and 1")
-    if not isinstance(fit, RewardFit) or not fit.posteriors:
+    if not isinstance(fit, AgentsResult) or not fit.posteriors:
         raise LabError("intervals from the Hessian are for a finished fit by the likelihood solver; use bootstrap")
     weights = np.array([row[-1] for row in fit.weight_rows()])
-    by_agent = [margin(level) * fit.row_deviations(n) for n in fit.problem.agents]
+    by_agent = [margin(level) * fit.row_deviations(n) for n in fit.model.agents]
     ends = weights + np.array([[-1], [1]]) * np.concatenate(by_agent)
     for first, named in zip(np.cumsum([0, *map(len, by_agent)]), fit.uncertain_weights, strict=False):
         for row, weight in enumerate(named.values(), first):  # an agent's rows begin with its named weights
@@ -98,9 +99,15 @@ def intervals(fit: Snapshot, level: float = LEVEL) -> Intervals:
 
 
 def bootstrap(
-    scenario: AnyScenario, resamples: int = 100, level: float = LEVEL, progress: Progress | None = None, **options: Any
+    scenario: AnyScenario,
+    resamples: int = 100,
+    level: float = LEVEL,
+    progress: Progress | None = None,
+    *,
+    extra_features: OwnFeatures | None = None,
+    **settings: object,
 ) -> Intervals:
-    """Refit to demos drawn with replacement, each keeping its place in the deal. `options` go to `fit`.
+    """Refit to demos drawn with replacement, each keeping its place in the deal. Keywords are as for `ml.fit`.
 
     Refits show how much the answer depends on which demos were drawn, but they all share the prior's pull towards 0,
     and alone would miss the truth too often. So where the Hessian gives an interval, the ends reach at least as far.
@@ -108,31 +115,35 @@ def bootstrap(
     demos = _enough(scenario, FEWEST_TO_RESAMPLE, "resample them")
     if resamples < 2 or not 0 < level < 1:
         raise LabError("a bootstrap takes at least 2 resamples, and a level between 0 and 1")
-    fit, rng = api.fit(scenario, **options), np.random.default_rng(scenario.settings.seed)
-    weights, maps, options = [], [], options | {"gamma": fit.scenario.resolved.gamma}
+    whole = fit(scenario, extra_features=extra_features, **settings)
+    whole.require("weights", "to give intervals for")
+    rng, fixed = (
+        np.random.default_rng(scenario.settings.seed),
+        whole.scenario.with_settings(gamma=whole.scenario.resolved.gamma),
+    )
+    weights, maps = [], []
     for number in range(resamples):
-        drawn = [
-            demos[i].replace(learner=d.learner)
-            for i, d in zip(rng.integers(len(demos), size=len(demos)), demos, strict=True)
-        ]
-        refit = api.fit(scenario.with_demos(drawn), **options)
+        drawn = zip(rng.integers(len(demos), size=len(demos)), demos, strict=True)
+        refit = fit(
+            fixed.with_demos(demos[i].replace(learner=d.learner) for i, d in drawn), extra_features=extra_features
+        )
         weights.append(np.array([row[-1] for row in refit.weight_rows()], np.float32))
         maps.append(refit.maps)
         if progress:
             progress(number + 1, resamples)
 
-    nowhere = (np.array(np.nan), np.array(np.nan))
-    known = intervals(fit, level) if getattr(fit, "posteriors", None) else Intervals(fit, level, nowhere, {})
+    nowhere, at_once = (np.array(np.nan), np.array(np.nan)), isinstance(whole, AgentsResult) and whole.posteriors
+    known = intervals(whole, level) if at_once else Intervals(whole, level, nowhere, {})
 
-    def ends(samples: Sequence[Any], at_least: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+    def ends(samples: Sequence[np.ndarray], at_least: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         low, high = np.quantile(samples, [(1 - level) / 2, (1 + level) / 2], axis=0)
         return np.fmin(low, at_least[0]), np.fmax(high, at_least[1])
 
-    by_map = {name: ends([each[name] for each in maps], known.maps.get(name, nowhere)) for name in fit.maps}
-    return Intervals(fit, level, ends(weights, known.weights), by_map, resamples)
+    by_map = {name: ends([each[name] for each in maps], known.maps.get(name, nowhere)) for name in whole.maps}
+    return Intervals(whole, level, ends(weights, known.weights), by_map, resamples)
 
 
-def _enough(scenario: AnyScenario, fewest: int, purpose: str) -> tuple[Any, ...]:
+def _enough(scenario: AnyScenario, fewest: int, purpose: str) -> tuple[AnyDemo, ...]:
     if (count := len(scenario.used_demos)) < fewest:
         raise LabError(
             f"too few demos to {purpose}: there {'is' if count == 1 else 'are'} {count}, and it takes {fewest}"

@@ -4,9 +4,9 @@ import math
 import time
 from typing import Any
 
-from ...core.errors import LabError
+from ...basics import LabError
 from ...files import scenarios
-from ..state import opening, transfers
+from ..state import opening, sharing
 from ..state.autosave import read_routes, read_surroundings
 from ..state.session import Session
 from .elements import Bridge, Opener
@@ -50,8 +50,9 @@ class Browser:
         for saved in self._session.autosave.take_unsent() if self.address else ():
             self.bridge.work = saved._asdict()
 
-    def download(self, file: transfers.Download) -> None:
-        self.bridge.send({"download": file.name}, [file.text.encode("utf-8", errors="replace")])
+    def download(self, file: sharing.Download) -> None:
+        content = file.content.encode("utf-8", errors="replace") if isinstance(file.content, str) else file.content
+        self.bridge.send({"download": file.name}, [content])
 
     def restore(self, slot: str) -> None:
         self.bridge.send({"restore": slot})
@@ -59,7 +60,7 @@ class Browser:
     def forget(self, slot: str) -> None:
         self.bridge.send({"forget": slot})
 
-    def _from_bridge(self, _: Any, message: dict[str, Any], __: Any) -> None:
+    def _from_bridge(self, _: object, message: dict[str, Any], __: object) -> None:
         self._heard_at = time.monotonic()
         if message["event"] == "painted":
             self._in_flight = False
@@ -79,14 +80,14 @@ class Browser:
                 return
             session.warm_up()
         if message.get("link"):
-            transfers.open_link(session, message["link"])
+            sharing.open_link(session, message["link"])
         elif message.get("text"):
             self._restore(message)
         elif event in ("undo", "redo"):
             getattr(session.workspace, event)()
         elif event == "escape":
             self._page.drawer = ""
-            session.desk.tool.drop()
+            session.editor.tool.drop()
         elif event == "autosave failed":
             remedy = ", or delete earlier work under World" if self.earlier else ""
             raise LabError(f"this browser has no room to autosave this scenario; press Save to keep it{remedy}")
@@ -101,7 +102,7 @@ class Browser:
             # Only in the tab that opened the link, or nothing would ever bring the controls back.
             session.arrange(surroundings if saved["reloaded"] else surroundings._replace(hide=()))
 
-    def _from_opener(self, _: Any, message: dict[str, Any], buffers: list[Any]) -> None:
+    def _from_opener(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
         if message["event"] == "piece":
             if sum(map(len, self._upload.values())) <= scenarios.MAX_FILE_BYTES:
                 self._upload.setdefault((message["number"], message["name"]), bytearray()).extend(buffers[0])

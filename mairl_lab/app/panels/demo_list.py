@@ -1,12 +1,13 @@
 """The list of demos, newest first, a page at a time."""
 
 from collections.abc import Callable
-from typing import Any
 
-from ...files.notes import counted
-from ...learn import network
-from ...pictures import html, svg
-from ..state import roster
+from ...basics import counted
+from ...methods import method_of
+from ...methods.dicrl import network
+from ...views import html, svg
+from ...worlds import AnyDemo
+from ..state import learners
 from ..state.session import Session
 
 PER_PAGE = 20
@@ -15,22 +16,22 @@ PER_PAGE = 20
 class DemoList:
     def __init__(self, session: Session) -> None:
         self._session, self._page = session, 0
-        self._made: tuple[Any, str] = (None, "")
-        workspace, desk = session.workspace, session.desk
+        self._made: tuple[object, str] = (None, "")
+        workspace, editor = session.workspace, session.editor
         self.actions: dict[str, Callable[[str], object]] = {
-            "show": self._on(desk.pick),
-            "replay": self._on(lambda index: desk.pick(index, replay=True)),
-            "leave out": self._on(lambda index: roster.toggle_left_out(workspace, index)),
-            "pass on": self._on(lambda index: roster.pass_on(workspace, index)),
+            "show": self._on(editor.pick),
+            "replay": self._on(lambda index: editor.pick(index, replay=True)),
+            "leave out": self._on(lambda index: learners.toggle_left_out(workspace, index)),
+            "pass on": self._on(lambda index: learners.pass_on(workspace, index)),
             "delete": self._on(workspace.replace_demo),
             "clear": lambda _: workspace.set_demos(()),
             "turn": lambda page: setattr(self, "_page", int(page)),
         }
 
     def html(self) -> str:
-        scenario, desk = self._session.workspace.scenario, self._session.desk
+        scenario, editor = self._session.workspace.scenario, self._session.editor
         self._page = min(self._page, max(len(scenario.demos) - 1, 0) // PER_PAGE)
-        key = (scenario, self._page, id(desk.picked), self._session.hidden)
+        key = (scenario, self._page, id(editor.picked), self._session.hidden)
         if key != self._made[0]:
             self._made = key, self._heading() + svg.element("ol", "".join(self._rows()))
         return self._made[1]
@@ -66,9 +67,8 @@ class DemoList:
     def _rows(self) -> list[str]:
         scenario = self._session.workspace.scenario
         in_use = (index for index, demo in enumerate(scenario.demos) if not demo.left_out)
-        owners = (
-            dict(zip(in_use, network.owners(scenario), strict=True)) if scenario.settings.method == "d-icrl" else {}
-        )
+        dealt = network.owners(scenario) if "learners" in method_of(scenario).settings else []
+        owners = dict(zip(in_use, dealt, strict=False))
         shown = range(len(scenario.demos))[::-1][self._page * PER_PAGE :][:PER_PAGE]
         return [self._row(index, owners.get(index)) for index in shown]
 
@@ -81,7 +81,7 @@ class DemoList:
             marks = {"unfinished": scenario.is_unfinished(demo), "generated": demo.generated}
             about = [*_whose(demo), counted(demo.length, "step"), *(mark for mark, applies in marks.items() if applies)]
         name = f"{index + 1}. {', '.join(about)}"
-        look = "ml-name ml-on" if demo is self._session.desk.picked else "ml-name"
+        look = "ml-name ml-on" if demo is self._session.editor.picked else "ml-name"
         cells = [html.button(name, f"Show only demo {name}", "show", which, look)]
         if owner is not None:
             tip = f"Learner {owner + 1} holds it. Pass it on to the next."
@@ -96,8 +96,6 @@ class DemoList:
         return svg.element("li", "".join(cells), class_="ml-left-out" if demo.left_out else "")
 
 
-def _whose(demo: Any) -> list[str]:
+def _whose(demo: AnyDemo) -> list[str]:
     """A stroke on a floor shows only one of the agents."""
-    paths = getattr(demo, "paths", ())
-    shown = [f"agent {n}" for n, path in enumerate(paths, 1) if path.points]
-    return shown if len(shown) < len(paths) else []
+    return [] if all(demo.shows) else [f"agent {n}" for n, shown in enumerate(demo.shows, 1) if shown]

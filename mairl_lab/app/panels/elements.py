@@ -2,7 +2,6 @@
 
 import uuid
 from pathlib import Path
-from typing import Any
 
 from anywidget import AnyWidget
 from traitlets import Bool, Bytes, Dict, Int, List, Unicode
@@ -19,7 +18,7 @@ class Element(AnyWidget):
 
     own_id = Unicode().tag(sync=True)
 
-    def __init__(self, **traits: Any) -> None:
+    def __init__(self, **traits: object) -> None:
         own_id = uuid.uuid4().hex
         super().__init__(model_id=own_id, own_id=own_id, **traits)
 

@@ -6,26 +6,24 @@ from html import escape
 
 import ipywidgets as w
 
-from ...core.errors import LabError
+from ...basics import LabError
 from ...files import lessons, links, scenarios
-from ...pictures import html, svg
 from ...server import addresses
-from ..state import transfers
+from ...views import html, svg
+from ..state import sharing
 from ..state.session import EMPTY, Session
 from .browser import Browser
-from .panel import Panel, Read, unless
+from .panel import Panel, Read, attribute, unless
 from .settings import method_tabs
 
 _EARLIER = "Earlier work"
-_HIDEABLE = dict(
-    zip(links.PARTS, ("Presets", "Draw", "Record", "Experts", "Settings", "Check", "Compare"), strict=True)
-)
-_DOWNLOADS: list[tuple[str, str, Callable[[Session], transfers.Download]]] = [
-    ("Picture of the result", "The maps and curves on view, as SVG", transfers.sheet_picture),
-    ("Picture of the board", "The world and its demos, as SVG", transfers.board_picture),
-    ("Weights (CSV)", "Every learned weight", transfers.weights_file),
-    ("Demos (CSV)", "The demos in use, one row for each agent and step", transfers.demos_file),
-    ("Export as Python", "A script that reproduces the result on view", transfers.script_file),
+_HIDEABLE = {part: part.title() for part in links.PARTS}
+_DOWNLOADS: list[tuple[str, str, Callable[[Session], sharing.Download]]] = [
+    ("Picture of the result", "The maps and curves on view", sharing.result_picture),
+    ("Picture of the board", "The world and its demos", sharing.board_picture),
+    ("Weights (CSV)", "Every learned weight", sharing.weights_file),
+    ("Demos (CSV)", "The demos in use, one row for each agent and step", sharing.demos_file),
+    ("Export as Python", "A script that reproduces the result on view", sharing.script_file),
 ]
 
 
@@ -38,15 +36,12 @@ def header(lab: Panel, session: Session, browser: Browser) -> None:
 
     _world_menu(row, session, browser)
     titles = [(f"{n}. {each.title}", key) for n, (key, each) in enumerate(lessons.built_in().items(), 1)]
-    row.menu(
-        "Lessons",
-        "Short guided lessons, over the live tool",
-        [("Lessons…", ""), *titles],
-        lambda: "",
-        lambda key: session.guide.begin(lessons.built_in()[key]),
-        "ml-lessons ml-opens ml-sr-label",
-        shows("presets"),
-    )
+
+    def begin(key: str) -> None:
+        session.guide.begin(lessons.built_in()[key])
+
+    tip, look = "Short guided lessons, over the live tool", "ml-lessons ml-opens ml-sr-label"
+    row.menu("Lessons", tip, [("Lessons…", ""), *titles], lambda: "", begin, look, shows("presets"))
     method_tabs(row, session, shows("settings"))
     row = row.row("ml-right ml-files")
     tip = "Take back the last change (Ctrl+Z)"
@@ -55,7 +50,7 @@ def header(lab: Panel, session: Session, browser: Browser) -> None:
     row.button("Redo", tip, workspace.redo, why_not=unless(lambda: workspace.future, "there is nothing to redo"))
     row.add(browser.opener)
     row.button(
-        "Save", "Download the whole scenario as a file", lambda: browser.download(transfers.scenario_file(session))
+        "Save", "Download the whole scenario as a file", lambda: browser.download(sharing.scenario_file(session))
     )
     row.drawer_button("Download", "Pictures, weights, demos, or a Python script")
     row.drawer_button("Share", "Make a link to this scenario")
@@ -112,13 +107,15 @@ def banner(session: Session) -> str:
         return ""
     words, is_error = session.banner
     inside = svg.element("span", escape(words)) + html.button("×", "Dismiss this message", "dismiss")
-    return svg.element("div", inside, class_="ml-banner" + " ml-error" * is_error)
+    return svg.element("div", inside, class_="ml-banner ml-error" if is_error else "ml-banner")
 
 
 def _downloads(panel: Panel, session: Session, browser: Browser) -> None:
-    row = panel.row()
-    for label, tip, make in _DOWNLOADS:
-        row.button(label, tip, lambda make=make: browser.download(make(session)))  # type: ignore[misc]
+    pictures, others = panel.row(), panel.row()
+    pictures.tabs(sharing.PICTURE_FORMATS, *attribute(session, "picture_format"))
+    for number, (label, tip, make) in enumerate(_DOWNLOADS):
+        row = pictures if number < 2 else others
+        row.button(label, tip, partial(lambda make: browser.download(make(session)), make))
 
 
 def _share(panel: Panel, session: Session, browser: Browser) -> None:
@@ -143,7 +140,7 @@ def _share(panel: Panel, session: Session, browser: Browser) -> None:
             made[key] = _link_box(session, browser.address, hide)
         return made[key]
 
-    panel.markup(link, "", {"save": lambda _: browser.download(transfers.scenario_file(session))})
+    panel.markup(link, "", {"save": lambda _: browser.download(sharing.scenario_file(session))})
     row = panel.row()
     row.markup(lambda: "Hide:")
     for part, label in _HIDEABLE.items():
@@ -152,14 +149,12 @@ def _share(panel: Panel, session: Session, browser: Browser) -> None:
         row.field(w.Checkbox, label, tip, partial(is_hidden, part), partial(hidden.__setitem__, part), why_not=why_not)
     panel.markup(needed)
     tip = "Paste a link that was made on another server, and press Enter"
-    panel.row().field(
-        w.Text, "Open a link", tip, lambda: "", lambda text: transfers.open_link(session, text), "ml-grow"
-    )
+    panel.row().field(w.Text, "Open a link", tip, lambda: "", lambda text: sharing.open_link(session, text), "ml-grow")
 
 
 def _link_box(session: Session, address: str, hide: tuple[links.Part, ...]) -> str:
     try:
-        link = addresses.link_to(address, transfers.fragment(session, hide))
+        link = addresses.link_to(address, sharing.fragment(session, hide))
     except LabError as error:
         return html.paragraph(f"{str(error).capitalize()}.") + html.button(
             "Save the file", "Download the scenario", "save"

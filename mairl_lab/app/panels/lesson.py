@@ -3,7 +3,7 @@
 from html import escape
 
 from ...files.lessons import Lesson, Step
-from ...pictures import html, svg
+from ...views import html, svg
 from ..state.guide import Guide
 from ..state.lesson_boards import DEMOS, WORLD
 from .panel import Panel
@@ -62,7 +62,7 @@ def _task(guide: Guide, lesson: Lesson, step: Step, guess: int) -> tuple[str, st
     if guide.has_lost_its_result:
         above = html.paragraph("This step builds on a result that is gone. Press Start again.", "ml-notice")
     elif guide.outcome:
-        slips = guide.plan.slips(guide.session.workspace.scenario) if guide.plan else []
+        slips = guide.plan.slips(guide.lab.workspace.scenario) if guide.plan else []
         cure = f" Compare {', '.join(slips)} with the task, or press Start again." if slips else ""
         above = html.paragraph(f"Your result is not the usual one for this step.{cure}", "ml-notice")
     else:

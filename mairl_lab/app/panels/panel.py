@@ -1,15 +1,20 @@
 """A box of controls, each declared once with how to read its state and what to do when it is used."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import ipywidgets as w
+from traitlets import Bunch
 
-from ...core.errors import LabError
+from ...basics import LabError
 from ..state.status import sentence
+from ..state.workspace import Workspace
 from .elements import Markup
 
-Read = Callable[[], Any]
+T = TypeVar("T")
+Read = Callable[[], object]
+Write = Callable[[Any], object]  # a widget's value is untyped
+MenuItems = Sequence[object] | Callable[[], Sequence[object]]
 WhyNot = Callable[[], str]
 """Why a control does not apply just now, or nothing if it does."""
 
@@ -28,10 +33,10 @@ class Page:
         self.refreshing = False
         self.drawer = ""
         self.tips: dict[str, str] = {}
-        self._styles: dict[type, Any] = {}
+        self._styles: dict[type, w.Style] = {}
 
-    def make(self, kind: type, classes: str = "", **traits: Any) -> Any:
-        if style := getattr(kind.class_traits().get("style"), "klass", None):  # type: ignore[attr-defined]
+    def make(self, kind: type[w.Widget], classes: str = "", /, **traits: object) -> w.Widget:
+        if style := getattr(kind.class_traits().get("style"), "klass", None):
             traits["style"] = self._styles.get(style) or self._styles.setdefault(style, style())
         return kind(layout=self.layout, _dom_classes=tuple(classes.split()), **traits)
 
@@ -43,11 +48,11 @@ class Panel:
     """With `build`, its contents are made when it is first shown. Hidden panels are not refreshed."""
 
     def __init__(
-        self, page: Page, classes: str, build: Callable[["Panel"], None] | None = None, box: Any = None
+        self, page: Page, classes: str, build: Callable[["Panel"], None] | None = None, box: w.Box | None = None
     ) -> None:
         self.page, self._build = page, build
         self.box = box or page.make(w.Box, classes)
-        self._parts: list[tuple[Any, Read | None, Callable[[], None]]] = []
+        self._parts: list[tuple[w.Widget, Read | None, Callable[[], None]]] = []
 
     def refresh(self) -> None:
         build, self._build = self._build, None
@@ -61,8 +66,8 @@ class Panel:
         self.box.children = tuple(widget for widget, _, _ in self._parts)
 
     def add(
-        self, widget: Any, when: Read | None = None, update: Callable[[], None] | None = None, **traits: Read
-    ) -> Any:
+        self, widget: w.Widget, when: Read | None = None, update: Callable[[], None] | None = None, **traits: Read
+    ) -> w.Widget:
         """Place a widget. Each of `traits` is read afresh, in order, at every refresh."""
 
         def refresh() -> None:
@@ -97,7 +102,7 @@ class Panel:
         self.button(f"{name}…", tip, lambda: self.page.toggle_drawer(name), classes, when)
 
     def button(
-        self, label: str | Read, tip: str, action: Callable[[], object], classes: str = "",
+        self, label: str | Callable[[], str], tip: str, action: Callable[[], object], classes: str = "",
         when: Read | None = None, why_not: WhyNot = str,
     ) -> None:  # fmt: skip
         """One that does not apply is faded, and says why when it is pressed: a finger gets no tooltip."""
@@ -117,13 +122,9 @@ class Panel:
         self.add(button, when, fade, description=_read(label))
 
     def tabs(
-        self,
-        tips: Mapping[str, str] | Read,
-        read: Read,
-        write: Callable[[Any], object],
-        classes: str = "",
-        when: Read | None = None,
-    ) -> None:
+        self, tips: Mapping[str, str] | Callable[[], Mapping[str, str]], read: Read, write: Callable[[str], object],
+        classes: str = "", when: Read | None = None,
+    ) -> None:  # fmt: skip
         """One of a few, named by the keys of `tips`."""
         named = _read(tips)
         tabs = self.page.make(w.ToggleButtons, classes, options=tuple(named()), tooltips=tuple(named().values()))
@@ -131,7 +132,7 @@ class Panel:
         self.add(tabs, when, tooltips=lambda: tuple(named().values()), options=lambda: tuple(named()), value=read)
 
     def menu(
-        self, label: str, tip: str, options: Sequence[Any] | Read, read: Read, write: Callable[[Any], object],
+        self, label: str, tip: str, options: MenuItems, read: Read, write: Write,
         classes: str = "", when: Read | None = None, why_not: WhyNot = str,
     ) -> None:  # fmt: skip
         """`options` are words, or pairs of words and a value."""
@@ -141,9 +142,9 @@ class Panel:
         self.add(menu, when, self._explainer(menu, tip, why_not), options=lambda: tuple(listed()), value=read)
 
     def field(
-        self, kind: type, label: str, tip: str, read: Read, write: Callable[[Any], object],
+        self, kind: type, label: str, tip: str, read: Read, write: Write,
         classes: str = "", when: Read | None = None, why_not: WhyNot = str, placeholder: Read | None = None,
-        **traits: Any,
+        **traits: object,
     ) -> None:  # fmt: skip
         """A checkbox, or a box to type in."""
         usual = {"indent": False} if kind is w.Checkbox else {"continuous_update": False}
@@ -155,14 +156,14 @@ class Panel:
     def markup(
         self, read: Read, classes: str = "", actions: Mapping[str, Callable[[str], object]] | None = None,
         announced: bool = False,
-    ) -> Any:  # fmt: skip
+    ) -> w.Widget:  # fmt: skip
         """HTML, whose buttons name one of `actions`."""
         markup = self.page.make(Markup, classes, announced=announced)
         if actions:
             markup.on_msg(lambda _, click, __: self.page.act(lambda: actions[click["action"]](click["value"])))
         return self.add(markup, html=read)
 
-    def _explainer(self, widget: Any, tip: str, why_not: WhyNot) -> Callable[[], None]:
+    def _explainer(self, widget: w.Widget, tip: str, why_not: WhyNot) -> Callable[[], None]:
         def explain() -> None:
             reason = why_not()
             widget.disabled = bool(reason)
@@ -170,28 +171,37 @@ class Panel:
 
         return explain
 
-    def _listen(self, widget: Any, write: Callable[[Any], object]) -> None:
-        def changed(change: Any) -> None:
+    def _listen(self, widget: w.Widget, write: Write) -> None:
+        def changed(change: Bunch) -> None:
             if not self.page.refreshing:
                 self.page.act(lambda: write(change.new))
 
         widget.observe(changed, "value")
 
 
-def set_class(widget: Any, name: str, wanted: bool) -> None:
+def set_class(widget: w.Widget, name: str, wanted: bool) -> None:
     """Not for an anywidget, whose view stops following its classes once it is drawn."""
     if wanted != (name in widget._dom_classes):
         (widget.add_class if wanted else widget.remove_class)(name)
 
 
-def attribute(owner: object, name: str) -> tuple[Read, Callable[[Any], None]]:
+def attribute(owner: object, name: str) -> tuple[Read, Callable[[object], None]]:
     """How to read and write a plain attribute."""
     return lambda: getattr(owner, name), lambda value: setattr(owner, name, value)
+
+
+def world_field(workspace: Workspace, name: str) -> tuple[Read, Callable[[object], None]]:
+    """The same for a field of the world."""
+
+    def write(value: object) -> None:
+        workspace.set_world(workspace.world.replace(**{name: value}))
+
+    return lambda: getattr(workspace.world, name), write
 
 
 def unless(applies: Read, reason: str) -> WhyNot:
     return lambda: "" if applies() else reason
 
 
-def _read(given: Any) -> Read:
+def _read(given: T | Callable[[], T]) -> Callable[[], T]:
     return given if callable(given) else lambda: given

@@ -5,32 +5,27 @@ from html import escape
 
 import ipywidgets as w
 
-from ...core import settings
-from ...pictures import html, svg
-from ...pictures.glossary import GLOSSARY
-from ...pictures.views import Sheet
-from ..state import roster, status, transfers
+from ...methods import method_of
+from ...views import GLOSSARY, Picture, html, svg
+from ...worlds import ABOUT
+from ..state import learners, sharing
 from ..state.run import SLOW_MOTION, SPEEDS
 from ..state.session import PAGES, Session
 from ..state.studies import NOTHING_PINNED, Study
 from .browser import Browser
 from .elements import Markup, Scrubber
-from .figures import SheetView
-from .panel import Panel, WhyNot, attribute, unless
-from .settings import METHODS, applicable, network_controls, schedule_controls, settings_drawer
+from .panel import Panel, attribute, unless
+from .pictures import PictureView
+from .settings import network_controls, schedule_controls, settings_drawer, why_idle
 
 
-def right_side(main: Panel, session: Session, browser: Browser) -> SheetView:
+def right_side(main: Panel, session: Session, browser: Browser) -> PictureView:
     side, learning = main.group("ml-right-side"), session.learning
     top = side.row()
     top.tabs(lambda: learning.views, *attribute(learning, "view"), "ml-tabs", when=lambda: session.page == "Lab")
-
-    def pages() -> dict[str, str]:
-        return {name: tip for name, tip in PAGES.items() if name.lower() not in session.hidden}
-
     top.drawer_button("Explain", "What each word and number on view means", "ml-right ml-explain")
-    top.tabs(pages, *attribute(session, "page"), "ml-tabs")
-    view = _sheet(side, session)
+    top.tabs(partial(session.not_hidden, PAGES), *attribute(session, "page"), "ml-tabs")
+    view = _picture(side, session)
     side.markup(lambda: "".join(map(html.paragraph, session.cautions)), "ml-cautions", announced=True)
     # Words that come and go stand above the controls, and so take their room from the maps.
     side.markup(lambda: _status(session), "ml-status", announced=True)
@@ -38,30 +33,30 @@ def right_side(main: Panel, session: Session, browser: Browser) -> SheetView:
     side.group("ml-stack", lambda: session.page == "Check", lambda panel: _check(panel, session, browser))
     side.group("ml-stack", lambda: session.page == "Compare", lambda panel: _compare(panel, session, browser))
     side.drawer("Settings", "bottom", lambda panel: settings_drawer(panel, session))
-    side.drawer("Explain", "beside", lambda panel: panel.markup(lambda: _glossary(session.sheet), "ml-glossary"))
+    side.drawer("Explain", "beside", lambda panel: panel.markup(lambda: _glossary(session.picture), "ml-glossary"))
     return view
 
 
-def _glossary(sheet: Sheet) -> str:
+def _glossary(picture: Picture) -> str:
     entries = (
         svg.element("dt", escape(term)) + svg.element("dd", escape(GLOSSARY[term]))
-        for term in dict.fromkeys(sheet.terms)
+        for term in dict.fromkeys(picture.terms)
     )
-    return svg.element("dl", "".join(entries)) if sheet.terms else html.paragraph("There are no numbers on view yet.")
+    return svg.element("dl", "".join(entries)) if picture.terms else html.paragraph("There are no numbers on view yet.")
 
 
-def _sheet(side: Panel, session: Session) -> SheetView:
+def _picture(side: Panel, session: Session) -> PictureView:
     def clicked(action: str, value: str) -> None:
         ends = [int(part) for part in value.split(",")]
         if action == "link":
-            roster.click_link(session.learning, (ends[0], ends[1]))
+            learners.click_link(session.learning, (ends[0], ends[1]))
         else:
-            roster.click_learner(session.learning, ends[0])
+            learners.click_learner(session.learning, ends[0])
 
     aside = side.page.make(Markup, "ml-aside")
     aside.on_msg(lambda _, click, __: side.page.act(lambda: clicked(**click)))
-    view = SheetView(side.page, aside)
-    side.add(view.box, update=lambda: view.show(session.sheet, session.stale))
+    view = PictureView(side.page, aside)
+    side.add(view.box, update=lambda: view.show(session.picture, session.stale))
     return view
 
 
@@ -73,21 +68,13 @@ def _learn(panel: Panel, session: Session) -> None:
             row.page.drawer = ""
         learning.learn_or_pause()
 
-    row.button(
-        lambda: "Pause" if learning.playing else "Learn",
-        "Learn from the demos, or pause",
-        learn_or_pause,
-        "ml-primary ml-learn",
-    )
+    tip = "Learn from the demos, or pause"
+    row.button(lambda: "Pause" if learning.playing else "Learn", tip, learn_or_pause, "ml-primary ml-learn")
     row.button("Step", "One iteration; in slow motion, one phase", learning.step)
     why_not = unless(lambda: learning.run, "nothing has been learned yet")
     row.button("Reset", "Forget what has been learned", learning.reset, why_not=why_not)
-    row.menu(
-        "Speed",
-        "How fast the run is shown. The result is the same.",
-        list(SPEEDS.items()),
-        *attribute(learning, "speed"),
-    )
+    tip = "How fast the run is shown. The result is the same."
+    row.menu("Speed", tip, list(SPEEDS.items()), *attribute(learning, "speed"))
     history = row.page.make(Scrubber, "ml-grow ml-history")
     history.on_msg(lambda _, moved, __: row.page.act(lambda: learning.seek(int(moved["position"]))))
     row.add(
@@ -95,17 +82,13 @@ def _learn(panel: Panel, session: Session) -> None:
         last=lambda: learning.run.newest if learning.run else 0,
         position=lambda: learning.frame.number if learning.frame else 0,
     )
-    row.button(
-        "Pin",
-        "Keep this result, to compare with later under Compare",
-        lambda: _pin(session),
-        when=lambda: "compare" not in session.hidden,
-    )
+    tip = "Keep this result, to compare with later under Compare"
+    row.button("Pin", tip, lambda: _pin(session), when=lambda: "compare" not in session.hidden)
 
     row = panel.row()
     choices = row.row(when=lambda: "settings" not in session.hidden)
-    choices.row(when=lambda: _method(session) == "m-mdce", build=lambda inner: schedule_controls(inner, session))
-    choices.row(when=lambda: _method(session) == "d-icrl", build=lambda inner: network_controls(inner, session))
+    choices.row(when=lambda: _reads(session, "schedule"), build=partial(schedule_controls, session=session))
+    choices.row(when=lambda: _reads(session, "network"), build=partial(network_controls, session=session))
     tip = "Refit after every demo and every edit"
     row.field(
         w.Checkbox, "Learn as I draw", tip, lambda: learning.follows_edits, learning.set_follows_edits, "ml-right"
@@ -115,8 +98,8 @@ def _learn(panel: Panel, session: Session) -> None:
     row.drawer_button("Settings", "Solver, features and more", when=lambda: "settings" not in session.hidden)
 
 
-def _method(session: Session) -> str:
-    return session.workspace.scenario.settings.method
+def _reads(session: Session, setting: str) -> bool:
+    return setting in method_of(session.workspace.scenario).settings
 
 
 def _pin(session: Session) -> None:
@@ -130,7 +113,7 @@ def _check(panel: Panel, session: Session, browser: Browser) -> None:
     tip = "The learned result beside the true one, with scores"
     row.button("Truth", tip, checking.against_truth, why_not=checking.why_no_truth)
     row.button("Held out", "Agreement with demos that the fit has not seen", checking.held_out)
-    row.button("Intervals", "How sure each weight is", checking.intervals)
+    row.button("Intervals", "How sure each weight is", checking.intervals, why_not=checking.why_no_intervals)
     for under in ("learned", "true"):
         tip = f"What each agent would gain by deviating, under its {under} reward"
         why_not = partial(checking.why_no_best_response, under)
@@ -141,23 +124,21 @@ def _check(panel: Panel, session: Session, browser: Browser) -> None:
 def _compare(panel: Panel, session: Session, browser: Browser) -> None:
     comparing, row = session.comparing, panel.row()
 
-    def only_for(method: str) -> WhyNot:
-        return unless(lambda: _method(session) == method, f"that is only for {METHODS[method]}, chosen at the top")
+    def needs(setting: str) -> str:
+        return "" if _reads(session, setting) else f"that is {why_idle(session, setting)}, chosen at the top"
 
     why_not = unless(lambda: comparing.pinned, NOTHING_PINNED)
     row.button("Pinned and now", "The pinned result beside the present one", comparing.with_pinned, why_not=why_not)
     tip = "Both schedules, with and without complement"
-    row.button("Cyclic and parallel", tip, comparing.schedules, why_not=only_for("m-mdce"))
+    row.button("Cyclic and parallel", tip, comparing.schedules, why_not=partial(needs, "schedule"))
     tip = "Learners together, one learner with all the demos, each alone, and a greedy search"
-    row.button("Baselines", tip, comparing.baselines, why_not=only_for("d-icrl"))
+    row.button("Baselines", tip, comparing.baselines, why_not=partial(needs, "learners"))
     _cancel_and_csv(row, comparing, session, browser)
 
     def variable() -> list[tuple[str, str]]:
-        names = {*applicable(session), comparing.varied} - {"seed", "changes"}
-        return [
-            ("Number of demos", "demos"),
-            *((about.label, name) for name, about in settings.ABOUT.items() if name in names),
-        ]
+        names = (name for name in ABOUT if name == comparing.varied or not why_idle(session, name))
+        labelled = [(ABOUT[name].label, name) for name in names if name not in ("seed", "changes")]
+        return [("Number of demos", "demos"), *labelled]
 
     row = panel.row()
     row.menu("Vary", "The setting to sweep", variable, lambda: comparing.varied, comparing.vary)
@@ -165,47 +146,29 @@ def _compare(panel: Panel, session: Session, browser: Browser) -> None:
     tip = "Runs for each value. Seeds choose the demos drawn, and what the sampled solver and a random network do."
     row.field(w.IntText, "Seeds", tip, *attribute(comparing, "seeds"))
     tip = "Each seed generates its own demos from the truth"
-    row.field(
-        w.Checkbox,
-        "Fresh demos",
-        tip,
-        *attribute(comparing, "fresh_demos"),
-        why_not=unless(lambda: session.workspace.scenario.truth, "fresh demos need a truth; paint one under Experts"),
-    )
+    why_not = unless(lambda: session.workspace.scenario.truth, "fresh demos need a truth; paint one under Experts")
+    row.field(w.Checkbox, "Fresh demos", tip, *attribute(comparing, "fresh_demos"), why_not=why_not)
     row.button("Sweep", "Fit every value with every seed", comparing.sweep, "ml-primary")
 
 
 def _cancel_and_csv(row: Panel, study: Study, session: Session, browser: Browser) -> None:
-    row.button(
-        "Cancel",
-        "Stop. A sweep keeps the runs that are finished.",
-        study.cancel,
-        "ml-right ml-once",
-        when=lambda: study.busy,
-    )
-    row.button(
-        "Table (CSV)",
-        "Download every row",
-        lambda: browser.download(transfers.table_file(session)),
-        "ml-right ml-once",
-        when=lambda: study.answer.csv and not study.busy,
-    )
+    def download() -> None:
+        browser.download(sharing.table_file(session))
+
+    look = "ml-right ml-once"
+    row.button("Cancel", "Stop. A sweep keeps the runs that are finished.", study.cancel, look, lambda: study.busy)
+    row.button("Table (CSV)", "Download every row", download, look, lambda: study.answer.csv and not study.busy)
 
 
 def _status(session: Session) -> str:
-    words, study, shown = svg.element("span", escape(session.status)), session.study, session.learning.display.snapshot
-    if study and study.busy and study.job:
-        return words + svg.element("progress", **({"value": study.job.progress} if study.job.progress else {}))
-    if (
-        not study
-        and shown
-        and session.learning.speed == SLOW_MOTION
-        and shown.phase in status.PHASES
-        and shown.status == "running"
-    ):
-        phases = (
-            svg.element("span", status.phase_name(shown, name), class_="ml-on" if name == shown.phase else "")
-            for name in status.PHASES
-        )
-        return svg.element("span", "".join(phases), class_="ml-phases") + words
-    return words
+    words, study = svg.element("span", escape(session.status)), session.study
+    if study:
+        progress = {"value": study.job.progress} if study.job and study.job.progress else {}
+        return words + (svg.element("progress", **progress) if study.busy else "")
+    (_, run, shown), slow = session.learning.display, session.learning.speed == SLOW_MOTION
+    if not (run and shown and shown.phase in run.phases and shown.status == "running" and slow):
+        return words
+    phases = (
+        svg.element("span", each.name, class_="ml-on" if key == shown.phase else "") for key, each in run.phases.items()
+    )
+    return svg.element("span", "".join(phases), class_="ml-phases") + words

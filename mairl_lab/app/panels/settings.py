@@ -1,51 +1,54 @@
 """Controls for the settings: the few that are always on view, and the drawer with all of them."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 from html import escape
-from typing import Any
+from typing import cast
 
 import ipywidgets as w
 
-from ...core import budget, settings
-from ...core.errors import LabError
-from ...core.scenario import AnyScenario, Scenario, Truth
-from ...core.settings import ABOUT
-from ...kinds import GRID
-from ...learn.network import DEFAULT_LEARNERS
-from ..state import roster
+from ...basics import LabError
+from ...methods import DEFAULT_LEARNERS, method_of
+from ...methods.method import ALWAYS_IN_USE
+from ...worlds import ABOUT, AnyScenario, Settings, settings
+from ...worlds.grid import Scenario, Truth
+from ..state import learners
 from ..state.session import Session
 from .panel import Panel, Read, WhyNot, attribute, unless
 
 _ON_VIEW = ("method", "schedule", "complement", "network", "tracking", "learners")
+DEFAULTS = Settings()
 _SCHEDULE_TIPS = {"Cyclic": "Fit one agent in each iteration", "Parallel": "Fit all the agents in each iteration"}
-METHODS = {"m-mdce": "Rewards", "d-icrl": "Constraints"}
-_METHOD_TIPS = {
-    "Rewards": "Learn what each agent likes and avoids (M-MDCE IRL)",
-    "Constraints": "Learn which places are forbidden, by several learners who talk (D-ICRL)",
-}
 
 
 def method_tabs(row: Panel, session: Session, when: Read) -> None:
-    read, write = _setting(session, "method")
-    by_name = {name: method for method, name in METHODS.items()}
-    row.tabs(_METHOD_TIPS, lambda: METHODS[read()], lambda name: write(by_name[name]), "ml-method", when)
+    """The methods that are not featured are under Settings, and have a tab only while they are chosen."""
+
+    def tips() -> dict[str, str]:
+        chosen = method_of(session.workspace.scenario)
+        return {each.title: each.about for each in session.methods if each.featured or each is chosen}
+
+    row.tabs(tips, *_method(session), "ml-method", when)
 
 
-def applicable(session: Session) -> list[str]:
-    """The settings that make a difference to this scenario."""
-    now = session.workspace.scenario.settings
-    idle = session.desk.kind.idle_settings(now)
-    default = settings.Settings()
-    return [
-        name
-        for name, about in ABOUT.items()
-        if about.method in (None, now.method) and (name not in idle or getattr(now, name) != getattr(default, name))
-    ]
+def _method(session: Session) -> tuple[Read, Callable[[str], None]]:
+    workspace, by_title = session.workspace, {method.title: method for method in session.methods}
+    return lambda: method_of(workspace.scenario).title, lambda title: workspace.set_settings(method=by_title[title])
+
+
+def why_idle(session: Session, name: str) -> str:
+    """Why a setting makes no difference here, if it does not. One that was changed can always be changed back."""
+    scenario, method = session.workspace.scenario, method_of(session.workspace.scenario)
+    reason = method.idle_settings(scenario.settings).get(name, "")
+    if name not in (*method.settings, *ALWAYS_IN_USE):
+        return reason
+    is_changed = getattr(scenario.settings, name) != getattr(DEFAULTS, name)
+    return "" if is_changed else scenario.fixed_settings.get(name, reason)
 
 
 def schedule_controls(row: Panel, session: Session) -> None:
     read, write = _setting(session, "schedule")
-    row.tabs(_SCHEDULE_TIPS, lambda: read().title(), lambda name: write(name.lower()))
+    row.tabs(_SCHEDULE_TIPS, lambda: str(read()).title(), lambda name: write(name.lower()))
     row.field(w.Checkbox, "Complement", ABOUT["complement"].help, *_setting(session, "complement"))
 
 
@@ -71,8 +74,8 @@ def network_controls(row: Panel, session: Session) -> None:
         *attribute(learning, "drawing_links"),
         when=lambda: is_drawn() or learning.drawing_links,
     )
-    tracks = lambda: roster.conditions(learning).tracking  # noqa: E731
-    row.field(w.Checkbox, "Tracking", ABOUT["tracking"].help, tracks, lambda on: roster.set_tracking(learning, on))
+    tracks = lambda: learners.conditions(learning).tracking  # noqa: E731
+    row.field(w.Checkbox, "Tracking", ABOUT["tracking"].help, tracks, lambda on: learners.set_tracking(learning, on))
 
 
 def settings_drawer(panel: Panel, session: Session) -> None:
@@ -80,48 +83,27 @@ def settings_drawer(panel: Panel, session: Session) -> None:
     workspace, reasons = session.workspace, dict[str, WhyNot]()
     panel.markup(lambda: _greyed(reasons), "ml-quiet")
     form = panel.row("ml-form")
+    form.menu("Method", ABOUT["method"].help, [each.title for each in session.methods], *_method(session))
     for name, about in ABOUT.items():
         if name not in (*_ON_VIEW, "changes"):
-            reasons[about.label] = partial(_why_idle, session, name)
+            reasons[about.label] = partial(why_idle, session, name)
             _control(form, session, name, reasons[about.label])
     reasons |= _expert_controls(form, session)
-    reasons["Learners"] = reasons["Shares"] = why_no_learners = partial(_why_idle, session, "learners")
+    reasons["Learners"] = reasons["Shares"] = why_no_learners = partial(why_idle, session, "learners")
 
     def count() -> int:
-        return len(roster.learners(workspace)) or workspace.scenario.settings.learners or DEFAULT_LEARNERS
+        return len(learners.learners(workspace)) or workspace.scenario.settings.learners or DEFAULT_LEARNERS
 
-    form.menu(
-        "Learners",
-        "Deal the demos out evenly to this many",
-        lambda: sorted({*range(1, 9), count()}),
-        count,
-        lambda number: roster.deal_evenly(workspace, number),
-        why_not=why_no_learners,
-    )
-    form.field(
-        w.Text,
-        "Shares",
-        "Deal the demos out in these proportions, such as 1, 2, 3, 4",
-        lambda: "" if why_no_learners() else roster.shares(workspace),
-        lambda text: roster.deal_in_shares(workspace, text),
-        why_not=why_no_learners,
-    )
-    form.button(
-        "Forget cuts and switches",
-        "Forget the links cut and the tracking switched in mid-run",
-        lambda: workspace.set_settings(changes=()),
-        why_not=unless(lambda: workspace.scenario.settings.changes, "no link has been cut, and nothing switched"),
-    )
+    def shares() -> str:
+        return "" if why_no_learners() else learners.shares(workspace)
 
-
-def _why_idle(session: Session, name: str) -> str:
-    if name in applicable(session):
-        return ""
-    if (method := ABOUT[name].method) not in (None, session.workspace.scenario.settings.method):
-        return f"only for {METHODS[method or '']}"
-    if name in session.desk.kind.fixed_settings:
-        return "only on a floor" if session.desk.kind is GRID else "only on a grid"
-    return "only for the matching and sampled solvers"
+    tip, deal = "Deal the demos out evenly to this many", partial(learners.deal_evenly, workspace)
+    form.menu("Learners", tip, lambda: sorted({*range(1, 9), count()}), count, deal, why_not=why_no_learners)
+    tip = "Deal the demos out in these proportions, such as 1, 2, 3, 4"
+    form.field(w.Text, "Shares", tip, shares, partial(learners.deal_in_shares, workspace), why_not=why_no_learners)
+    tip = "Forget the links cut and the tracking switched in mid-run"
+    why_not = unless(lambda: workspace.scenario.settings.changes, "no link has been cut, and nothing switched")
+    form.button("Forget cuts and switches", tip, lambda: workspace.set_settings(changes=()), why_not=why_not)
 
 
 def _greyed(reasons: dict[str, WhyNot]) -> str:
@@ -137,36 +119,29 @@ def _expert_controls(form: Panel, session: Session) -> dict[str, WhyNot]:
     why_no_truth = unless(lambda: workspace.scenario.truth, "only with a truth, which is painted under Experts")
 
     def write(name: str, text: str) -> None:
-        workspace.set_truth(workspace.scenario.truth.replace(**{name: settings.typed(name, text)}))
+        if truth := workspace.scenario.truth:
+            workspace.set_truth(truth.replace(**{name: settings.typed(name, text)}))
 
     def why_no_coupling() -> str:
-        meet = isinstance(workspace.scenario.truth, Truth) and len(workspace.world.agents) > 1
+        meet = workspace.scenario.agents_meet and len(workspace.world.agents) > 1
         return why_no_truth() or ("" if meet else "only for two or more agents on a grid")
 
     def couplings() -> list[tuple[str, str]]:
-        scenario = workspace.scenario
         if why_no_coupling():
             return [("", "default")]
-        # Without the demos, which a copy of the scenario would check again at every frame.
-        jointly = budget.experts_plan_jointly(Scenario(scenario.world, truth=scenario.truth.replace(coupling=None)))
+        jointly = cast(Scenario, workspace.scenario).experts_usually_plan_jointly
         return _with_default("coupling", "joint" if jointly else "independent")
 
-    form.field(
-        w.Text,
-        "Experts' γ",
-        "The discount of the true experts, who make generated demos and by whom a fit is scored",
-        lambda: "" if why_no_truth() else f"{workspace.scenario.expert_gamma:.6g}",
-        lambda text: write("gamma", text),
-        why_not=why_no_truth,
-    )
-    form.menu(
-        "Experts",
-        "Whether soft experts plan around each other, or each as if alone",
-        couplings,
-        lambda: "default" if why_no_coupling() else settings.written(workspace.scenario.truth.coupling),
-        lambda text: write("coupling", text),
-        why_not=why_no_coupling,
-    )
+    def coupling() -> str:
+        return "default" if why_no_coupling() else settings.written(cast(Truth, workspace.scenario.truth).coupling)
+
+    def gamma() -> str:
+        return "" if why_no_truth() else f"{workspace.scenario.expert_gamma:.6g}"
+
+    tip = "The discount of the true experts, who make generated demos and by whom a fit is scored"
+    form.field(w.Text, "Experts' γ", tip, gamma, partial(write, "gamma"), why_not=why_no_truth)
+    tip = "Whether soft experts plan around each other, or each as if alone"
+    form.menu("Experts", tip, couplings, coupling, partial(write, "coupling"), why_not=why_no_coupling)
     return {"Experts' γ": why_no_truth, "Experts": why_no_coupling}
 
 
@@ -203,7 +178,7 @@ def _with_default(name: str, default: str) -> list[tuple[str, str]]:
 
 def _default_here(session: Session, name: str) -> str:
     """What a setting comes to in this scenario, when it is left alone."""
-    scenario, default = session.workspace.scenario, getattr(settings.Settings(), name)
+    scenario, default = session.workspace.scenario, getattr(DEFAULTS, name)
     if default not in (None, "auto"):
         return settings.written(default)
     resolved = _resolved_without(scenario, name)
@@ -214,12 +189,12 @@ def _default_here(session: Session, name: str) -> str:
 
 @lru_cache(maxsize=4)
 def _resolved_without(scenario: AnyScenario, name: str) -> settings.Resolved:
-    default = getattr(settings.Settings(), name)
+    default = getattr(DEFAULTS, name)
     if getattr(scenario.settings, name) != default:
         scenario = scenario.with_settings(**{name: default})
     return scenario.resolved
 
 
-def _setting(session: Session, name: str) -> tuple[Any, Any]:
+def _setting(session: Session, name: str) -> tuple[Read, Callable[[object], None]]:
     workspace = session.workspace
     return lambda: getattr(workspace.scenario.settings, name), lambda value: workspace.set_settings(**{name: value})

@@ -1,12 +1,12 @@
 """What the page is given to keep in the browser: each copy of the work, with the lesson and the hidden controls."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
-from ...core.world import Cells
 from ...files import scenarios
 from ...files.links import Part
+from ...worlds.grid import Cells
 from .guide import Bookmark
 from .jobs import Latest
 from .workspace import Work
@@ -66,12 +66,12 @@ class Autosaving:
             self._unsent[saved.copy] = self._queued = saved
 
 
-def read_surroundings(stored: Any) -> Surroundings:
+def read_surroundings(stored: object) -> Surroundings:
     """Autosaves of the first release have none."""
     return msgspec.convert(stored or (), Surroundings)
 
 
-def read_routes(stored: Any) -> tuple[Cells, ...]:
+def read_routes(stored: object) -> tuple[Cells, ...]:
     """Those that were drawn, but perhaps not yet recorded."""
     return msgspec.convert(stored or (), tuple[Cells, ...])
 

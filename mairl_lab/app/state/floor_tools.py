@@ -1,18 +1,16 @@
 """Tools on a continuous floor."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 
-from ...core.errors import LabError
-from ...core.world import MAX_AGENTS
-from ...floor import board
-from ...floor.strokes import stroke_to_path
-from ...floor.world import Floor, FloorTruth, Obstacle, Path, Point, Track, Walker
-from ...pictures import markers, svg
-from ...pictures.palette import PURPLES, WALL
+from ...basics import LabError
+from ...views import PURPLES, WALL_COLOUR, markers, svg
+from ...views.boards import floor as board
+from ...worlds import Place, Places
+from ...worlds.floor import Floor, FloorScenario, FloorTruth, Obstacle, Path, Point, Track, stroke_to_path
 from .learning import Learning
 from .tool import Position, Tool
 from .workspace import Workspace
@@ -22,7 +20,7 @@ REACH = 0.4
 Held = tuple[str, Callable[[Point], None]]
 
 
-class FloorTool(Tool):
+class FloorTool(Tool[Floor]):
     """Collects a gesture's points. One that begins on a marker carries it."""
 
     target = "point"
@@ -60,7 +58,7 @@ class FloorTool(Tool):
     def over(self) -> str:
         return svg.placed(self.held[0], board.at(self.world, self.points[-1]), 1.3, opacity=0.85) if self.held else ""
 
-    def nearby(self, point: Point, places: Any) -> int | None:
+    def nearby(self, point: Point, places: Sequence[Place]) -> int | None:
         gaps = [math.dist(point, place) * board.zoom(self.world) / svg.UNIT for place in places]
         on_top = len(gaps) - 1 - gaps[::-1].index(min(gaps))
         return on_top if min(gaps) < REACH else None
@@ -73,7 +71,7 @@ class FloorTool(Tool):
 class Obstacles(FloorTool):
     """Solid ones, and the agents' starts and goals."""
 
-    shape, colour = "Round", WALL
+    shape, colour = "Round", WALL_COLOUR
 
     @property
     def hint(self) -> str:
@@ -112,11 +110,10 @@ class Obstacles(FloorTool):
         first, last, stride = np.array(points[0]), np.array(points[-1]), self.world.step_length
         click = self._is_click(points)
         if self.shape == "Round":
-            return Obstacle(
-                points[0], radius=1.5 * stride if click else float(self.world.rounded(math.dist(first, last)))
-            )
+            radius = 1.5 * stride if click else self.world.rounded(np.array(math.dist(first, last)))
+            return Obstacle(points[0], radius=float(radius))
         size = np.full(2, 3 * stride) if click else np.maximum(np.abs(last - first), 0.3 * stride)
-        return Obstacle(self.world.rounded((first + last) / 2), size=self.world.rounded(size))
+        return Obstacle(tuple(self.world.rounded((first + last) / 2)), size=tuple(self.world.rounded(size)))
 
     def _move(self, agent: int, role: str, to: Point) -> None:
         agents = list(self.world.agents)
@@ -137,16 +134,14 @@ class HiddenObstacles(Obstacles):
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:
-        return (self.workspace.scenario.truth or FloorTruth()).obstacles
+        return cast(FloorScenario, self.workspace.scenario).hidden
 
     def set_obstacles(self, obstacles: tuple[Obstacle, ...]) -> None:
         self.workspace.set_truth((self.workspace.scenario.truth or FloorTruth()).replace(obstacles=obstacles))
 
     def under(self) -> str:
-        return (
-            board.shapes(self.world, self.obstacles, fill=self.colour, opacity=0.7, class_="ml-hidden-obstacles")
-            + super().under()
-        )
+        hidden = board.shapes(self.world, self.obstacles, fill=self.colour, opacity=0.7, class_="ml-hidden-obstacles")
+        return hidden + super().under()
 
 
 class Strokes(FloorTool):
@@ -173,11 +168,10 @@ class Strokes(FloorTool):
         """The agent on whose start it begins; failing that, on whose start it ends, or whose goal it ends nearest."""
         if (agent := self.nearby(points[0], self.world.starts)) is not None:
             return agent
-        flags = [each.goal for each in self.world.agents]
         backwards = self.nearby(points[-1], self.world.starts)
-        if backwards is not None and self.nearby(points[-1], flags) is None:
+        if backwards is not None and self.nearby(points[-1], self.world.goals) is None:
             return backwards
-        return int(np.argmin([math.dist(points[-1], each.goal) for each in self.world.agents]))
+        return int(np.argmin([math.dist(points[-1], goal) for goal in self.world.goals]))
 
 
 class FloorPlacing(FloorTool):
@@ -186,7 +180,7 @@ class FloorPlacing(FloorTool):
         self.learning = learning
 
     @property
-    def standing(self) -> Any:
+    def standing(self) -> Places:
         return self.learning.placement or self.world.starts
 
     def marker_at(self, point: Point) -> Held | None:
@@ -197,16 +191,3 @@ class FloorPlacing(FloorTool):
         if not self.world.is_free(np.array(point)):
             raise LabError("an agent cannot stand inside a solid obstacle")
         self.learning.placement = (*self.standing[:agent], point, *self.standing[agent + 1 :])
-
-
-def add_walker(floor: Floor) -> Floor:
-    """One more agent, from the free spot furthest from the others to the free spot furthest from that."""
-    if len(floor.agents) == MAX_AGENTS:
-        raise LabError(f"a world takes at most {MAX_AGENTS} agents")
-    spots = floor.rounded(np.divide(floor.size, 10) * (np.indices((9, 9), float).reshape(2, -1).T + 1))
-    spots = np.vstack([spots[floor.is_free(spots)], floor.starts])
-    taken = np.array([place for agent in floor.agents for place in (agent.start, agent.goal)])
-    room = np.linalg.norm(spots[:, None] - taken, axis=2).min(axis=1)
-    start = spots[room.argmax()]
-    goal = spots[(np.linalg.norm(spots - start, axis=1) + room).argmax()]
-    return floor.replace(agents=(*floor.agents, Walker(start, goal, floor.agents[-1].radius)))

@@ -1,28 +1,29 @@
 """Experts on demand, made beside the page."""
 
-from typing import Any
-
-from ... import api
-from ...core.errors import LabError
-from ...core.scenario import AnyScenario, Truth
-from ...kinds import GRID, kind_of
-from .drawing import FIRST_REWARD
+from ...basics import LabError
+from ...experts import demonstrate, nash_equilibria
+from ...methods import method_of
+from ...worlds import AnyScenario
+from .editor import BoardEditor
 from .jobs import Job, Latest
-from .workspace import Workspace
 
 
 class Generating:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, editor: BoardEditor) -> None:
+        self.editor, self.workspace = editor, editor.workspace
         self.count, self.equilibrium, self._nash = 100, 1, False
-        self.job: Job[Any] | None = None
-        self._begun = workspace.work
+        self.job: Job[AnyScenario] | None = None
+        self._begun = self.workspace.work
         self._equilibria: Latest[list[str]] = Latest()
 
     @property
     def why_no_nash(self) -> str:
         scenario = self.workspace.scenario
-        if kind_of(scenario) is GRID and len(scenario.world.agents) == 2 and scenario.settings.method == "m-mdce":
+        if (
+            scenario.agents_meet
+            and len(scenario.world.agents) == 2
+            and not method_of(scenario).can("constraints", scenario)
+        ):
             return ""
         return "Nash experts are for Rewards, with exactly two agents on a grid"
 
@@ -51,13 +52,12 @@ class Generating:
     def generate_or_cancel(self) -> None:
         if self.job:
             return self.cancel()
-        scenario = self.workspace.scenario
-        rewards_wanted = kind_of(scenario) is GRID and scenario.settings.method == "m-mdce" and self.experts == "soft"
-        if rewards_wanted and not (truth := scenario.truth or Truth()).rewards:
-            self.workspace.set_truth(truth.replace(rewards=(FIRST_REWARD,) * len(scenario.world.agents)))
+        if self.experts == "soft":
+            self.editor.truth_tool.before_generating()
         self._begun = self.workspace.work
-        scenario, choices = self._begun.scenario, (self.count, scenario.settings.seed, self.experts, self.chosen)
-        self.job = Job(lambda _: api.demonstrate(scenario, *choices))
+        scenario = self._begun.scenario
+        choices = (self.count, scenario.settings.seed, self.experts, self.chosen)
+        self.job = Job(lambda _: demonstrate(scenario, *choices))
 
     def cancel(self) -> None:
         if self.job:
@@ -68,8 +68,8 @@ class Generating:
         """What to tell the user, if anything."""
         scenario = self.workspace.scenario
         if on_view and self.experts == "nash":
-            key = (scenario.world, scenario.truth and scenario.truth.replace(equilibrium=None), scenario.expert_gamma)
-            self._equilibria.want(key, lambda: [repr(each) for each in api.nash_equilibria(scenario)])
+            key = (scenario.world, scenario.truth and scenario.truth.with_equilibrium(None), scenario.expert_gamma)
+            self._equilibria.want(key, lambda: [repr(each) for each in nash_equilibria(scenario)])
         else:
             self._equilibria.forget()
         if self.job and self._begun.opened != self.workspace.work.opened:
@@ -84,16 +84,15 @@ class Generating:
         if not job.value:
             return ""
         truth = scenario.truth
-        if isinstance(truth, Truth) and job.value.truth:
-            truth = truth.replace(equilibrium=job.value.truth.equilibrium)
+        if truth and job.value.truth:
+            truth = truth.with_equilibrium(job.value.truth.equilibrium)
         kept = self.workspace.supersede_demos(job.value.demos, truth=truth)
-        remarks = [f"Your {kept} recorded ones are kept, but left out."] * bool(kept)
+        remarks = [f"Your {kept} recorded ones are kept, but left out."] if kept else []
         if _mostly_lost(job.value):
             remarks.append("Most never arrive: make step cost more, or raise the experts' γ under Settings.")
-        return " ".join(["Generated the demos.", *remarks]) * bool(remarks)
+        return " ".join(["Generated the demos.", *remarks]) if remarks else ""
 
 
 def _mostly_lost(scenario: AnyScenario) -> bool:
-    if kind_of(scenario) is not GRID or None in scenario.world.goals:
-        return False
-    return sum(scenario.world.is_over(demo.cells[-1]) for demo in scenario.demos) < len(scenario.demos) / 2
+    unfinished = sum(map(scenario.is_unfinished, scenario.demos))
+    return None not in scenario.world.goals and unfinished > len(scenario.demos) / 2

@@ -4,20 +4,17 @@ Each step knows its own board, so it quotes no other board's numbers as its own,
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-from ... import api
-from ...core.errors import LabError
-from ...core.scenario import AnyScenario
+from ...basics import LabError
 from ...files import lessons
 from ...files.lessons import PINNED, Actions, Lesson, Step, filled_in, holds
+from ...methods import Result, fit
+from ...worlds import AnyScenario
 from .facts import fact
 from .jobs import Latest
 from .lesson_boards import Plan, Stage, board_after, opens_a_board, plans
-
-if TYPE_CHECKING:
-    from ...learn.snapshot import Snapshot
-    from .session import Session
+from .parts import Parts
 
 
 class Outcome(NamedTuple):
@@ -43,8 +40,8 @@ class Guide:
     With `own_board`, the student has chosen to go on with a board that is not the step's.
     """
 
-    def __init__(self, session: "Session") -> None:
-        self.session = session
+    def __init__(self, lab: Parts) -> None:
+        self.lab = lab
         self.lesson: Lesson | None = None
         self.index = 0
         self.guess: int | None = None
@@ -52,9 +49,9 @@ class Guide:
         self.own_board = False
         self._plans: list[Plan | None] = []
         self._held_on: AnyScenario | None = None
-        self._result: Snapshot | None = None
-        self._pinned: Snapshot | None = None
-        self._refitted: Latest[Snapshot] = Latest()
+        self._result: Result | None = None
+        self._pinned: Result | None = None
+        self._refitted: Latest[Result] = Latest()
         self._once_learned: list[Callable[[], None]] = []
 
     @property
@@ -64,6 +61,11 @@ class Guide:
     @property
     def plan(self) -> Plan | None:
         return self._plans[self.index] if self.lesson else None
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        """The parts that a link hides, but for those that the lesson needs."""
+        return frozenset(self.lab.hide).difference(self.lesson.parts_needed if self.lesson else ())
 
     @property
     def bookmark(self) -> Bookmark | None:
@@ -81,13 +83,13 @@ class Guide:
         """How the board, or the one that the rewards under What if were learned on, departs from the step's."""
         if not self.plan:
             return []
-        learning, found = self.session.learning, self.plan.differences(self.session.workspace.scenario)
+        learning, found = self.lab.learning, self.plan.differences(self.lab.workspace.scenario)
         return found or (self.plan.differences(learning.run.scenario) if learning.what_if and learning.run else [])
 
     @property
     def has_lost_its_result(self) -> bool:
         """Whether the task builds on a result that has been reset or replaced."""
-        plan, run = self.plan, self.session.learning.run
+        plan, run = self.plan, self.lab.learning.run
         if not plan or not plan.builds_on_result or not plan.start.learned_on or self.own_board:
             return False
         return not run or run.scenario.world != plan.start.learned_on.world
@@ -114,12 +116,12 @@ class Guide:
         if not self.lesson or self.index + 1 == len(self.lesson.steps):
             return self.end()
         in_order = self.own_board or (self.outcome is not None and self.outcome.held and not self._has_moved_on)
-        result = self._result or (self.session.learning.result if in_order else None)
+        result = self._result or (self.lab.learning.result if in_order else None)
         setup = self.lesson.steps[self.index + 1].setup
         self._move_to(self.index + 1)
         if setup.pin:
             self._pinned = result
-            self.session.comparing.pinned = result or self.session.comparing.pinned
+            self.lab.comparing.pinned = result or self.lab.comparing.pinned
         if not (in_order or opens_a_board(setup)) and self.plan:
             return self.start_again()
         self._perform(setup, pins=False)
@@ -133,7 +135,7 @@ class Guide:
         start = plan.start
         self._leave_own_board()
         self.outcome, self._once_learned = None, []
-        self.session.workspace.open(start.learned_on or start.scenario)
+        self.lab.workspace.open(start.learned_on or start.scenario)
         self._show(start.mode, start.view)
         if start.learned_on:
             self._learn_at_once()
@@ -153,34 +155,34 @@ class Guide:
         is_astray = self.differences or self.has_lost_its_result or self._tried_and_failed
         if is_astray and not self.own_board:
             self.start_again()
-        if self._once_learned or (self.plan and self.plan.builds_on_result and not self.session.learning.result):
+        if self._once_learned or (self.plan and self.plan.builds_on_result and not self.lab.learning.result):
             self._when_learned(lambda: self._perform(step.do))
         else:
             self._perform(step.do)
 
     def tick(self) -> None:
-        step, session = self.step, self.session
+        step, lab = self.step, self.lab
         if not step:
             return
         self._carry_on_once_learned()
-        if self.plan and session.workspace.work.edited and self._board_is_the_lessons:
-            session.workspace.mark_unedited()
+        if self.plan and lab.workspace.work.edited and self._board_is_the_lessons:
+            lab.workspace.mark_unedited()
         self._refit_pinned(step)
         if self.outcome and self.outcome.held:
             return
         self.outcome = self._result = None
-        if self.guess is None or self.busy or session.learning.busy or session.checking.busy:
+        if self.guess is None or self.busy or lab.learning.busy or lab.checking.busy:
             return
         if (self.own_board or not self.differences) and all(holds(each, self._fact) for each in step.done):
             held = all(holds(condition, self._fact) for condition in step.holds)
             self.outcome = Outcome(held, filled_in(step.explain, self._fact))
-            self._held_on = session.workspace.scenario
-            self._result = session.learning.result if held or self.own_board or not self.plan else None
+            self._held_on = lab.workspace.scenario
+            self._result = lab.learning.result if held or self.own_board or not self.plan else None
 
     @property
     def _board_is_the_lessons(self) -> bool:
         """Whether it holds nothing that the student drew: at most the settings that the task asks for."""
-        work, plan = self.session.workspace.work, self.plan
+        work, plan = self.lab.workspace.work, self.plan
         if not plan or work.take or work.routes:
             return False
         start, end = plan.start.scenario, plan.end.scenario
@@ -189,7 +191,7 @@ class Guide:
     @property
     def _tried_and_failed(self) -> bool:
         """Whether the board holds more than the step began with, and the task's actions would be added to that."""
-        plan, step, scenario = self.plan, self.step, self.session.workspace.scenario
+        plan, step, scenario = self.plan, self.step, self.lab.workspace.scenario
         adds = bool(step and (step.do.walls or step.do.routes))
         return bool(plan and adds and scenario != plan.start.scenario)
 
@@ -198,7 +200,7 @@ class Guide:
         """Whether the board is no longer the one on which the claim held."""
         if not self.plan:
             return False
-        scenario = self.session.workspace.scenario
+        scenario = self.lab.workspace.scenario
         return scenario != self.plan.end.scenario and scenario != self._held_on
 
     def _leave_own_board(self) -> None:
@@ -214,8 +216,8 @@ class Guide:
     def _move_to(self, index: int) -> None:
         self.index, self.guess, self.outcome, self._result, self._once_learned = index, None, None, None, []
 
-    def _fact(self, name: str) -> Any:
-        return fact(self.session, name, self._pinned or self._refitted.fresh or self.session.comparing.pinned)
+    def _fact(self, name: str) -> object:
+        return fact(self.lab, name, self._pinned or self._refitted.fresh or self.lab.comparing.pinned)
 
     def _refit_pinned(self, step: Step) -> None:
         """After a reload, a link or a slip, the earlier result that this step compares with is learned again."""
@@ -225,22 +227,22 @@ class Guide:
         self._refitted.want(stage, lambda: _result_of(stage))
 
     def _learn_what_it_builds_on(self, plan: Plan) -> None:
-        on_its_board = self.session.workspace.scenario == plan.start.learned_on
-        if plan.builds_on_result and on_its_board and not self.session.learning.result:
+        on_its_board = self.lab.workspace.scenario == plan.start.learned_on
+        if plan.builds_on_result and on_its_board and not self.lab.learning.result:
             self._learn_at_once()
 
     def _learn_at_once(self) -> None:
-        self.session.learning.tick(0.0)  # so that it has followed the board
-        self.session.learning.learn_at_once()
+        self.lab.learning.tick(0.0)  # so that it has followed the board
+        self.lab.learning.learn_at_once()
 
     def _when_learned(self, action: Callable[[], None]) -> None:
-        learning = self.session.learning
+        learning = self.lab.learning
         if learning.run and not learning.playing and not learning.run.at_end:
             learning.run.play()
         self._once_learned.append(action)
 
     def _carry_on_once_learned(self) -> None:
-        learning = self.session.learning
+        learning = self.lab.learning
         if learning.playing or not self._once_learned:
             return
         waiting, self._once_learned = self._once_learned, []
@@ -249,20 +251,20 @@ class Guide:
         learning.tick(0.0)
 
     def _try_rewards_on(self, stage: Stage) -> None:
-        self.session.learning.set_what_if(True)
-        self.session.workspace.change_a_copy(stage.scenario)
+        self.lab.learning.set_what_if(True)
+        self.lab.workspace.change_a_copy(stage.scenario)
 
     def _show(self, mode: str, view: str) -> None:
-        session = self.session
-        if mode and mode.lower() not in session.hidden:
-            session.desk.set_mode(mode)
-        session.learning.view, session.page = view or session.learning.view, "Lab"
+        lab = self.lab
+        if mode and mode.lower() not in self.hidden:
+            lab.editor.set_mode(mode)
+        lab.learning.view, lab.page = view or lab.learning.view, "Lab"
 
     def _perform(self, actions: Actions, pins: bool = True) -> None:
-        session, workspace, learning = self.session, self.session.workspace, self.session.learning
+        lab, workspace, learning = self.lab, self.lab.workspace, self.lab.learning
         scenario = board_after(actions, workspace.work.whole)
         if pins and actions.pin and learning.result:
-            session.comparing.pin()
+            lab.comparing.pin()
             self._pinned = learning.result
         if opens_a_board(actions):
             self._leave_own_board()
@@ -276,10 +278,10 @@ class Guide:
         if actions.learn and not learning.playing and not learning.result:
             learning.learn_or_pause()
         if actions.truth:
-            session.page = "Check"
-            session.checking.against_truth()
+            lab.page = "Check"
+            lab.checking.against_truth()
 
 
-def _result_of(stage: Stage) -> "Snapshot":
-    fit: Snapshot = api.fit(stage.learned_on or stage.scenario)
-    return fit.what_if(stage.scenario.world) if stage.what_if else fit
+def _result_of(stage: Stage) -> "Result":
+    result = fit(stage.learned_on or stage.scenario)
+    return result.what_if(stage.scenario.world) if stage.what_if else result

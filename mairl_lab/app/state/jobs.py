@@ -2,18 +2,18 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
-from ...core.interrupt import Stopped, watched_by
+from ...basics import Stopped, watched_by
 
-Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 
 
-class Job(Generic[Result]):
+class Job(Generic[Answer]):
     """`work` is given the job, so that it can set `progress` (0 to 1) and a partial `value` as it goes."""
 
-    def __init__(self, work: Callable[["Job[Result]"], Result]) -> None:
-        self.value: Result | None = None
+    def __init__(self, work: Callable[["Job[Answer]"], Answer]) -> None:
+        self.value: Answer | None = None
         self.error: Exception | None = None
         self.progress = 0.0
         self.done = self.cancelled = False
@@ -43,7 +43,7 @@ class Job(Generic[Result]):
         if self.cancelled:
             raise Stopped
 
-    def _run(self, work: Callable[["Job[Result]"], Result]) -> None:
+    def _run(self, work: Callable[["Job[Answer]"], Answer]) -> None:
         try:
             with watched_by(self._checkpoint):
                 self.value = work(self)
@@ -55,30 +55,30 @@ class Job(Generic[Result]):
             self.done = True
 
 
-class Latest(Generic[Result]):
+class Latest(Generic[Answer]):
     """The answer to a question that keeps changing, with one job at a time.
 
     A job for an old question is cancelled, unless `finish_old` says that a late answer beats none.
     """
 
     def __init__(self, finish_old: bool = False) -> None:
-        self.value: Result | None = None
+        self.value: Answer | None = None
         self._finish_old = finish_old
-        self._job: Job[Result] | None = None
-        self._wanted: Any = None
-        self._asked: Any = None
-        self._answered: Any = None
+        self._job: Job[Answer] | None = None
+        self._wanted: object = None
+        self._asked: object = None
+        self._answered: object = None
 
     @property
     def busy(self) -> bool:
         return self._job is not None
 
     @property
-    def fresh(self) -> Result | None:
+    def fresh(self) -> Answer | None:
         """The value, if it answers the question last put."""
         return self.value if self._answered == self._wanted else None
 
-    def want(self, key: Any, work: Callable[[], Result]) -> None:
+    def want(self, key: object, work: Callable[[], Answer]) -> None:
         """Put the question `key`. Call this again until it is no longer `busy`."""
         self._wanted = key
         self.collect()

@@ -1,28 +1,25 @@
 """The Lab page: the run, what is shown of it, and how it follows the user's edits."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-from ...core.errors import LabError
-from ...core.scenario import AnyScenario
-from ...kinds import artist, kind_of
-from ...pictures.views import Options, Sheet
+from ...basics import LabError
+from ...methods import Result, method_of
+from ...views import Options, Picture, view_of, view_type
+from ...worlds import AnyScenario, Places
 from .jobs import Latest
 from .run import INSTANT, SLOW_MOTION, Frame, Run, question_of
 from .workspace import Workspace
-
-if TYPE_CHECKING:
-    from ...learn.snapshot import Snapshot
 
 # A refit that takes longer than this shows its steps, instead of the last result.
 QUIET_SECONDS = 0.5
 
 
 class Display(NamedTuple):
-    """A sheet, and the run and snapshot that it shows, if any."""
+    """A picture, and the run and snapshot that it shows, if any."""
 
-    sheet: Sheet
+    picture: Picture
     run: Run | None = None
-    snapshot: "Snapshot | None" = None
+    snapshot: "Result | None" = None
 
 
 class Learning:
@@ -31,20 +28,20 @@ class Learning:
         self.run: Run | None = None
         self.speed = 1.0
         self.follows_edits = self.what_if = self.drawing_links = False
-        self.placement: Any = None
+        self.placement: Places | None = None
         self._view = ""
         self._refit_age: float | None = None
         self._question = question_of(workspace.scenario)
         self._opened = workspace.work.opened
         self._reach: dict[str, float] = {}
         self._drawn: Latest[Display] = Latest(finish_old=True)
-        self._changed: Latest[Snapshot] = Latest()
-        self._checked: Latest[Snapshot] = Latest()
-        self._blank: tuple[Any, Display] | None = None
+        self._changed: Latest[Result] = Latest()
+        self._checked: Latest[Result] = Latest()
+        self._blank: tuple[object, Display] | None = None
 
     @property
     def views(self) -> dict[str, str]:
-        return dict(artist(self.workspace.scenario).VIEWS)
+        return view_type(self.workspace.scenario).tabs
 
     @property
     def view(self) -> str:
@@ -85,20 +82,20 @@ class Learning:
         """Why the board cannot be learned from, if it cannot."""
         scenario = self.workspace.scenario
         try:
-            kind_of(scenario).check(scenario, {})
+            method_of(scenario).check(scenario, {})
         except LabError as error:
             return str(error)
         return ""
 
     @property
-    def snapshot(self) -> "Snapshot | None":
+    def snapshot(self) -> "Result | None":
         """What is at the playhead or, under What if, what it does in the world on the board."""
         if self.what_if and self.frame and self.frame.snapshot.scenario.world != self.workspace.world:
             return self._changed.fresh
         return self.frame.snapshot if self.frame else None
 
     @property
-    def result(self) -> "Snapshot | None":
+    def result(self) -> "Result | None":
         """`snapshot`, once the run is over and if it matches the board."""
         if not self.run or not self.run.at_end:
             return None
@@ -118,7 +115,7 @@ class Learning:
         scenario = self.workspace.scenario
         key = (question_of(scenario), self.drawing_links)
         if not self._blank or self._blank[0] != key:
-            self._blank = key, Display(artist(scenario).blank_sheet(scenario, self._options))
+            self._blank = key, Display(view_type(scenario).blank(scenario, self._options))
         return self._blank[1]
 
     @property
@@ -181,7 +178,7 @@ class Learning:
                 self._refit_age = None
         self._ask_for_what_if()
         self._ask_for_check()
-        self._ask_for_sheet()
+        self._ask_for_picture()
 
     @property
     def _options(self) -> Options:
@@ -194,7 +191,7 @@ class Learning:
 
     def _start(self, position: int = 0, meanwhile: Frame | None = None) -> Run:
         scenario = self.workspace.scenario
-        kind_of(scenario).check(scenario, {})
+        method_of(scenario).check(scenario, {})
         self.reset()
         self.run, self._reach = Run(scenario, position, meanwhile), {}
         self._question = self.run.question
@@ -207,7 +204,7 @@ class Learning:
             return
         if before[0].world != work.scenario.world:
             self.placement = None
-        if self.run and (before[1] != work.opened or artist(self.run.scenario) is not artist(work.scenario)):
+        if self.run and (before[1] != work.opened or view_type(self.run.scenario) is not view_type(work.scenario)):
             self.reset()
             self._drawn.forget()
         if self.run and self.outdated:
@@ -232,7 +229,7 @@ class Learning:
         else:
             self._checked.forget()
 
-    def _ask_for_sheet(self) -> None:
+    def _ask_for_picture(self) -> None:
         run, snapshot, view, options = self.run, self.snapshot, self.view, self._options
         if not run:
             return self._drawn.forget()
@@ -246,8 +243,7 @@ class Learning:
 
         def draw() -> Display:
             # The scale is that of the end of the run. Until that is known, it only grows.
-            drawing = artist(snapshot.scenario)
-            reach[view] = max(drawing.extent(furthest, view), 0.0 if done else reach.get(view, 0.0))
-            return Display(drawing.sheet(snapshot, view, reach[view], options), run, snapshot)
+            reach[view] = max(view_of(furthest).extent(view), 0.0 if done else reach.get(view, 0.0))
+            return Display(view_of(snapshot).picture(view, reach[view], options), run, snapshot)
 
         self._drawn.want((snapshot, view, options, done), draw)

@@ -2,14 +2,10 @@
 
 from typing import NamedTuple
 
-from ...core import edits
-from ...core.errors import LabError
-from ...core.routes import follow_routes
-from ...core.scenario import AnyScenario
-from ...core.settings import ABOUT
-from ...core.world import World
+from ...basics import LabError
 from ...files import scenarios
 from ...files.lessons import Actions, Lesson, Step
+from ...worlds import ABOUT, AnyScenario
 
 # Two of the ways in which boards differ. The others are the truth, and each setting by its label.
 WORLD, DEMOS = "the world", "the demos"
@@ -62,16 +58,7 @@ def board_after(actions: Actions, before: AnyScenario | None) -> AnyScenario:
     if actions.keep_demos is not None:
         scenario = scenario.with_demos(scenario.demos[: actions.keep_demos])
     scenario = scenario.with_settings(**actions.set)
-    if actions.walls:
-        if not isinstance(scenario.world, World) or not all(map(scenario.world.contains, actions.walls)):
-            raise LabError("the lesson's walls are not on this map")
-        scenario = scenario.with_world(edits.paint(scenario.world, actions.walls, wall=True))
-    if actions.routes:
-        if not isinstance(scenario.world, World):
-            raise LabError("the lesson's routes need a grid")
-        demo = follow_routes(scenario.world, actions.routes, scenario.settings.seed)
-        scenario = scenario.with_demos((*scenario.demos, demo))
-    return scenario
+    return scenario.with_drawing(actions.walls, actions.routes) if actions.walls or actions.routes else scenario
 
 
 def plans(lesson: Lesson) -> list[Plan | None]:
@@ -119,8 +106,7 @@ def _left_to_the_student(step: Step, start: Stage) -> set[str]:
 def _differences(scenario: AnyScenario, usual: AnyScenario, free: frozenset[str]) -> list[str]:
     world = scenario.world
     if world != usual.world:
-        same_kind = isinstance(world, World) and isinstance(usual.world, World) and world.shape == usual.world.shape
-        if "walls" not in free or not same_kind or not _differs_only_in_walls(world, usual.world):
+        if "walls" not in free or not world.differs_only_in_walls(usual.world):
             return [WORLD]
         usual = usual.with_world(world)
     found = [] if "demos" in free or scenario.used_demos == usual.used_demos else [DEMOS]
@@ -130,10 +116,6 @@ def _differences(scenario: AnyScenario, usual: AnyScenario, free: frozenset[str]
         if name not in free and getattr(scenario.settings, name) != getattr(usual.settings, name)
     ]
     return found or ([] if _true_aims(scenario) == _true_aims(usual) else ["the truth"])
-
-
-def _differs_only_in_walls(world: World, other: World) -> bool:
-    return all(getattr(world, name) == getattr(other, name) for name in World.__struct_fields__ if name != "map")
 
 
 def _true_aims(scenario: AnyScenario) -> object:

@@ -1,16 +1,11 @@
 """Opening the files that a user has chosen."""
 
-from typing import TYPE_CHECKING
-
-from ...core.errors import LabError
-from ...core.scenario import AnyScenario
+from ...basics import LabError, Tell, counted
 from ...files import lessons, maps, merging, scenarios, spreadsheets, text
-from ...files.notes import Tell, counted
-from ...files.table_sources import holds_demos
+from ...files.tables.sources import holds_demos
 from ...files.typed_maps import MAX_CHARACTERS, is_a_picture
-
-if TYPE_CHECKING:
-    from .session import Session
+from ...worlds import AnyScenario
+from .session import Session
 
 # What a file holds, by its suffix. Spreadsheets save demos as .txt too, which their header shows.
 CONTENTS = {

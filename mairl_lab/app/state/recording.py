@@ -4,14 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...core import rules
-from ...core.demos import Demo
-from ...core.errors import LabError
-from ...core.routes import follow_routes, waiting_action
-from ...core.world import ACTIONS, Cell, Cells, World, adjacent, direction_between, shifted
-from ...pictures import board
-from ...pictures.palette import AGENT_COLOURS
-from .drawing import cell_at
+from ...basics import LabError
+from ...views import AGENT_COLOURS
+from ...views.boards import grid as board
+from ...worlds.grid import Demo, Outcome, follow_routes, rules, waiting_action
+from ...worlds.grid.world import ACTIONS, Cell, Cells, World, adjacent, direction_between, shifted
+from .grid_tools import cell_at
 from .tool import Position, Tool
 from .workspace import Workspace
 
@@ -19,7 +17,7 @@ ARROWS = {"ArrowUp": "up", "ArrowDown": "down", "ArrowRight": "right", "ArrowLef
 LETTERS = {"w": "up", "s": "down", "d": "right", "a": "left"}
 
 
-class Recorder(Tool):
+class Recorder(Tool[World]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._rolls = 0
@@ -62,7 +60,7 @@ class Steps(Recorder):
         if not self.waiting:
             return "The episode is over before it begins. Move a start off its goal, under Draw."
         keys = "the arrow keys" if len(self.standing) == 1 else "arrow keys for 1 and WASD for 2"
-        kept = f"Demo {len(self.workspace.scenario.demos)} is kept. " * bool(self._just_kept)
+        kept = f"Demo {len(self.workspace.scenario.demos)} is kept. " if self._just_kept else ""
         return f"{kept}Click agent {self.waiting[0] + 1}'s next cell, or use {keys}."
 
     def press(self, at: Position) -> None:
@@ -136,7 +134,7 @@ class Steps(Recorder):
             self.workspace.change(take=take)
 
 
-def _what_befell(world: World, take: Demo, outcome: rules.Outcome, agent: int) -> str:
+def _what_befell(world: World, take: Demo, outcome: Outcome, agent: int) -> str:
     here, action, there = take.cells[-2][agent], take.actions[-1][agent], outcome.cells[agent]
     if outcome.bumped[agent]:
         return "bump!"

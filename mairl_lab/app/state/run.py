@@ -5,39 +5,34 @@ So speed, pausing and scrubbing cannot change the result: they only move the pla
 
 import bisect
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-from ... import api
-from ...core.interrupt import checkpoint
-from ...core.scenario import AnyScenario
-from ...core.settings import Settings
+from ...basics import checkpoint
+from ...methods import Result, method_of, steps
+from ...worlds import AnyDemo, AnyScenario, AnyTruth, AnyWorld, Settings
 from .jobs import Job
-
-if TYPE_CHECKING:
-    from ...learn.snapshot import Snapshot
 
 MOST_FRAMES = 1000
 MOST_BYTES = 64e6
 SLOW_MOTION, INSTANT = 0.0, math.inf
 SPEEDS = {"Slow motion": SLOW_MOTION, "½ ×": 0.5, "1 ×": 1.0, "4 ×": 4.0, "Instant": INSTANT}
-# By a run's unit. Rounds leave a teacher the time to cut a link while the maps are still forming.
-SECONDS_PER_RUN = {"iteration": 4.0, "round": 10.0}
-_SLOW_SECONDS = {"fit": 0.15, "exchange": 0.6}
-_ENDS_OF_ITERATIONS = ("start", "complement", "exchange", "close")
+# In slow motion, for each snapshot of a phase that has many.
+REPEAT_SECONDS = 0.15
 
 
 class Frame(NamedTuple):
     number: int
-    snapshot: "Snapshot"
+    snapshot: "Result"
 
 
 class Question(NamedTuple):
     """What a result depends on, with the truth that it is scored by."""
 
-    world: Any
-    demos: tuple[Any, ...]
+    world: AnyWorld
+    demos: tuple[AnyDemo, ...]
     settings: Settings
-    truth: Any
+    truth: AnyTruth | None
 
     def changed_since(self, before: "Question") -> str:
         """What makes a result for `before` stale, in words. Nothing is learned from the truth, so that does not."""
@@ -60,6 +55,8 @@ class Run:
 
     def __init__(self, scenario: AnyScenario, position: int = 0, meanwhile: Frame | None = None) -> None:
         self.scenario, self.question = scenario, question_of(scenario)
+        self.method = method_of(scenario)
+        self.phases = self.method.phases(scenario.settings)
         self.frames: list[Frame] = []
         self.playing, self._stepping = True, False
         self._position, self._meanwhile = float(position), meanwhile
@@ -120,31 +117,36 @@ class Run:
 
     def _frames_in(self, seconds: float, speed: float, frame: Frame) -> float:
         if speed == SLOW_MOTION:
-            return min(1.0, seconds / _SLOW_SECONDS.get(frame.snapshot.phase, 1.1))
+            return min(1.0, seconds / (REPEAT_SECONDS if self._repeats(frame) else self.method.phase_seconds))
         if speed == INSTANT:
             return INSTANT
-        total, whole = max(self.newest, 20 if self.job.done else 60), SECONDS_PER_RUN[frame.snapshot.unit]
+        total, whole = max(self.newest, 20 if self.job.done else 60), self.method.run_seconds
         # Most of the change comes early, so the playhead starts slowly.
         return seconds * speed * total / whole * (0.35 + 1.7 * self._position / total)
 
     def _step_on(self, now: Frame, by_phase: bool) -> None:
         frames = self.frames
         for frame, following in zip(frames, [*frames[1:], None], strict=True):
-            snapshot = frame.snapshot
-            # A fit is shown once it is over.
-            ends_phase = snapshot.phase != "fit" or (following is not None and following.snapshot.phase != "fit")
-            stops = ends_phase if by_phase else snapshot.phase in _ENDS_OF_ITERATIONS
-            if frame.number > now.number and (stops or snapshot.status != "running"):
+            # A phase with many snapshots is shown once it is over.
+            ends_phase = not self._repeats(frame) or (following is not None and not self._repeats(following))
+            stops = ends_phase if by_phase else self._ends_iteration(frame)
+            if frame.number > now.number and (stops or frame.snapshot.status != "running"):
                 self._position, self._stepping = float(frame.number), False
                 return
 
+    def _repeats(self, frame: Frame) -> bool:
+        return frame.snapshot.phase in self.phases and self.phases[frame.snapshot.phase].repeats
+
+    def _ends_iteration(self, frame: Frame) -> bool:
+        return frame.snapshot.phase not in list(self.phases)[:-1]
+
     def _compute(self, job: Job[None]) -> None:
         kept = 0.0
-        for number, snapshot in enumerate(api.steps(self.scenario)):
+        for number, snapshot in enumerate(steps(self.scenario)):
             frames = [*self.frames, Frame(number, snapshot)]
             kept += _bytes_of(frames[-2:]) - _bytes_of(frames[-2:-1])
             while len(frames) > 3 and (len(frames) > MOST_FRAMES or kept > MOST_BYTES):
-                frames = _thinned(frames)
+                frames = _thinned(frames, self._ends_iteration)
                 kept = _bytes_of(frames)
             self.frames = frames
             checkpoint()
@@ -156,12 +158,12 @@ def _bytes_of(frames: list[Frame]) -> float:
     return sum(arrays.values()) + sum(16 * frame.snapshot.iteration for frame in frames)
 
 
-def _thinned(frames: list[Frame]) -> list[Frame]:
+def _thinned(frames: list[Frame], ends_iteration: Callable[[Frame], bool]) -> list[Frame]:
     """Without a quarter of the frames: those closest to their neighbours, and ends of iterations last."""
 
     def worth(i: int) -> float:
         gap = frames[i + 1].number - frames[i - 1].number
-        return gap * (8 if frames[i].snapshot.phase in _ENDS_OF_ITERATIONS else 1) + i % 2 / 2
+        return gap * (8 if ends_iteration(frames[i]) else 1) + i % 2 / 2
 
     dropped = set(sorted(range(1, len(frames) - 1), key=worth)[: len(frames) // 4])
     return [frame for i, frame in enumerate(frames) if i not in dropped]

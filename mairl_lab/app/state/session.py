@@ -2,41 +2,35 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from ... import api
-from ...core.errors import LabError
-from ...core.scenario import AnyScenario, Scenario
-from ...core.settings import Settings
-from ...core.world import Agent, World
+from ...basics import LabError
 from ...files import scenarios
-from ...files.links import Part
-from ...floor.world import Floor, FloorScenario, Walker
-from ...pictures.views import Sheet
+from ...methods import Method, fit
+from ...views import Picture
+from ...worlds import AnyScenario, Settings
+from ...worlds.floor import Floor, FloorScenario, Walker
+from ...worlds.grid import Agent, Scenario, World
 from . import status
 from .autosave import Autosaving, Surroundings
-from .desk import MODES, Desk
+from .editor import MODES
 from .generating import Generating
 from .guide import Guide
 from .jobs import Job
-from .learning import Learning
-from .studies import Checking, Comparing, Study
-from .workspace import Work, Workspace
+from .parts import Parts
+from .studies import Study
+from .workspace import Work
 
 PAGES = {
     "Lab": "Watch the learning",
     "Check": "How good is the answer?",
     "Compare": "Runs side by side, and sweeps of a setting",
 }
+_EMPTY_FLOOR = Floor((10.0, 10.0), (Walker((1.0, 5.0), (9.0, 5.0), 0.6),))
 EMPTY: dict[str, AnyScenario] = {
     "empty-grid": Scenario(World((".......",) * 7, (Agent((6, 0), (0, 6)), Agent((6, 6), (0, 0)))), name="Empty grid"),
-    "empty-floor": FloorScenario(
-        Floor("floor", (10.0, 10.0), (Walker((1.0, 5.0), (9.0, 5.0), 0.6),)),
-        (),
-        Settings(method="d-icrl"),
-        name="Empty floor",
-    ),
+    "empty-floor": FloorScenario(_EMPTY_FLOOR, settings=Settings(method="d-icrl"), name="Empty floor"),
 }
 
 # A kernel's own stderr goes to the page, where Voilà drops it. This is the server's.
@@ -49,36 +43,34 @@ class Banner(NamedTuple):
     is_error: bool
 
 
-class Session:
-    def __init__(self, scenario: AnyScenario) -> None:
-        self.workspace = Workspace(scenario)
-        self.learning = Learning(self.workspace)
-        self.desk = Desk(self.workspace, self.learning)
-        self.generating = Generating(self.workspace)
-        self.checking, self.comparing = Checking(self.learning), Comparing(self.learning)
+class Session(Parts):
+    def __init__(self, scenario: AnyScenario, own_methods: Sequence[Method] = ()) -> None:
+        super().__init__(scenario, own_methods)
+        self.generating = Generating(self.editor)
         self.guide = Guide(self)
-        self.page = "Lab"
         self.banner: Banner | None = None
-        self.hide: tuple[Part, ...] = ()
+        self.picture_format = "SVG"
         self.autosave = Autosaving()
         self._warm_up: Job[object] | None = None
 
     @property
     def hidden(self) -> frozenset[str]:
-        """The parts that a link hides, but for those that the lesson needs."""
-        return frozenset(self.hide).difference(self.guide.lesson.parts_needed if self.guide.lesson else ())
+        return self.guide.hidden
+
+    def not_hidden(self, tabs: Mapping[str, str]) -> dict[str, str]:
+        return {name: tip for name, tip in tabs.items() if name.lower() not in self.hidden}
 
     @property
     def study(self) -> Study | None:
         return {"Check": self.checking, "Compare": self.comparing}.get(self.page)
 
     @property
-    def sheet(self) -> Sheet:
-        return self.study.answer.sheet if self.study else self.learning.display.sheet
+    def picture(self) -> Picture:
+        return self.study.answer.picture if self.study else self.learning.display.picture
 
     @property
     def stale(self) -> str:
-        """Why the sheet no longer matches the board, if it does not."""
+        """Why the picture no longer matches the board, if it does not."""
         return (self.study or self.learning).stale
 
     @property
@@ -91,7 +83,7 @@ class Session:
 
     @property
     def busy(self) -> bool:
-        parts = (self.learning, self.desk, self.generating, self.checking, self.comparing, self.guide, self.autosave)
+        parts = (self.learning, self.editor, self.generating, self.checking, self.comparing, self.guide, self.autosave)
         return self._warm_up is not None or any(part.busy for part in parts)
 
     def do(self, action: Callable[[], object]) -> None:
@@ -106,9 +98,9 @@ class Session:
             finished, self._warm_up = self._warm_up, None
             self.guarded(finished.raise_error)
         for step in (
-            lambda: self.tell(self.generating.tick(on_view=self.desk.mode == "Experts")),
+            lambda: self.tell(self.generating.tick(on_view=self.editor.mode == "Experts")),
             lambda: self.learning.tick(seconds),
-            self.desk.tick,
+            self.editor.tick,
             self.checking.tick,
             self.comparing.tick,
             self.guide.tick,
@@ -122,7 +114,9 @@ class Session:
             self.banner = Banner(words, False)
 
     def open_preset(self, name: str) -> None:
-        self.workspace.open(EMPTY.get(name) or scenarios.preset(name))
+        """A method of the user's own stays chosen, to be tried on one world after another."""
+        preset, method = EMPTY.get(name) or scenarios.preset(name), self.workspace.scenario.settings.method
+        self.workspace.open(preset if isinstance(method, str) else preset.with_settings(method=method))
         self.page = "Lab"
 
     def arrange(self, surroundings: Surroundings) -> None:
@@ -135,9 +129,8 @@ class Session:
 
     def warm_up(self) -> None:
         """Load or compile the kernels while the user looks around."""
-        self._warm_up = Job(
-            lambda _: api.fit(scenarios.preset("gw1"), solver="likelihood", features="cell", iterations=1)
-        )
+        small = scenarios.preset("gw1").with_settings(solver="likelihood", features="cell", iterations=1)
+        self._warm_up = Job(lambda _: fit(small))
 
     def stop_work(self) -> None:
         """Nobody is watching."""
@@ -155,8 +148,8 @@ class Session:
 
     def _leave_what_is_hidden(self) -> None:
         hidden = self.hidden
-        if self.desk.mode.lower() in hidden:
-            self.desk.set_mode(next(mode for mode in MODES if mode.lower() not in hidden))
+        if self.editor.mode.lower() in hidden:
+            self.editor.set_mode(next(iter(self.not_hidden(MODES))))
         if self.page.lower() in hidden:
             self.page = "Lab"
 

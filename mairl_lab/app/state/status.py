@@ -1,14 +1,9 @@
 """The lines that say how things stand."""
 
-from typing import Any
-
-from ...core.scenario import AnyScenario
-from ...core.world import World
-from ...kinds import kind_of
+from ...methods import method_of
+from ...worlds import AnyScenario
 from .learning import Learning
 from .run import SLOW_MOTION
-
-PHASES = ("choose", "fit", "solve", "complement")
 
 
 def sentence(message: str) -> str:
@@ -22,13 +17,13 @@ def run_status(learning: Learning, warming_up: bool) -> str:
     if not run:
         return _before_learning(learning, warming_up)
     if learning.what_if:
-        kept = "constraints" if run.scenario.settings.method == "d-icrl" else "rewards"
+        kept = shown.learns if shown else "rewards"
         if learning.stale:
             return "What if: working it out…" if learning.busy else "What if: what was learned does not fit this world."
         if shown and shown.learned.status in ("not settled", "diverged"):
             return f"What if: the same {kept}, of a run that ended {shown.learned.status}."
         unsettled = shown is not None and shown.status == "not settled"
-        return f"What if: the same {kept} on the board as it is." + " The agents do not settle." * unsettled
+        return f"What if: the same {kept} on the board as it is." + (" The agents do not settle." if unsettled else "")
     if changes := learning.changes:
         usual = "Press Learn, or tick What if." if _only_redrawn(run.scenario, learning) else "Press Learn."
         return f"Stale: {changes}. {_next_step(learning) or usual}"
@@ -38,8 +33,9 @@ def run_status(learning: Learning, warming_up: bool) -> str:
         return "Getting ready…" if warming_up else "Learning…" if run.busy else "Paused."
     if shown.status != "running":
         return shown.headline
-    if learning.speed == SLOW_MOTION and shown.phase in PHASES:
-        return f"{shown.headline}: {_phase_in_words(shown)}"
+    if learning.speed == SLOW_MOTION and shown.phase in run.phases:
+        who, its = (f"agent {shown.turn[0] + 1}", "its") if len(shown.turn) == 1 else ("every agent", "each one's")
+        return f"{shown.headline}: {run.phases[shown.phase].words.format(who=who, its=its)}"
     return f"{shown.headline}…" if run.busy else f"Paused in {shown.headline.lower()}."
 
 
@@ -47,8 +43,7 @@ def _only_redrawn(learned_on: AnyScenario, learning: Learning) -> bool:
     """Whether walls have changed, and nothing that would keep what was learned from carrying over."""
     then, now = learned_on.world, learning.workspace.world
     same_agents = (then.shape, then.agents) == (now.shape, now.agents)
-    walls = [getattr(world, "map", None) or world.obstacles for world in (then, now)]
-    return same_agents and walls[0] != walls[1] and learned_on.settings == learning.workspace.scenario.settings
+    return same_agents and then.solids != now.solids and learned_on.settings == learning.workspace.scenario.settings
 
 
 def _before_learning(learning: Learning, warming_up: bool) -> str:
@@ -69,30 +64,9 @@ def _next_step(learning: Learning) -> str:
     return "The truth is newer than the demos. Press Generate, under Experts." if work.truth_is_newer else ""
 
 
-def phase_name(fit: Any, phase: str) -> str:
-    """Without complement, an agent's policy stands in for it as it is."""
-    return "stand in" if phase == "complement" and not fit.scenario.settings.complement else phase
-
-
-def _phase_in_words(fit: Any) -> str:
-    turn, phase, settings = fit.turn, fit.phase, fit.scenario.settings
-    who, its = (f"agent {turn[0] + 1}", "its") if len(turn) == 1 else ("every agent", "each one's")
-    return {
-        "choose": f"it is the turn of {who}.",
-        "fit": f"fit the reward of {who}, with the others held still.",
-        "solve": f"work out {its} policy.",
-        "complement": f"{its} policy now stands in for it{', patched with the demos' * settings.complement}.",
-    }[phase]
-
-
 def cost_line(scenario: AnyScenario) -> tuple[str, bool]:
     """The world's cost, and whether it is too much."""
-    cost = kind_of(scenario).cost(scenario)
+    cost = method_of(scenario).cost(scenario)
     if cost.is_over_limit:
         return f"{cost.summary}. Too large: use {cost.cure}", True
     return f"{cost.summary} of memory", False
-
-
-def stranded(world: Any) -> tuple[int, ...]:
-    """The agents on a grid that cannot reach their goals."""
-    return tuple(n for n, trip in enumerate(world.trips) if trip is None) if isinstance(world, World) else ()

@@ -1,22 +1,23 @@
-"""The Check and Compare pages: questions that take a while, and the sheets that answer them."""
+"""The Check and Compare pages: questions that take a while, and the pictures that answer them."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from ...core import settings
-from ...core.errors import LabError
-from ...core.scenario import AnyScenario
+from ...basics import LabError
 from ...files.spreadsheets import csv_text
-from ...kinds import GRID, kind_of
-from ...pictures import checks, comparisons, html
-from ...pictures.views import Sheet
+from ...methods import Method, Result, fit, method_of
+from ...study import check_pictures, validation
+from ...study.baselines import baselines
+from ...study.comparisons import Comparison
+from ...study.equilibrium import best_responses
+from ...study.sweep_pictures import sweep_picture
+from ...study.sweeps import Sweep, sweep
+from ...views import Picture, html
+from ...worlds import settings
 from .jobs import Job
 from .learning import Learning
 from .run import Question, question_of
-
-if TYPE_CHECKING:
-    from ...learn.snapshot import Snapshot
-    from ...study.sweeps import Sweep
 
 RESAMPLES = 50
 TRUTH = "Learned beside true"
@@ -25,7 +26,7 @@ FIRST_VALUES = {"l2": "0.0001, 0.01, 1", "gamma": "0.8, 0.9, 0.95", "learners": 
 
 
 class Answer(NamedTuple):
-    sheet: Sheet
+    picture: Picture
     csv: str = ""
 
 
@@ -38,7 +39,7 @@ class Study:
         self.job: Job[Answer] | None = None
         self._about: Question | None = None
         self._waiting = False
-        self._invitation = Answer(Sheet([], None, aside=html.paragraph(invitation, "ml-invitation")))
+        self._invitation = Answer(Picture(markup=html.paragraph(invitation, "ml-invitation")))
 
     @property
     def answer(self) -> Answer:
@@ -79,12 +80,10 @@ class Study:
         self.title, self._about, self._waiting = title, question_of(self.workspace.scenario), True
         self.job = Job(work)
 
-    def _fitter(self) -> Callable[[], "Snapshot"]:
+    def _fitter(self) -> Callable[[], "Result"]:
         """Gives the board's result: the one on view or, if there is none, a fresh fit."""
-        from ... import api
-
         result, scenario = None if self.learning.what_if else self.learning.result, self.workspace.scenario
-        return lambda: result or api.fit(scenario)
+        return lambda: result or fit(scenario)
 
 
 class Checking(Study):
@@ -97,40 +96,40 @@ class Checking(Study):
         return self.title == TRUTH and not self.busy and not self.stale and self.answer is not self._invitation
 
     def why_no_truth(self) -> str:
-        return checks.why_no_truth(self.workspace.scenario)
+        return check_pictures.why_no_truth(self.workspace.scenario)
 
     def why_no_best_response(self, under: str) -> str:
         scenario = self.workspace.scenario
-        if kind_of(scenario) is not GRID or scenario.settings.method != "m-mdce":
+        if not method_of(scenario).can("best responses", scenario):
             return "best responses are for Rewards on a grid, where agents have rewards of their own and meet"
         return self.why_no_truth() if under == "true" else ""
 
+    def why_no_intervals(self) -> str:
+        method = method_of(scenario := self.workspace.scenario)
+        return "" if method.can("weights", scenario) else f"intervals are for weights, and {method.title} learns none"
+
     def against_truth(self) -> None:
         fitted = self._fitter()
-        self._ask(TRUTH, lambda _: Answer(checks.truth_sheet(fitted())))
+        self._ask(TRUTH, lambda _: Answer(check_pictures.truth_picture(fitted())))
 
     def held_out(self) -> None:
         scenario = self.workspace.scenario
 
         def work(job: Job[Answer]) -> Answer:
-            from ...study import validation
-
-            return Answer(checks.held_out_sheet(validation.held_out(scenario, progress=_reporter(job))))
+            return Answer(check_pictures.held_out_picture(validation.held_out(scenario, progress=_reporter(job))))
 
         self._ask("Held-out demos", work)
 
     def intervals(self) -> None:
         scenario, fitted = self.workspace.scenario, self._fitter()
-        at_once = (scenario.settings.method, scenario.settings.solver) == ("m-mdce", "likelihood")
+        at_once = method_of(scenario).can("intervals at once", scenario)
 
         def work(job: Job[Answer]) -> Answer:
-            from ...study import validation
-
             if at_once:
                 found = validation.intervals(fitted())
             else:
                 found = validation.bootstrap(scenario, RESAMPLES, progress=_reporter(job))
-            return Answer(checks.intervals_sheet(found), csv_text([validation.INTERVAL_COLUMNS, *found.rows]))
+            return Answer(check_pictures.intervals_picture(found), csv_text([validation.INTERVAL_COLUMNS, *found.rows]))
 
         self._ask("Intervals" if at_once else f"Intervals from {RESAMPLES} refits", work)
 
@@ -138,18 +137,17 @@ class Checking(Study):
         fitted = self._fitter()
 
         def work(_: Job[Answer]) -> Answer:
-            from ...study.equilibrium import best_responses
-
-            fit = fitted()
-            return Answer(checks.deviations_sheet(fit, best_responses(fit, under), under))
+            result = fitted()
+            return Answer(check_pictures.deviations_picture(result, best_responses(result, under), under))
 
         self._ask(f"Best response under the {under} reward", work)
 
 
 class Comparing(Study):
-    def __init__(self, learning: Learning) -> None:
+    def __init__(self, learning: Learning, methods: Sequence[Method]) -> None:
         super().__init__(learning, "Pin a run, change something, and compare. Or sweep a setting.")
-        self.pinned: Snapshot | None = None
+        self._methods = {method.name: method for method in methods}
+        self.pinned: Result | None = None
         self.varied, self.seeds, self.fresh_demos = "demos", 3, False
         self._values: str | None = None
 
@@ -158,6 +156,10 @@ class Comparing(Study):
         """Those that were typed or, until then, some that suit the scenario."""
         if self._values is not None:
             return self._values
+        if self.varied == "method":
+            return ", ".join(
+                name for name, each in self._methods.items() if type(self.workspace.scenario) in each.results
+            )
         if self.varied != "demos":
             usual = ("true", "false") if self.varied in ("complement", "tracking") else settings.choices(self.varied)
             return FIRST_VALUES.get(self.varied) or ", ".join(usual)
@@ -177,7 +179,9 @@ class Comparing(Study):
         if not (pinned := self.pinned):
             raise LabError(NOTHING_PINNED)
         changed, fitted = self.learning.snapshot if self.learning.what_if else None, self._fitter()
-        self._ask("Pinned and now", lambda _: Answer(comparisons.pinned_sheet(pinned, changed or fitted())))
+        self._ask(
+            "Pinned and now", lambda _: Answer(Comparison(pinned, changed or fitted(), ("pinned", "now")).picture)
+        )
 
     def vary(self, name: str) -> None:
         self.varied, self._values = name, None
@@ -186,47 +190,37 @@ class Comparing(Study):
         name, parts = self.varied, [part.strip() for part in self.values.replace(";", ",").split(",") if part.strip()]
         if not parts:
             raise LabError("type the values to try, with commas between them")
-        values = [
-            (int(part) if part.isdecimal() else part) if name == "demos" else settings.typed(name, part)
-            for part in parts
-        ]
-        self._sweep(
-            f"Sweep of {name}", {name: values}, self.seeds, self.fresh_demos and bool(self.workspace.scenario.truth)
-        )
+        fresh_demos = self.fresh_demos and bool(self.workspace.scenario.truth)
+        self._sweep(f"Sweep of {name}", {name: list(map(self._value, parts))}, self.seeds, fresh_demos)
 
     def schedules(self) -> None:
-        seeds = self.seeds if self.workspace.scenario.settings.solver == "sampled" else 1
+        scenario = self.workspace.scenario
+        seeds = self.seeds if method_of(scenario).draws_lots(scenario.settings) else 1
         self._sweep("Cyclic and parallel", {"schedule": ("cyclic", "parallel"), "complement": (True, False)}, seeds)
 
     def baselines(self) -> None:
-        def run(scenario: AnyScenario, progress: Callable[["Sweep"], None]) -> "Sweep":
-            from ...study.baselines import baselines
+        self._many("Baselines", baselines)
 
-            return baselines(scenario, progress=progress)
+    def _value(self, typed: str) -> object:
+        if self.varied == "demos":
+            return int(typed) if typed.isdecimal() else typed
+        return (self.varied == "method" and self._methods.get(typed)) or settings.typed(self.varied, typed)
 
-        self._many("Baselines", run)
+    def _sweep(self, title: str, vary: Mapping[str, Sequence[object]], seeds: int, fresh_demos: bool = False) -> None:
+        self._many(title, partial(sweep, vary=vary, seeds=seeds, fresh_demos=fresh_demos, jobs=1))
 
-    def _sweep(self, title: str, vary: dict[str, Any], seeds: int, fresh_demos: bool = False) -> None:
-        def run(scenario: AnyScenario, progress: Callable[["Sweep"], None]) -> "Sweep":
-            from ...study.sweeps import sweep
-
-            return sweep(scenario, vary, seeds, fresh_demos=fresh_demos, jobs=1, progress=progress)
-
-        self._many(title, run)
-
-    def _many(self, title: str, run: Callable[[AnyScenario, Callable[["Sweep"], None]], "Sweep"]) -> None:
+    def _many(self, title: str, run: Callable[..., Sweep]) -> None:
         scenario = self.workspace.scenario
         scenario.check_has_demos()
-        unit = "round" if scenario.settings.method == "d-icrl" else "iteration"
 
-        def answer(sweep: "Sweep") -> Answer:
-            return Answer(comparisons.sweep_sheet(sweep, unit), sweep.to_csv())
+        def answer(runs: Sweep) -> Answer:
+            return Answer(sweep_picture(runs), runs.to_csv())
 
         def work(job: Job[Answer]) -> Answer:
-            def progress(sweep: "Sweep") -> None:
-                job.value, job.progress = answer(sweep), len(sweep.trials) / sweep.planned
+            def progress(runs: Sweep) -> None:
+                job.value, job.progress = answer(runs), len(runs.trials) / runs.planned
 
-            return answer(run(scenario, progress))
+            return answer(run(scenario, progress=progress))
 
         self._ask(title, work)
 

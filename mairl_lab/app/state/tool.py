@@ -1,13 +1,15 @@
 """What every tool on the board can be asked. Positions are (down, across), in the board's units."""
 
-from typing import Any, Literal
+from typing import Generic, Literal, cast
 
+from ...worlds import Places
+from ...worlds.kind import OwnWorld
 from .workspace import Workspace
 
 Position = tuple[float, float]
 
 
-class Tool:
+class Tool(Generic[OwnWorld]):
     """`target` is what the pointer picks. With `steers`, the arrow keys go to `key` instead of a cursor."""
 
     target: Literal["cell", "edge", "point"] = "cell"
@@ -17,8 +19,8 @@ class Tool:
         self.workspace = workspace
 
     @property
-    def world(self) -> Any:
-        return self.workspace.world
+    def world(self) -> OwnWorld:
+        return cast(OwnWorld, self.workspace.world)
 
     @property
     def hint(self) -> str:
@@ -26,7 +28,7 @@ class Tool:
         return ""
 
     @property
-    def standing(self) -> Any:
+    def standing(self) -> Places:
         """Where the agents are shown."""
         return self.world.starts
 
@@ -45,6 +47,9 @@ class Tool:
 
     def key(self, name: str) -> None:
         return
+
+    def before_generating(self) -> None:
+        """Fill in what soft experts need of the truth that this tool edits."""
 
     def drop(self) -> None:
         """Forget a gesture that is under way: the work beneath it has changed."""

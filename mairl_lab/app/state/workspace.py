@@ -2,12 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ...core.demos import Demo
-from ...core.scenario import AnyScenario, without
-from ...core.world import Cells
-from ...learn.network import without_loose_links
+from ...methods import without_loose_links
+from ...worlds import AnyDemo, AnyScenario, AnyTruth, AnyWorld, without
+from ...worlds.grid import Cells, Demo
 
 MOST_UNDOS = 1000
 
@@ -45,12 +44,12 @@ class Workspace:
         return self.work.scenario
 
     @property
-    def world(self) -> Any:
+    def world(self) -> AnyWorld:
         return self.work.scenario.world
 
-    def change(self, **parts: Any) -> None:
+    def change(self, **parts: object) -> None:
         """One step for Undo."""
-        changed = self.work._replace(**parts)
+        changed = self.work._replace(**parts)  # type: ignore[arg-type]
         if changed == self.work:
             return
         if len(changed.scenario.demos) > len(self.scenario.demos):
@@ -85,31 +84,31 @@ class Workspace:
         """Make the demo being recorded one of the scenario's, finished or not."""
         self.change(scenario=self.work.whole, take=None)
 
-    def set_world(self, world: Any) -> None:
+    def set_world(self, world: AnyWorld) -> None:
         if world != self.world:
             self.change(scenario=self.work.whole.with_world(world), take=None)
 
     def remove_agent(self, index: int) -> None:
         self.change(scenario=self.work.whole.without_agent(index), take=None, routes=without(self.work.routes, index))
 
-    def set_truth(self, truth: Any) -> None:
+    def set_truth(self, truth: AnyTruth) -> None:
         if truth != self.scenario.truth:
             self.change(scenario=self.scenario.replace(truth=truth), truth_is_newer=True)
 
-    def set_settings(self, **changes: Any) -> None:
+    def set_settings(self, **changes: object) -> None:
         self.change(scenario=self.scenario.with_settings(**changes))
 
-    def set_demos(self, demos: Iterable[Any]) -> None:
+    def set_demos(self, demos: Iterable[AnyDemo]) -> None:
         self.change(scenario=self.scenario.with_demos(demos))
 
-    def add_demos(self, demos: Iterable[Any]) -> None:
+    def add_demos(self, demos: Iterable[AnyDemo]) -> None:
         self.set_demos((*self.scenario.demos, *demos))
 
-    def replace_demo(self, index: int, *others: Any) -> None:
+    def replace_demo(self, index: int, *others: AnyDemo) -> None:
         """Put these demos, or none, in the place of one."""
         self.set_demos((*self.scenario.demos[:index], *others, *self.scenario.demos[index + 1 :]))
 
-    def supersede_demos(self, demos: Iterable[Any], **also: Any) -> int:
+    def supersede_demos(self, demos: Iterable[AnyDemo], **also: object) -> int:
         """Learn from these instead. Generated demos go, recorded ones are left out; say how many of those.
 
         `also` are other parts of the scenario, which change in the same step of Undo.

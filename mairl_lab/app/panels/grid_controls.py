@@ -1,0 +1,135 @@
+"""The controls that only a grid has. Rows that come and go stand above the tabs that bring them, which stay put."""
+
+from functools import partial
+from typing import cast
+
+import ipywidgets as w
+
+from ...basics import LabError
+from ...worlds.grid import NAMED, World, edits
+from ..state.editor import BoardEditor
+from ..state.grid_tools import BRUSHES, TruthBrush
+from ..state.session import Session
+from .panel import Panel, attribute, unless, world_field
+
+TOOL_TIPS = {
+    "Wall": "Paint and erase walls, and move starts and goals",
+    "Barrier": "Put a barrier on an edge: it stops a move with some chance",
+    "Steps": "Play one move at a time, by clicks or keys",
+    "Routes": "Draw each agent's whole route, then run them together",
+}
+EXPERT_TIPS = {
+    "Soft": "Experts who prefer better moves, but make all of them",
+    "Nash": "Two experts in a Nash equilibrium",
+}
+
+
+def _tool_tabs(row: Panel, editor: BoardEditor) -> None:
+    row.tabs({name: TOOL_TIPS[name] for name in editor.tools}, lambda: editor.tool_name, editor.choose_tool)
+
+
+def _draw(row: Panel, session: Session) -> None:
+    editor = session.editor
+    _tool_tabs(row, editor)
+
+    def barrier(inner: Panel) -> None:
+        chances = [(f"{tenths}0%", tenths / 10) for tenths in range(1, 11)]
+        tip = "The chance that the barrier stops a move"
+        inner.menu("Blocks", tip, chances, *attribute(editor.barriers, "chance"), "ml-sr-label")
+        tip = "Stop only moves out of the cell that you click in"
+        inner.field(w.Checkbox, "One way", tip, *attribute(editor.barriers, "one_way"))
+
+    row.row(when=lambda: editor.tool is editor.barriers, build=barrier)
+
+
+def _record(panel: Panel, session: Session) -> None:
+    editor, workspace = session.editor, session.workspace
+    runs = panel.row(when=lambda: editor.tool is editor.routes)
+    runs.button("Record once", "Run the routes together under the world's rules", lambda: editor.routes.record(1))
+    runs.button("Record 100 times", "Barriers and slip are rolled afresh each time", lambda: editor.routes.record(100))
+    row = panel.row()
+    _tool_tabs(row, editor)
+    steps = row.row(when=lambda: editor.tool is editor.steps)
+    why_not = unless(lambda: editor.steps.can_take_back, "no demo is being recorded, so there is no step to take back")
+    steps.button("Take back", "Take the last step back (Backspace)", editor.steps.take_back, why_not=why_not)
+    why_not = unless(lambda: workspace.work.take, "no demo is being recorded; make a move first")
+    steps.button("Finish here", "Keep this demo although it has not ended", workspace.keep_take, why_not=why_not)
+    drawn = row.row(when=lambda: editor.tool is editor.routes)
+    drawn.button("Take back", "Shorten the route by one cell", editor.routes.take_back)
+    drawn.button("Clear", "Rub out the routes", editor.routes.clear)
+
+
+def _truth(panel: Panel, session: Session) -> None:
+    truth, generating = session.editor.truth, session.generating
+
+    def found() -> list[tuple[str, int]]:
+        return [(words, n) for n, words in enumerate(generating.equilibria or ["searching…"], 1)]
+
+    tip = "The first moves of each equilibrium, and what it is worth to each agent"
+    nash = panel.row(when=lambda: generating.experts == "nash")
+    nash.menu("Equilibrium", tip, found, lambda: generating.chosen, attribute(generating, "equilibrium")[1], "ml-grow")
+    panel.group("ml-stack", lambda: truth.paints_rewards, partial(_rewards, truth=truth))
+
+
+def _rewards(panel: Panel, truth: TruthBrush) -> None:
+    def agents() -> list[tuple[str, int]]:
+        return [("all agents", -1), *((f"agent {n + 1}", n) for n in range(len(truth.rewards)))]
+
+    def choose(agent: int) -> None:
+        truth.agent = None if agent < 0 else agent
+
+    def weight_in_words(name: str) -> str:
+        return "" if (weight := truth.weight(name)) is None else f"{weight:g}"
+
+    def set_weight(name: str, text: str) -> None:
+        try:
+            weight = float(text.replace("−", "-"))
+        except ValueError:
+            raise LabError(f"{name} must be a number, such as -1.5, not {text[:20]!r}") from None
+        truth.set_weight(name, weight)
+
+    row = panel.row()
+    row.menu("Paint", "What entering a painted cell pays", list(BRUSHES.items()), *attribute(truth, "brush"))
+    row.menu("for", "Whose true reward this is", agents, lambda: -1 if truth.chosen is None else truth.chosen, choose)
+    row = panel.row()
+    for name, meaning in NAMED.items():
+        read, write = partial(weight_in_words, name), partial(set_weight, name)
+        row.field(w.Text, name, f"The true pay for {meaning}", read, write, "ml-short", placeholder=lambda: "differ")
+
+
+def _experts(row: Panel, session: Session) -> None:
+    generating = session.generating
+    row.tabs(EXPERT_TIPS, lambda: generating.experts.title(), lambda name: setattr(generating, "experts", name.lower()))
+
+
+def _world(panel: Panel, session: Session) -> None:
+    workspace, rule = session.workspace, partial(world_field, session.workspace)
+
+    def resize(side: int, length: int) -> None:
+        if length < 1:
+            raise LabError("a world needs at least one row and one column")
+        rows, cols = (world := cast(World, workspace.world)).shape
+        workspace.set_world(edits.resize(world, rows, length) if side else edits.resize(world, length, cols))
+
+    row = panel.row()
+    row.field(w.IntText, "Rows", "The world's height in cells", lambda: workspace.world.shape[0], partial(resize, 0))
+    row.field(w.IntText, "Columns", "Its width in cells", lambda: workspace.world.shape[1], partial(resize, 1))
+    row.field(w.FloatText, "Slip", "The chance that a move goes sideways instead", *rule("slip"), step=0.05)
+    row = panel.row()
+    row.field(w.Checkbox, "Agents may stand still", "Adds the action stay", *rule("stay"))
+    row.field(w.Checkbox, "May swap cells", "Two agents may pass through each other", *rule("swaps"))
+    endings = [("all have arrived", "all"), ("any has arrived", "any")]
+    panel.row().menu("An episode ends when", "Whether the first to arrive ends it for all", endings, *rule("ends"))
+
+
+def _agent(row: Panel, session: Session) -> None:
+    workspace, editor = session.workspace, session.editor
+
+    def set_goal(wanted: bool) -> None:
+        workspace.set_world(edits.with_goal(cast(World, workspace.world), editor.agent, wanted))
+
+    tip = "An agent with no goal never arrives"
+    row.field(w.Checkbox, "has a goal", tip, lambda: workspace.world.goals[editor.agent] is not None, set_goal)
+
+
+CONTROLS = {"Draw": _draw, "Record": _record, "Truth": _truth, "Experts": _experts, "World": _world, "Agent": _agent}

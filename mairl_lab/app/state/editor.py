@@ -1,0 +1,168 @@
+"""The board: which tool is in hand, which demo is picked out, and the layers that are drawn."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...methods import Result
+from ...views import board_of, svg
+from ...worlds import AnyDemo, Places
+from ...worlds.floor import FloorScenario
+from ...worlds.grid import Scenario
+from . import floor_tools, grid_tools, recording
+from .jobs import Latest
+from .learning import Learning
+from .tool import Tool
+from .workspace import Work, Workspace
+
+MODES = {
+    "Draw": "Change the world: walls, barriers, starts and goals",
+    "Record": "Show what the experts do",
+    "Experts": "Set a hidden truth, and generate experts who follow it",
+    "Watch": "See the learned agents play",
+}
+EPISODES = 6
+
+
+class Layers(NamedTuple):
+    """SVG, from the bottom up. They are sent apart, since they change at different times."""
+
+    ground: str
+    paths: str
+    actors: str
+    players: str
+
+
+class BoardEditor:
+    def __init__(self, workspace: Workspace, learning: Learning) -> None:
+        self.workspace, self.learning = workspace, learning
+        self.mode = "Draw"
+        self.walls, self.barriers = grid_tools.Walls(workspace), grid_tools.Barriers(workspace)
+        self.steps, self.routes = recording.Steps(workspace), recording.Routes(workspace)
+        self.truth = grid_tools.TruthBrush(workspace)
+        self._tools: dict[type, dict[str, dict[str, Tool]]] = {
+            Scenario: {
+                "Draw": {"Wall": self.walls, "Barrier": self.barriers},
+                "Record": {"Steps": self.steps, "Routes": self.routes},
+                "Experts": {"Truth": self.truth},
+                "Watch": {"Place": grid_tools.Placing(workspace, learning)},
+            },
+            FloorScenario: {
+                "Draw": {"Obstacle": floor_tools.Obstacles(workspace)},
+                "Record": {"Stroke": floor_tools.Strokes(workspace)},
+                "Experts": {"Hidden": floor_tools.HiddenObstacles(workspace)},
+                "Watch": {"Place": floor_tools.FloorPlacing(workspace, learning)},
+            },
+        }
+        self._chosen: dict[str, str] = {}
+        self._seen: Work = workspace.work
+        self.picked: AnyDemo | None = None
+        self.replaying, self._agent = False, 0
+        self._played: Latest[str] = Latest()
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        return self._tools[type(self.workspace.scenario)][self.mode]
+
+    @property
+    def truth_tool(self) -> Tool:
+        return next(iter(self._tools[type(self.workspace.scenario)]["Experts"].values()))
+
+    @property
+    def tool_name(self) -> str:
+        return name if (name := self._chosen.get(self.mode, "")) in self.tools else next(iter(self.tools))
+
+    @property
+    def tool(self) -> Tool:
+        return self.tools[self.tool_name]
+
+    @property
+    def agent(self) -> int:
+        """The one that the World drawer changes."""
+        return min(self._agent, len(self.workspace.world.agents) - 1)
+
+    @property
+    def busy(self) -> bool:
+        return self._played.busy
+
+    @property
+    def hint(self) -> str:
+        if self.picked and (fault := self.workspace.scenario.why_untrue(self.workspace.world, self.picked)):
+            return f"This demo is not true of this world: {fault}."
+        if (stuck := self.workspace.world.stranded) and self.mode == "Draw":
+            return f"Agent {stuck[0] + 1} cannot reach its goal. Open a way, or move the flag."
+        if self.mode != "Watch":
+            return self.tool.hint
+        if not self._played.value:
+            return "Once the learning is done, the learned agents play here."
+        experts = " Hollow ones are experts." if self._shows_experts else ""
+        return f"The learned agents play.{experts} Drag a faint one to begin elsewhere."
+
+    def set_mode(self, mode: str) -> None:
+        self.tool.drop()
+        self.mode, self.picked = mode, None
+
+    def choose_tool(self, name: str) -> None:
+        self.tool.drop()
+        self._chosen[self.mode], self.picked = name, None
+
+    def pick(self, index: int, replay: bool = False) -> None:
+        """Show one demo alone, or all again."""
+        demo = self.workspace.scenario.demos[index]
+        self.picked = None if demo is self.picked and replay == self.replaying else demo
+        self.replaying = replay
+
+    def choose_agent(self, index: int) -> None:
+        self._agent = index
+
+    def add_agent(self) -> None:
+        self.workspace.change(scenario=self.workspace.work.whole.with_another_agent(), take=None)
+        self._agent = len(self.workspace.world.agents) - 1
+
+    def use(self, gesture: Callable[[Tool], None]) -> None:
+        """Do something with the tool in hand."""
+        self.picked = None
+        try:
+            gesture(self.tool)
+        finally:
+            self._seen = self.workspace.work
+
+    def tick(self) -> None:
+        if self._seen is not self.workspace.work:
+            self._seen = self.workspace.work
+            for tool in (tool for modes in self._tools.values() for tools in modes.values() for tool in tools.values()):
+                tool.drop()
+            if not any(demo is self.picked for demo in self.workspace.scenario.demos):
+                self.picked = None
+        snapshot, start = self.learning.snapshot, self.learning.placement
+        wanted = (self.mode == "Watch" or (self.learning.what_if and self.mode == "Draw")) and not self.learning.playing
+        if wanted and snapshot and snapshot.scenario.world == self.workspace.world:
+            experts = self.workspace.scenario.used_demos[:EPISODES] if self._shows_experts else ()
+            self._played.want((snapshot, start, experts), lambda: _playing(snapshot, start, experts))
+        else:
+            self._played.forget()
+
+    def layers(self) -> Layers:
+        scenario, tool, board = self.workspace.scenario, self.tool, board_of(self.workspace.world)
+        world, players = scenario.world, self._played.fresh or ""
+        if self.picked:
+            paths = board.trail(world, self.picked)
+            players = board.players(world, [self.picked], [self.picked.length], False) if self.replaying else ""
+        else:
+            paths = board.traffic(world, scenario.used_demos) if tool.shows_demos and not players else ""
+            paths += tool.under()
+        tokens = svg.element("g", board.tokens(world, tool.standing), opacity=0.35 if players else 1)
+        return Layers(board.ground(world), paths, board.flags(world) + tokens + tool.over(), players)
+
+    @property
+    def _shows_experts(self) -> bool:
+        return not self.learning.placement and not self.learning.what_if
+
+
+def _playing(snapshot: Result, start: Places | None, experts: tuple[AnyDemo, ...]) -> str:
+    """Learned episodes, each begun together with a demo."""
+    world, runs = snapshot.scenario.world, snapshot.play(EPISODES, snapshot.scenario.settings.seed, start)
+    demos, board = (experts * EPISODES)[:EPISODES], board_of(world)
+    steps = [max(each.length for each in (run, *demos[i : i + 1])) for i, run in enumerate(runs)]
+    picture = svg.element("g", board.traffic(world, tuple(runs)), opacity=0.6)
+    hollow = board.players(world, demos, steps, True) if demos else ""
+    return picture + hollow + board.players(world, runs, steps, False)

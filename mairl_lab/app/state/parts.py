@@ -1,0 +1,29 @@
+"""The parts of the lab's state that a lesson reads and works. `session.py` adds the rest, and keeps them in step."""
+
+from collections.abc import Sequence
+
+from ...basics import LabError
+from ...files.links import Part
+from ...methods import Method, check_names_differ, lab_methods, method_of
+from ...worlds import AnyScenario
+from .editor import BoardEditor
+from .learning import Learning
+from .studies import Checking, Comparing
+from .workspace import Workspace
+
+
+class Parts:
+    """`methods` are those on offer: the lab's, and then the user's own, of which the first is chosen."""
+
+    def __init__(self, scenario: AnyScenario, own_methods: Sequence[Method]) -> None:
+        if not isinstance(own_methods, Sequence) or isinstance(own_methods, str):
+            raise LabError("methods takes a list, such as [mine]")
+        chosen = [scenario.with_settings(method=method) for method in own_methods] + [scenario]
+        self.methods = list(dict.fromkeys([*lab_methods(), *map(method_of, chosen)]))
+        check_names_differ(self.methods)
+        self.workspace = Workspace(chosen[0])
+        self.learning = Learning(self.workspace)
+        self.editor = BoardEditor(self.workspace, self.learning)
+        self.checking, self.comparing = Checking(self.learning), Comparing(self.learning, self.methods)
+        self.page = "Lab"
+        self.hide: tuple[Part, ...] = ()

@@ -1,0 +1,84 @@
+"""Links in and out of the app, and the files that it offers for download."""
+
+import io
+import re
+from typing import NamedTuple
+
+from ...basics import Figure, LabError
+from ...files import exports, links, scenarios, spreadsheets
+from ...server import addresses
+from ...views import as_figure
+from .autosave import Surroundings
+from .guide import Bookmark
+from .session import Session
+
+PICTURE_FORMATS = {"PNG": "For slides", "SVG": "For web pages, and for editing", "PDF": "For papers"}
+
+
+class Download(NamedTuple):
+    name: str
+    content: str | bytes
+
+
+def open_link(session: "Session", link: str) -> None:
+    shared = links.from_link(addresses.fragment_of(link))
+    if shared.scenario != session.workspace.scenario:
+        session.workspace.open(shared.scenario)
+    session.arrange(Surroundings(shared.hide, Bookmark(shared.lesson, shared.step) if shared.lesson else None))
+
+
+def fragment(session: "Session", hide: tuple[links.Part, ...]) -> str:
+    """Whoever opens it makes their own prediction, at the same step of the lesson."""
+    bookmark = session.guide.bookmark or Bookmark("")
+    return links.to_fragment(links.Shared(session.workspace.work.whole, hide, bookmark.lesson, bookmark.step))
+
+
+def scenario_file(session: "Session") -> Download:
+    session.tell(scenarios.what_a_file_lacks(session.workspace.scenario))
+    return Download(f"{_stem(session)}.json", scenarios.dumps(session.workspace.work.whole))
+
+
+def demos_file(session: "Session") -> Download:
+    scenario = session.workspace.work.whole
+    scenario.check_has_demos()
+    spreadsheets.tell_unwritten(scenario, session.tell)
+    return Download(f"{_stem(session)}-demos.csv", spreadsheets.demos_csv(scenario))
+
+
+def board_picture(session: Session) -> Download:
+    return _picture_file(session, "board", session.workspace.work.whole.plot())
+
+
+def result_picture(session: Session) -> Download:
+    if not (session.picture.maps or session.picture.tables):
+        raise LabError("there is no result on view to make a picture of")
+    figure = as_figure(session.picture, f"{session.workspace.scenario.name}. {session.status}", session.cautions)
+    return _picture_file(session, session.page.lower(), figure)
+
+
+def _picture_file(session: Session, subject: str, figure: Figure) -> Download:
+    suffix = session.picture_format.lower()
+    figure.savefig(content := io.BytesIO(), format=suffix)
+    return Download(f"{_stem(session)}-{subject}.{suffix}", content.getvalue())
+
+
+def weights_file(session: "Session") -> Download:
+    if not (snapshot := session.learning.snapshot):
+        raise LabError("there are no weights yet; press Learn first")
+    return Download(f"{_stem(session)}-weights.csv", exports.weights_csv(snapshot))
+
+
+def script_file(session: "Session") -> Download:
+    frame, shown = session.learning.frame, session.learning.snapshot
+    if not frame or not shown:
+        raise LabError("there is no result to reproduce yet; press Learn first")
+    script = exports.script(frame.snapshot, frame.number, None if shown is frame.snapshot else shown)
+    return Download(f"reproduce_{_stem(session).replace('-', '_')}.py", script)
+
+
+def table_file(session: "Session") -> Download:
+    return Download(f"{_stem(session)}-{session.page.lower()}.csv", session.study.answer.csv if session.study else "")
+
+
+def _stem(session: "Session") -> str:
+    return re.sub(r"\W+", "-", session.workspace.scenario.name.lower())[:60].strip("-") or "scenario"

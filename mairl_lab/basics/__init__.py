@@ -1,0 +1,9 @@
+"""What every layer uses: the one error, frozen values, array types, and compiling with numba."""
+
+from .arrays import Flags, Floats, Ints
+from .interrupt import Stopped, checkpoint, watched_by
+from .jit import inlined, kernel
+from .lazy import Figure, cached_property, pandas, scipy
+from .messages import LabError, LabWarning, Tell, counted, listed, warn
+from .plotting import Pictured, Plottable, as_svg, figure_of
+from .values import Value, as_count, as_generator, as_type

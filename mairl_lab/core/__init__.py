@@ -1,1 +1,0 @@
-"""Worlds, demos, the step rule and the numeric kernels."""

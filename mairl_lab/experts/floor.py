@@ -1,0 +1,47 @@
+"""Soft experts on a floor: each pays for every step, and for its chance of landing in a hidden obstacle."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ..basics import Floats, LabError, scipy
+from ..worlds import CONSTRAINED_STEP, FORBIDDEN_COST
+from ..worlds.floor import FloorScenario, Lattice, Planner, Track, walk_together
+
+# The experts' own lattice, so that a learner's setting does not change whom it is compared with.
+PER_STRIDE = 3.0
+SCORED_RUNS = 1000
+
+
+def true_planners(scenario: FloorScenario) -> list[Planner]:
+    floor, hidden = scenario.world, scenario.hidden
+    if not hidden:
+        raise LabError("experts on a floor need a truth: place a hidden obstacle, or add truth to the file")
+
+    def pay(points: Floats) -> Floats:
+        clearance = np.min([obstacle.clearance(points) for obstacle in hidden], axis=0)
+        return CONSTRAINED_STEP + FORBIDDEN_COST * scipy.special.ndtr(
+            -clearance / max(floor.noise * floor.step_length, 1e-9)
+        )
+
+    return [Planner(Lattice(floor, n, PER_STRIDE, scenario.expert_gamma), pay) for n in range(len(floor.agents))]
+
+
+def soft_player(scenario: FloorScenario) -> Callable[[int, int], list[Track]]:
+    """The experts, as a function from a count and a seed to their demos."""
+    return partial(walk_together, true_planners(scenario))
+
+
+def run_scores(scenario: FloorScenario, play: Callable[[int, int], list[Track]]) -> dict[str, float]:
+    """How often the episodes that `play` gives enter a hidden obstacle, beside the experts'. Empty with no truth."""
+    if not (truth := scenario.truth) or not truth.obstacles:
+        return {}
+    runs = play(SCORED_RUNS, scenario.settings.seed)
+    experts = soft_player(scenario)(SCORED_RUNS, scenario.settings.seed + 1)
+    violated = np.array([truth.is_violated_in(run) for run in runs])
+    return {
+        "violation_rate": float(violated.mean()),
+        "expert_violation_rate": float(np.mean([truth.is_violated_in(run) for run in experts])),
+        "success_rate": float((~violated & [not scenario.is_unfinished(run) for run in runs]).mean()),
+    }

@@ -1,0 +1,265 @@
+"""Nash experts for two agents: value iteration with an equilibrium of each state's stage game.
+
+The stage game at the start depends on the start's own value, through bumps and barriers. So each pair
+of first moves is tried in turn, and kept if it is an equilibrium of the game that it leads to. Elsewhere
+the experts play the pure equilibrium with the largest total, or a mixed one where there is none. That
+breaks ties one way, such as who yields at a junction, so each equilibrium's mirror images are listed too.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..basics import Flags, Floats, Ints, LabError, checkpoint
+from ..mdp import soft
+from ..worlds import Reward
+from ..worlds.grid import OFFSETS, Cell, Demo, Scenario, Team, World, as_a_team, budget, play_episodes, reward_weights
+
+# Hu and Wellman's pay and discount, for a scenario with no true reward.
+PRIZE, BUMP_COST, GAMMA = 100.0, -1.0, 0.99
+MAX_ROUNDS = 400
+SLACK = 1e-5
+
+
+class Mirror(NamedTuple):
+    """The number that each floor cell, each action and each agent has in the image."""
+
+    cells: Ints
+    actions: Ints
+    agents: tuple[int, ...]
+
+
+def mirrors(world: World, rewards: Sequence[Reward]) -> Iterator[Mirror]:
+    """The flips and turns under which the game looks the same, perhaps with the agents' parts exchanged."""
+    positions = np.array(list(world.floor))
+    offsets = [OFFSETS[action] for action in world.actions]
+    for axes, signs in list(itertools.product(([0, 1], [1, 0]), itertools.product((1, -1), repeat=2)))[1:]:
+        turned = positions[:, axes] * signs
+        turned += positions.min(axis=0) - turned.min(axis=0)
+        image = {cell: (row, col) for cell, (row, col) in zip(world.floor, turned.tolist(), strict=True)}
+        if not _keeps_the_map(world, image):
+            continue
+        cells = np.array([world.floor[cell] for cell in image.values()])
+        actions = np.array([offsets.index(tuple(offset)) for offset in (np.array(offsets)[:, axes] * signs).tolist()])
+        for agents in ((0, 1), (1, 0)):
+            if all(_becomes(world, rewards, image, n, other) for n, other in enumerate(agents)):
+                yield Mirror(cells, actions, agents)
+
+
+def _keeps_the_map(world: World, image: dict[Cell, Cell]) -> bool:
+    blocks = {edge: block for edge, block in world.blocks.items() if block and set(edge) <= image.keys()}
+    moved = {(image[source], image[to]): block for (source, to), block in blocks.items()}
+    return set(image.values()) == image.keys() and moved == blocks
+
+
+def _becomes(world: World, rewards: Sequence[Reward], image: dict[Cell, Cell], agent: int, other: int) -> bool:
+    one, two = world.agents[agent], world.agents[other]
+    if (image[one.start], one.goal and image[one.goal]) != (two.start, two.goal):
+        return False
+    own, theirs = (rewards[agent], rewards[other]) if rewards else (Reward(), Reward())
+    own_cells, their_cells = (np.array(each.cells or np.zeros(world.shape)) for each in (own, theirs))
+    same_cells = all(own_cells[cell] == their_cells[image[cell]] for cell in image)
+    return same_cells and own.replace(cells=()) == theirs.replace(cells=())
+
+
+@dataclass(frozen=True, repr=False)
+class NashEquilibrium:
+    """`strategies[n, s]` is agent n's mix of actions, and `payoffs[n]` its stage game at the start."""
+
+    team: Team
+    strategies: Floats
+    payoffs: Floats
+
+    @property
+    def first_moves(self) -> Floats:
+        """(2, actions): each agent's mix of actions at the start."""
+        return self.strategies[:, self.team.states.row_of(self.team.world.starts)]
+
+    @property
+    def values(self) -> Floats:
+        """(2,): what the equilibrium is worth to each agent."""
+        one, other = self.first_moves
+        return one @ self.payoffs @ other
+
+    def play(self, count: int, seed: int = 0) -> list[Demo]:
+        return play_episodes(self.team.world, as_a_team(self.team, _joint(self.strategies)), count, seed)
+
+    def mirrored(self, mirror: Mirror) -> "NashEquilibrium":
+        states, order = self.team.states, np.array(mirror.agents)
+        rows = states.rows[tuple(mirror.cells[states.cells[:, order]].T)]
+        strategies, payoffs = np.empty_like(self.strategies), np.empty_like(self.payoffs)
+        strategies[np.ix_(order, rows, mirror.actions)] = self.strategies
+        payoffs[np.ix_(order, mirror.actions, mirror.actions)] = self.payoffs.transpose(0, *(order + 1))
+        return NashEquilibrium(self.team, strategies, payoffs)
+
+    def __repr__(self) -> str:
+        def described(mix: Floats) -> str:
+            used = [(name, share) for name, share in zip(self.team.world.actions, mix, strict=True) if share > SLACK]
+            return used[0][0] if len(used) == 1 else " or ".join(f"{name} {share:.2f}" for name, share in used)
+
+        moves, values = ", ".join(map(described, self.first_moves)), self.values
+        return f"({moves}) worth {values[0]:z.2f} and {values[1]:z.2f}"
+
+
+def equilibria(scenario: Scenario) -> list[NashEquilibrium]:
+    """The start state's equilibria, the largest total first: every pure one, and a mixed one if found."""
+    world, rewards = scenario.world, scenario.true_rewards
+    if len(world.agents) != 2:
+        raise LabError(f"Nash experts need exactly two agents, and this world has {len(world.agents)}; use soft")
+    if world.is_over(world.starts):
+        raise LabError("the episode is over before it begins; move a start off its goal")
+    budget.estimate(world, joint=True, learners=1, demos=budget.demo_bytes(world, scenario.demos)).check()
+    solver = _Solver(Team(world, scenario.expert_gamma if rewards else GAMMA), rewards)
+    free = solver.solve(np.zeros((2, len(solver.team.states), solver.actions)), None)
+    found = [free] if free else []
+    begun = free.strategies if free else solver.last_strategies
+    if not free or free.first_moves.max(axis=1).min() == 1:
+        pure = np.eye(solver.actions)
+        for one, other in itertools.product(*map(solver.distinct_first_moves, (0, 1))):
+            found += filter(None, [solver.solve(begun, lambda _, moves=pure[[one, other]]: moves)])  # type: ignore[misc]
+        found += filter(None, [solver.solve(begun, _properly_mixed)])
+    if not found:
+        raise LabError("no Nash equilibrium settled for this world and reward; use soft experts")
+    distinct = {solver.outline(each): each for each in found}
+    for mirror, each in itertools.product(mirrors(world, rewards), list(distinct.values())):
+        image = each.mirrored(mirror)
+        distinct.setdefault(solver.outline(image), image)
+    return sorted(distinct.values(), key=lambda each: -round(each.values.sum(), 4))
+
+
+class _Solver:
+    def __init__(self, team: Team, rewards: tuple[Reward, ...]) -> None:
+        self.team, world = team, team.world
+        self.actions, self.start = len(world.actions), team.states.row_of(world.starts)
+        self.pay = [self._pay(n, rewards[n] if rewards else None) for n in range(2)]
+        self.last_strategies = np.zeros(0)
+
+    def distinct_first_moves(self, agent: int) -> list[int]:
+        return sorted(set(self._first_alike(agent)))
+
+    def outline(self, found: NashEquilibrium) -> tuple[float, ...]:
+        """What tells equilibria apart: what their first moves do, and what each agent gets."""
+        moves = [np.bincount(self._first_alike(n), mix, self.actions) for n, mix in enumerate(found.first_moves)]
+        return (*np.round(moves, 3).ravel(), *found.values.round(2))
+
+    def _first_alike(self, agent: int) -> list[int]:
+        """For each first move, the first with the same effect. Walking into one wall is like walking into another."""
+        moves, cell = self.team.states.moves, self.team.states.cells[self.start, agent]
+        targets = moves.targets[cell, moves.move[cell]]
+        effects = [(targets[a].tobytes(), moves.chance[cell, a].tobytes()) for a in range(self.actions)]
+        return [effects.index(effect) for effect in effects]
+
+    def solve(self, strategies: Floats, opening: Callable[[Floats], Floats] | None) -> NashEquilibrium | None:
+        """From `strategies`, all zero at first. `opening` picks the first moves from the start's stage game."""
+        mdp, values = self.team.mdp, np.zeros((2, len(self.team.states) + 1))
+        if strategies.any():
+            values = self._values_of(strategies)
+        for number in range(MAX_ROUNDS):
+            checkpoint()
+            payoffs = np.array([mdp.action_values(self.pay[n], values[n]) for n in range(2)])
+            payoffs = payoffs.reshape(2, -1, self.actions, self.actions)
+            before, strategies = strategies, _stage_equilibria(payoffs, strategies)
+            if opening:
+                strategies[:, self.start] = opening(payoffs[:, self.start])
+            self.last_strategies = strategies
+            after = np.einsum("sa,nsab,sb->ns", strategies[0], payoffs, strategies[1])
+            if np.abs(after - values[:, :-1]).max() < SLACK / 100:
+                here = slice(self.start, self.start + 1)
+                holds = _is_equilibrium(payoffs[:, here], strategies[:, here])[0]
+                return NashEquilibrium(self.team, strategies, payoffs[:, self.start]) if holds else None
+            values[:, :-1] = after
+            # Once the strategies hardly move, their exact values save hundreds of backups.
+            if number % 10 == 9 and np.abs(strategies - before).max() < 0.02:
+                values = self._values_of(strategies)
+        return None
+
+    def _values_of(self, strategies: Floats) -> Floats:
+        policy = _joint(strategies)
+        return np.array([soft.evaluate(self.team.mdp, policy, (policy * pay).sum(axis=1)) for pay in self.pay])
+
+    def _pay(self, agent: int, reward: Reward | None) -> Floats:
+        weights = reward_weights(self.team.world, reward or Reward(bump=BUMP_COST))
+        if reward is None and self.team.world.goals[agent]:
+            weights[self.team.states.goals[agent]] = PRIZE
+        return self.team.expected_reward(agent, weights)
+
+
+def _stage_equilibria(payoffs: Floats, present: Floats) -> Floats:
+    """An equilibrium for every state. The present one stays while it is among the best, so ties cannot cycle."""
+    one, other = payoffs
+    actions = one.shape[1]
+    pure = one >= one.max(axis=1, keepdims=True) - SLACK / 10
+    pure &= other >= other.max(axis=2, keepdims=True) - SLACK / 10
+    totals = np.where(pure, one + other + SLACK * present[0][:, :, None] * present[1][:, None], -np.inf)
+    chosen = np.eye(actions)[list(np.divmod(totals.reshape(len(one), -1).argmax(axis=1), actions))]
+    mixed = np.flatnonzero(~pure.any(axis=(1, 2)))
+    if len(mixed):
+        chosen[:, mixed] = _on_the_same_actions(payoffs[:, mixed], present[:, mixed] > 0)
+        changed = mixed[~_is_equilibrium(payoffs[:, mixed], chosen[:, mixed])]
+        chosen[:, changed] = _mixed_equilibria(payoffs[:, changed])
+    return chosen
+
+
+def _on_the_same_actions(payoffs: Floats, used: Flags) -> Floats:
+    """The mixes over the `used` actions that leave the other agent indifferent among its own."""
+    mixes = []
+    for own, pay in enumerate((payoffs[1].transpose(0, 2, 1), payoffs[0])):
+        rows, columns = used[1 - own].astype(float), used[own].astype(float)
+        count = np.maximum(rows.sum(axis=1), 1)[:, None, None]
+        centred = pay - (rows[:, :, None] * pay).sum(axis=1, keepdims=True) / count
+        equations = np.concatenate([rows[:, :, None] * centred, np.ones_like(pay[:, :1])], axis=1) * columns[:, None]
+        mixes.append(np.maximum(np.linalg.pinv(equations, 1e-10)[:, :, -1], 0.0) * columns)
+    return np.array(mixes)
+
+
+def _is_equilibrium(payoffs: Floats, strategies: Floats) -> Flags:
+    replies = (np.einsum("sab,sb->sa", payoffs[0], strategies[1]), np.einsum("sab,sa->sb", payoffs[1], strategies[0]))
+    holds = np.abs(strategies.sum(axis=2) - 1).max(axis=0) < 1e-7
+    for mix, reply in zip(strategies, replies, strict=True):
+        holds &= reply.max(axis=1) <= (mix * reply).sum(axis=1) + SLACK
+    return holds
+
+
+def _mixed_equilibria(payoffs: Floats) -> Floats:
+    """For each state, the first mixed equilibrium, or all zero.
+
+    This is support enumeration, for all the states at once. Nashpy's, state by state, takes a minute on 3 × 3.
+    """
+    states, actions = payoffs.shape[1:3]
+    found, unsolved = np.zeros((2, states, actions)), np.arange(states)
+    for used in _supports(actions):
+        if not len(unsolved):
+            break
+        checkpoint()
+        mixes = _on_the_same_actions(payoffs[:, unsolved], np.repeat(used[:, None], len(unsolved), axis=1))
+        holds = _is_equilibrium(payoffs[:, unsolved], mixes)
+        found[:, unsolved[holds]], unsolved = mixes[:, holds], unsolved[~holds]
+    return found
+
+
+def _properly_mixed(payoffs: Floats) -> Floats:
+    """First moves in which both agents mix or, where there are none such, all zero, which is no equilibrium."""
+    used = _supports(payoffs.shape[1]).transpose(1, 0, 2)
+    games = np.repeat(payoffs[:, None], used.shape[1], axis=1)
+    mixes = _on_the_same_actions(games, used)
+    holds = _is_equilibrium(games, mixes) & (mixes.max(axis=(0, 2)) < 1 - 10 * SLACK)
+    return mixes[:, holds.argmax()] * holds.any()
+
+
+@cache
+def _supports(actions: int) -> Flags:
+    """(pairs, 2, actions): the ways for both agents to mix the same number of actions, fewest first."""
+    pairs = (
+        pair
+        for size in range(2, actions + 1)
+        for pair in itertools.product(itertools.combinations(range(actions), size), repeat=2)
+    )
+    return np.array([[np.isin(np.arange(actions), support) for support in pair] for pair in pairs])
+
+
+def _joint(strategies: Floats) -> Floats:
+    return (strategies[0][:, :, None] * strategies[1][:, None]).reshape(strategies.shape[1], -1)

@@ -1,0 +1,177 @@
+"""Numbers and times, as spreadsheets in different countries write them."""
+
+import math
+import re
+from array import array
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...basics import Flags, Floats, Ints, LabError, Tell
+
+
+class Form(IntEnum):
+    """How a cell is written. A mark is in doubt before exactly three digits, where it may set off thousands."""
+
+    WHOLE = 0
+    POINT = 1
+    COMMA = 2
+    POINT_IN_DOUBT = 3
+    COMMA_IN_DOUBT = 4
+    SHORT_CLOCK = 5
+    CLOCK = 6
+    LOCAL_DATE = 7
+    ISO_DATE = 8
+
+
+class Reading(NamedTuple):
+    """`date` is the text of a date whose day and month could be either way round."""
+
+    value: float
+    form: Form
+    date: str = ""
+
+
+_PLAIN = re.compile(r"[+-]?(?:\d+([.,])?\d*|([.,])\d+)(?:e[+-]?\d+)?", re.ASCII)
+_IN_DOUBT = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
+_CLOCK = re.compile(r"(?:(\d+[./-]\w+[./-]\d+),? +)?(\d{1,4}(?::[0-5]\d){1,2})([.,]\d+)?\s*([ap]m)?")
+_DECIMAL = {".": Form.POINT, ",": Form.COMMA}
+_DOUBTFUL = {".": Form.POINT_IN_DOUBT, ",": Form.COMMA_IN_DOUBT}
+_OTHER_MARK = {".": ",", ",": "."}
+# Past this, a number's square would overflow.
+LARGEST = 1e150
+# Half the turn of a clock with no date: 12 hours in seconds, or for "23:59" in minutes.
+HALF_A_TURN = {Form.CLOCK: 12 * 3600, Form.SHORT_CLOCK: 12 * 60}
+
+
+class NumberColumn:
+    """A column of numbers or, if it `takes_times`, of clock times. It keeps nine bytes for each cell."""
+
+    def __init__(self, name: str, takes_times: bool = False) -> None:
+        self.name, self._read = name, _number_or_time if takes_times else _number
+        self._wanted = "a number, or a time such as 2024-05-01 12:00:00.5" if takes_times else "a number"
+        self._values, self._forms = array("d"), array("b")
+        self._dates: set[str] = set()
+
+    def extend(self, cells: Sequence[str], row_numbers: Sequence[int]) -> None:
+        readings = list(map(self._read, cells))
+        for reading, cell, row in zip(readings, cells, row_numbers, strict=True):
+            if reading is None:
+                raise LabError(f"row {row}: {self.name} must be {self._wanted}, not {cell.strip()[:30]!r}")
+            self._values.append(reading.value)
+            self._forms.append(reading.form)
+            if reading.date:
+                self._dates.add(reading.date)
+                if len(self._dates) > 1:
+                    raise LabError(
+                        f"row {row}: the date {reading.date!r} may give the day or the month first; "
+                        "write dates as 2024-05-01"
+                    )
+
+    @property
+    def values(self) -> Floats:
+        return np.frombuffer(self._values, float)
+
+    @property
+    def forms(self) -> Ints:
+        return np.frombuffer(self._forms, np.int8)
+
+    @property
+    def holds_times(self) -> bool:
+        return self._forms[0] >= Form.SHORT_CLOCK
+
+    def check_one_kind(self, row_numbers: Ints) -> None:
+        """Numbers, clock times and dates cannot be put in order with each other."""
+        kinds = np.maximum(self.forms, Form.COMMA_IN_DOUBT)
+        if (other := kinds != kinds[0]).any():
+            rows = f"rows {row_numbers[0]} and {row_numbers[other.argmax()]}"
+            raise LabError(f"{rows} write {self.name} in different ways; use numbers, or one form of time, throughout")
+
+
+def settle_marks(columns: Mapping[NumberColumn, float], row_numbers: Ints, tell: Tell) -> None:
+    """Decide, in place, whether 1,200 is 1200 or 1.2, and the same for 1.200. If nothing decides it, refuse.
+
+    `columns` gives the most that each can hold. A mark is the decimal one if another number uses it so, or if
+    thousands would lie outside the world. If the other mark is the decimal one, this one sets off thousands.
+    """
+    places = [column for column, most in columns.items() if most < math.inf]
+    decimal = {mark: any((column.forms == form).any() for column in columns) for mark, form in _DECIMAL.items()}
+    for mark, form in _DOUBTFUL.items():
+        doubts = {column: where for column in columns if (where := column.forms == form).any()}
+        fitting = [(abs(each.values[doubts[each]]) * 1000 <= columns[each]).any() for each in places if each in doubts]
+        # Whoever sets off thousands with a point writes the smaller numbers bare.
+        always_marked = mark == "." and not any((column.forms == Form.WHOLE).any() for column in places)
+        if not doubts or (fitting and not any(fitting)):
+            decimal[mark] |= bool(doubts)
+        elif decimal[_OTHER_MARK[mark]] and not decimal[mark]:
+            _read_as_thousands(doubts, mark, tell)
+        elif decimal[_OTHER_MARK[mark]] or not (decimal[mark] or always_marked):
+            raise _undecided(doubts, mark, row_numbers)
+    if decimal[","]:
+        tell("Read commas in numbers as decimal marks.")
+
+
+def _read_as_thousands(doubts: Mapping[NumberColumn, Flags], mark: str, tell: Tell) -> None:
+    column, where = next(iter(doubts.items()))
+    value = column.values[where.argmax()]
+    tell(f"Read {_as_written(value, mark)} as {1000 * value:.0f}, since other numbers have another decimal mark.")
+    for column, where in doubts.items():
+        column.values[where] = np.rint(column.values[where] * 1000)
+
+
+def _undecided(doubts: Mapping[NumberColumn, Flags], mark: str, row_numbers: Ints) -> LabError:
+    column, where = min(doubts.items(), key=lambda doubt: doubt[1].argmax())
+    value = column.values[where.argmax()]
+    return LabError(
+        f"row {row_numbers[where.argmax()]}: {column.name} is {_as_written(value, mark)!r}, which may mean "
+        f"{1000 * value:.0f} or {value:g}; write numbers with no thousands separator, as {1000 * value:.0f} or "
+        f"{value:.4f}"
+    )
+
+
+def _as_written(value: float, mark: str) -> str:
+    return f"{value:.3f}".replace(".", mark)
+
+
+@lru_cache(maxsize=2**12)
+def _number(cell: str) -> Reading | None:
+    written = cell.strip().lower().replace("−", "-")
+    if len(written) > 100:
+        return None
+    if found := _PLAIN.fullmatch(written):
+        value, mark = float(written.replace(",", ".")), found[1] or found[2]
+        forms = _DOUBTFUL if _IN_DOUBT.fullmatch(written) else _DECIMAL
+        return Reading(value, forms.get(mark, Form.WHOLE)) if abs(value) < LARGEST else None
+    if found := _GROUPED.fullmatch(written):
+        mark = found[2] or _OTHER_MARK.get(found[1], "")
+        return Reading(float(written.replace(found[1], "").replace(",", ".")), _DECIMAL.get(mark, Form.WHOLE))
+    return None
+
+
+@lru_cache(maxsize=2**12)
+def _number_or_time(cell: str) -> Reading | None:
+    """A time is read as seconds. Only the order of times matters."""
+    if ":" not in cell or len(cell) > 100:
+        return _number(cell)
+    written = cell.strip().lower()
+    if re.match(r"\d{4}[/-]\d\d[/-]\d\d", written):
+        try:
+            moment = datetime.fromisoformat(written.upper().replace("/", "-").removesuffix(" UTC"))
+            return Reading(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), Form.ISO_DATE)
+        except ValueError:
+            pass
+    if not (found := _CLOCK.fullmatch(written)):
+        return None
+    date, clock, fraction, half_day = found.groups("")
+    parts = [int(part) for part in clock.split(":")]
+    if half_day:
+        parts[0] = parts[0] % 12 + (12 if half_day == "pm" else 0)
+    value = sum(part * 60**power for power, part in enumerate(reversed(parts))) + float(fraction.replace(",", ".") or 0)
+    if date:
+        return Reading(value if len(parts) == 3 else 60 * value, Form.LOCAL_DATE, date)
+    return Reading(value, Form.CLOCK if len(parts) == 3 else Form.SHORT_CLOCK)

@@ -1,0 +1,151 @@
+"""A table of demos once its cells have been read, and the check that its places mean what they seem to."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from ...basics import Flags, Floats, Ints, LabError, Tell, cached_property
+from ...worlds import AnyWorld
+from ...worlds.kind import OwnDemo
+
+NO_LEARNER = -1
+ItsWorld = TypeVar("ItsWorld", bound=AnyWorld, contravariant=True)
+
+
+class AgentRows(NamedTuple):
+    """One agent's rows of one demo, in order. `numbers` are as a spreadsheet counts rows. An action may be empty."""
+
+    demo: str
+    numbers: list[int]
+    steps: list[float]
+    places: list[tuple[float, float]]
+    actions: list[str]
+
+    def error(self, index: int, fault: str) -> LabError:
+        """About one of these rows, or the last if they stop before it."""
+        index = min(index, len(self.numbers) - 1)
+        step = f", step {self.steps[index]:g}" if self.steps[index] < 1e6 else ""
+        return LabError(f"row {self.numbers[index]} (demo {self.demo[:30]}{step}): {fault}")
+
+
+class OtherReading(NamedTuple):
+    """A way in which a table may have been meant that is not the lab's: `corrected` turns its places into the lab's."""
+
+    cause: str
+    cure: str
+    corrected: Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of equal length, sorted by demo, agent and step. `demos` and `actions` hold indices of their names.
+
+    A leg is one agent's rows of one demo. If `counts_steps`, steps go up by one; otherwise they are times, which
+    only give the order. `in_own_form` says that the lab could have written this, so its places mean what they say.
+    """
+
+    numbers: Ints
+    demos: Ints
+    agents: Ints
+    steps: Floats
+    places: Floats
+    actions: Ints
+    learners: Ints
+    demo_names: list[str]
+    action_names: list[str]
+    counts_steps: bool
+    in_own_form: bool
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """The index of each leg's first row."""
+        return leg_beginnings(self.demos, self.agents)
+
+    @cached_property
+    def lasts(self) -> Ints:
+        return np.append(self.firsts[1:], len(self.numbers)) - 1
+
+    def by_demo(self, agent_count: int) -> Iterator[tuple[list[AgentRows], int | None]]:
+        """Each demo's rows for each agent, and its learner."""
+        for first, end in pairwise([*leg_beginnings(self.demos), len(self.numbers)]):
+            name = self.demo_names[self.demos[first]]
+            edges = first + np.searchsorted(self.agents[first:end], range(agent_count + 1))
+            yield [self._rows(name, slice(*leg)) for leg in pairwise(edges)], self._learner(slice(first, end))
+
+    def _rows(self, demo: str, leg: slice) -> AgentRows:
+        places = list(zip(*self.places[leg].T.tolist(), strict=True))
+        actions = [self.action_names[action] for action in self.actions[leg].tolist()]
+        return AgentRows(demo, self.numbers[leg].tolist(), self.steps[leg].tolist(), places, actions)
+
+    def _learner(self, rows: slice) -> int | None:
+        naming = self.learners[rows] != NO_LEARNER
+        learners, numbers = self.learners[rows][naming], self.numbers[rows][naming]
+        if not len(learners):
+            return None
+        if (other := learners != learners[0]).any():
+            raise LabError(f"rows {numbers[0]} and {numbers[other.argmax()]} give one demo to two learners")
+        return int(learners[0])
+
+
+def leg_beginnings(*columns: Ints) -> Ints:
+    """The first row, and each at which one of these columns changes."""
+    return np.flatnonzero(np.any([np.diff(column, prepend=-1) != 0 for column in columns], axis=0))
+
+
+class Layout(Protocol[ItsWorld, OwnDemo]):
+    """A module such as `grid.py`. `places` are (rows of the table, 2), in the order of its PLACE_COLUMNS."""
+
+    PLACE_COLUMNS: tuple[str, str]
+    PLACES_IN_WORDS: str
+    WRONG_COLUMNS: str
+
+    def rows_of(self, demo: OwnDemo, /) -> Iterator[tuple[object, ...]]: ...
+    def demos_of(self, world: ItsWorld, table: Table, tell: Tell, /) -> Iterator[OwnDemo]: ...
+    def extent(self, world: ItsWorld, /) -> tuple[float, float]: ...
+    def at_start(self, world: ItsWorld, agent: int, places: Floats, /) -> Flags: ...
+    def at_goal(self, world: ItsWorld, agent: int, places: Floats, /) -> Flags: ...
+    def other_readings(self, world: ItsWorld, places: Floats, /) -> list[OtherReading]: ...
+
+
+class Matches(NamedTuple):
+    """How many of a table's legs begin on their agent's start, and how many end at its goal."""
+
+    starts: int
+    goals: int
+
+
+def check_places(table: Table, world: AnyWorld, layout: Layout, tell: Tell) -> None:
+    """Refuse a table that plainly fits the world only when it is read another way, and say so if it may.
+
+    A demo may begin anywhere and stop early. So a table in the lab's own form is never refused for this.
+    """
+    beginnings, ends, agents = table.places[table.firsts], table.places[table.lasts], table.agents[table.firsts]
+
+    def matches(firsts: Floats, lasts: Floats) -> Matches:
+        everyone = range(len(world.agents))
+        return Matches(
+            sum(int(layout.at_start(world, n, firsts[agents == n]).sum()) for n in everyone),
+            sum(int(layout.at_goal(world, n, lasts[agents == n]).sum()) for n in everyone),
+        )
+
+    plain, legs = matches(beginnings, ends), len(agents)
+    others = [
+        (matches(reading.corrected(beginnings), reading.corrected(ends)), reading)
+        for reading in layout.other_readings(world, table.places)
+    ]
+    better = [(other, reading) for other, reading in others if 2 * other.starts > legs and sum(other) > sum(plain)]
+    if better:
+        other, reading = max(better, key=lambda pair: sum(pair[0]))
+        first = table.firsts[0]
+        place = ", ".join(f"{value:g}" for value in table.places[first])
+        evidence = (
+            f"so read, the demos fit the starts and goals better (row {table.numbers[first]} begins at [{place}])"
+        )
+        if not table.in_own_form and (sum(plain) == 0 or other == (legs, legs)):
+            raise LabError(f"{reading.cause}: {evidence}; {reading.cure}")
+        tell(f"Read as it stands, but {reading.cause}: {evidence}. If so, {reading.cure}.")
+    elif sum(plain) == 0:
+        tell(f"No demo begins on a start or ends at a goal. {layout.PLACES_IN_WORDS}")

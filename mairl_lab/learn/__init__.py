@@ -1,1 +1,0 @@
-"""The learning methods and the experts."""

@@ -1,0 +1,6 @@
+"""One planner in an ordinary Markov decision process. Read `plain.py` first: `soft.py` does the same, fast."""
+
+from .evidence import Evidence
+from .features import Features
+from .problem import WEIGHT_LIMIT, Estimate, InverseProblem, Loss, LossPoint, is_out_of_bounds, stacked
+from .process import Mdp, OwnMoves

@@ -1,0 +1,80 @@
+"""What the demos say about one agent, in terms of its states and actions."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..basics import Floats, Ints, cached_property
+from .process import Mdp
+from .soft import Solution
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One row for each distinct thing that a planner was seen to do: the paper's Dⁿ.
+
+    Row i is state `rows[i]`, seen `counts[i]` times, with the share `weights[i]` of the experts' visits μ.
+    `chances[i, a]` is the chance of what was seen if the action was a: 1 for a recorded action and 0 for the rest.
+    `starts[s]` is the share of demos that begin in state s.
+    """
+
+    rows: Ints
+    chances: Floats
+    counts: Floats
+    weights: Floats
+    starts: Floats
+    demo_count: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.starts), self.chances.shape[1]
+
+    @cached_property
+    def ambiguous(self) -> bool:
+        """Whether any step's action was not seen, and cannot be told from its move."""
+        return bool(np.count_nonzero(self.chances) > len(self.chances))
+
+    def visits(self, policy: Floats) -> Floats:
+        """μ (S, A): the experts' discounted visits per demo. `policy` (S, A) only shares out actions not seen."""
+        return self._spread(self.weights, policy)
+
+    def action_counts(self, policy: Floats) -> Floats:
+        """(S, A): how often each action was taken in each state, with `policy` as for `visits`."""
+        return self._spread(self.counts, policy)
+
+    def source(self, mdp: Mdp, expert_visits: Floats) -> Floats:
+        """b = Σ_a μ − γ Tᵀμ: where the demos begin, plus where they were luckier than the model expects."""
+        return np.bincount(self.rows, self.weights, self.shape[0]) - mdp.gamma * mdp.inflow(expert_visits)
+
+    def log_likelihood(self, solution: Solution) -> float:
+        """Σ μ log π. A step whose action was not seen has the chance of its move, summed over actions."""
+        if self.ambiguous:
+            with np.errstate(divide="ignore"):
+                q = np.logaddexp.reduce(solution.q[self.rows] + np.log(self.chances), axis=1)
+        else:
+            q = solution.q.take(self._pairs)
+        return float(self.weights @ (q - solution.value.take(self.rows) - math.log(self.shape[1])))
+
+    @cached_property
+    def _pairs(self) -> Ints:
+        return self.rows * self.shape[1] + self.chances.argmax(axis=1)
+
+    def agreement(self, policy: Floats) -> float | None:
+        """The geometric mean of the chance that the policy gives to what was seen, if anything was."""
+        total, steps = self.judged(policy)
+        return math.exp(total / steps) if steps else None
+
+    def judged(self, policy: Floats) -> tuple[float, float]:
+        """The undiscounted log-likelihood of what was seen, and the number of steps."""
+        chances = np.maximum((policy[self.rows] * self.chances).sum(axis=1), 1e-300)
+        return float(self.counts @ np.log(chances)), float(self.counts.sum())
+
+    def _spread(self, amounts: Floats, policy: Floats) -> Floats:
+        shares = self.chances
+        if self.ambiguous:
+            shares = shares * policy[self.rows]
+            shares /= shares.sum(axis=1, keepdims=True)
+        spread = np.zeros(self.shape)
+        np.add.at(spread, self.rows, amounts[:, None] * shares)
+        return spread

@@ -1,0 +1,112 @@
+"""One planner's inverse problem: find the weights θ under which the demos' behaviour is soft-optimal."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..basics import Floats
+from . import soft
+from .evidence import Evidence
+from .features import Features
+from .process import Mdp, OwnMoves
+
+WEIGHT_LIMIT = 1000.0
+
+
+def is_out_of_bounds(weights: Floats) -> bool:
+    """Whether a run with these weights has diverged."""
+    return not np.abs(weights).max(initial=0.0) <= WEIGHT_LIMIT
+
+
+class Estimate(NamedTuple):
+    """One agent's `weights` θ, with the soft `value` (S + 1,) and the `policy` (S, A) that go with them."""
+
+    weights: Floats
+    value: Floats
+    policy: Floats
+
+
+class InverseProblem(NamedTuple):
+    """An ordinary MDP, since any other agents' policies are fixed, with the planner's features and its demos.
+
+    A penalty of `l2`/2 ‖θ − `centre`‖² holds the weights back. `named` counts those that belong to no cell, where
+    `curvature.py` can lump the rest by cell.
+    """
+
+    mdp: Mdp
+    features: Features
+    evidence: Evidence
+    l2: float = 0.0
+    named: int | None = None
+    centre: Floats | float = 0.0
+
+    def solve(self, weights: Floats, value: Floats | None = None) -> Estimate:
+        """The soft-optimal behaviour for `weights`, by Eqs. 9 to 11. An earlier `value` is a head start."""
+        solution = soft.solve(self.mdp, self.features.reward(weights), value)
+        return Estimate(weights, solution.value, solution.policy)
+
+    def feature_gap(self, policy: Floats, tolerance: float = 1e-10) -> Floats:
+        """The experts' expected features less those of `policy` (S, A), one for each weight. Eq. 2 wants it 0."""
+        own = soft.visits(self.mdp, policy, self.evidence.starts, tolerance)
+        return self.features.totals(self.evidence.visits(policy) - own)
+
+
+def stacked(problems: Sequence[InverseProblem]) -> InverseProblem:
+    """Planners that ignore each other as one problem, so that one call of each kernel serves them all."""
+    mdps, features, evidence, *_ = zip(*problems, strict=True)
+    *first_states, over = np.cumsum([0, *(mdp.shape[0] for mdp in mdps)])
+    first_rows = np.cumsum([0, *(len(mdp.own.move) for mdp in mdps[:-1])])
+
+    def joined(parts: Sequence[object], *names: str) -> list[np.ndarray]:
+        return [np.concatenate([getattr(part, name) for part in parts]) for name in names]
+
+    rows, successors, seen = [], [], []
+    for problem, first, first_row in zip(problems, first_states, first_rows, strict=True):
+        mdp = problem.mdp
+        rows.append(mdp.own.row + first_row)
+        successors.append(np.where(mdp.successors == mdp.shape[0], over, mdp.successors + first))
+        seen.append(problem.evidence.rows + first)
+    own = OwnMoves(np.concatenate(rows).astype(np.uint32), *joined([mdp.own for mdp in mdps], "move", "chance"))
+    mdp = Mdp(own, np.concatenate(successors).astype(np.uint32), joined(mdps, "others_policy")[0], mdps[0].gamma)
+    columns, amounts = joined(features, "columns", "amounts")
+    chances, counts, weights, starts = joined(evidence, "chances", "counts", "weights", "starts")
+    all_seen = Evidence(np.concatenate(seen), chances, counts, weights, starts, evidence[0].demo_count)
+    return InverseProblem(mdp, Features(columns, amounts, features[0].size), all_seen)
+
+
+class LossPoint(NamedTuple):
+    """The loss and its `gradient` at `estimate.weights`, with the `visits` (S, A) from b."""
+
+    estimate: Estimate
+    loss: float
+    gradient: Floats
+    visits: Floats
+
+
+class Loss:
+    """How unlikely the demos are under some weights. M-MDCE's default solver and D-ICRL both minimise this.
+
+        loss     = −Σ μ log π + l2/2 ‖θ‖²
+        gradient = Fᵀ(visits(b) − μ) + l2 θ,     b = Σ_a μ − γ Tᵀμ
+
+    μ is the experts' visits. If the demos are complete and exactly as lucky as the model expects, b is where they
+    start, and this is the feature matching of Eq. 2. A few drawn demos never are: no policy matches their features.
+    """
+
+    def __init__(self, problem: InverseProblem) -> None:
+        self.problem = problem
+        self._expert: tuple[Floats, Floats] | None = None
+
+    def at(self, weights: Floats, value: Floats | None = None, tolerance: float = 1e-11) -> LossPoint:
+        """The loss at `weights`, with values solved to `tolerance`, starting from `value` (S + 1,)."""
+        mdp, features, evidence, l2, _, centre = self.problem
+        solution = soft.solve(mdp, features.reward(weights), value, tolerance)
+        if self._expert is None or evidence.ambiguous:
+            expert_visits = evidence.visits(solution.policy)
+            self._expert = features.totals(expert_visits), evidence.source(mdp, expert_visits)
+        expert_totals, source = self._expert
+        visits = soft.visits(mdp, solution.policy, source, 0.01 * tolerance)
+        loss = l2 / 2 * np.sum((weights - centre) ** 2) - evidence.log_likelihood(solution)
+        gradient = features.totals(visits) - expert_totals + l2 * (weights - centre)
+        return LossPoint(Estimate(weights, solution.value, solution.policy), float(loss), gradient, visits)

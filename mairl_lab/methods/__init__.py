@@ -1,0 +1,19 @@
+"""The ways of learning from demos. `method.py` says what a method is, and each of the lab's is registered here."""
+
+from .dicrl.floor import AvoidedRegion
+from .dicrl.grid import SCORED_RUNS, ForbiddenCells, GridConstraints
+from .dicrl.method import Dicrl
+from .dicrl.network import DEFAULT_LEARNERS, Network, demos_by_learner, without_loose_links
+from .dicrl.result import ConstraintResult
+from .fitting import AnyResult, fit, steps
+from .mdce.method import Mdce
+from .method import Method, check_names_differ, lab_methods, method_of, register
+from .results.agents import AgentsResult
+from .results.floor import FloorRewards, OnAFloor
+from .results.grid import GridPolicies, GridRewards
+from .results.grid_agent import AgentResult
+from .results.posterior import LEVEL, Uncertain, margin
+from .results.result import Result
+
+register(Mdce())
+register(Dicrl())

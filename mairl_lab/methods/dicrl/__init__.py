@@ -1,0 +1,1 @@
+"""D-ICRL. `algorithm.py` reads beside the slides, `method.py` runs it, and `closing.py` ends a run."""

@@ -1,0 +1,288 @@
+"""D-ICRL on a grid: a cost feature for each cell, and the cells that come out forbidden."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self, cast
+
+import numpy as np
+
+from ...basics import Flags, Floats, Ints, LabError, cached_property
+from ...experts import cell_scores
+from ...mdp import Features, InverseProblem, Mdp, soft, stacked
+from ...worlds import BASE_BYTES, AnyDemo, AnyWorld, OwnFeatures, Places
+from ...worlds.grid import EVENTS, Cell, Cells, Demo, Family, Game, Scenario, Team, budget, edits, rules
+from ...worlds.grid.model import Tally, grid_evidence
+from ...worlds.grid.play import Chooser, as_a_team, episode_limit, following, play_episodes
+from ...worlds.grid.rules import Actions, Outcome
+from .closing import HARD_COST, Closure, Footprint, Spots
+from .model import ConstraintModel
+from .result import ConstraintResult
+
+FORBIDDEN_ABOVE = 0.5
+SCORED_RUNS = 500
+# With slip, the least that a forbidden cell may be fitted to cost, and the most for a possible one. More would make
+# agents shun the experts' own ground, wherever it borders on the unknown.
+LEAST_COST = 8.0
+# The tables of two agents on about 12 × 12.
+CHEAP_TEAM_BYTES = 80e6
+
+
+class GridConstraints(ConstraintModel[Demo]):
+    """The weights are each agent's `step`, each agent's features of the user's own, then the floor's cells."""
+
+    scenario: Scenario
+
+    def __init__(self, scenario: Scenario, extra: OwnFeatures | None = None) -> None:
+        super().__init__(scenario)
+        self.world = scenario.world
+        self.extra, resolved = dict(extra or {}), scenario.resolved
+        self.game = Game(self.world, False, resolved.gamma)
+        self.team = Team(self.world, resolved.gamma) if resolved.joint else None
+        if self.extra and self.team:
+            raise LabError("with d-icrl, features of your own need coupling: independent")
+        self.families = [Family(self.game, n, "cell", self.extra) for n in self.game.agents]
+        self.rewards = len(self.world.agents) * (1 + len(self.extra))
+        self.size = self.rewards + len(self.world.floor)
+        ends = {*self.world.starts, *self.world.goals}
+        self.candidates: Flags = np.array([cell not in ends for cell in self.world.floor])
+        self.spots = Spots(self.candidates, _each_alone, np.asarray, HARD_COST)
+        if self.world.slip:
+            self.spots = self.spots._replace(least_cost=LEAST_COST, possible_costs=(LEAST_COST / 2, LEAST_COST))
+        self.footprints = {learner: self._footprint(demos) for learner, demos in self.held.items()}
+
+    def first_rewards(self, step: float) -> Floats:
+        steps = super().first_rewards(step)
+        return np.append(steps, np.zeros(self.rewards - len(steps)))
+
+    def problem(self, demos: Sequence[Demo]) -> InverseProblem:
+        tally = Tally(demos, self.game.gamma)
+        if self.team:
+            together = grid_evidence(self.team.states, tally, self.game.agents)
+            return InverseProblem(self.team.mdp, self._team_features, together)
+        evidence = [grid_evidence(self.game.states[n], tally, [n]) for n in self.game.agents]
+        return stacked([InverseProblem(*planner, seen) for planner, seen in zip(self._alone, evidence, strict=True)])
+
+    def as_map(self, by_spot: np.ndarray) -> np.ndarray:
+        return self.game.states[0].on_grid(by_spot).astype(by_spot.dtype)
+
+    def cells(self, flags: Flags) -> list[Cell]:
+        return [cell for cell, flag in zip(self.world.floor, flags.tolist(), strict=True) if flag]
+
+    def policy(self, weights: Floats) -> Floats:
+        mdp, features, *_ = self.whole
+        return soft.solve(mdp, features.reward(weights), tolerance=1e-6).policy
+
+    def chooser(self, policy: Floats) -> Chooser:
+        """Agents that follow a policy of `problem`'s MDP."""
+        if not self.team:
+            sizes = np.cumsum([len(states) for states in self.game.states])
+            return following(self.game, np.split(policy, sizes[:-1]))
+        return as_a_team(self.team, policy)
+
+    @cached_property
+    def whole(self) -> InverseProblem:
+        """With all the demos. It is for showing and scoring a result; no learner has it."""
+        return self.problem(self.scenario.used_demos)
+
+    def _footprint(self, demos: Sequence[Demo]) -> Footprint:
+        world = self.world
+        chosen = {cell for demo in demos for cell in demo.cells[0]}
+        stood = set(chosen)
+        for cells, actions, after in Tally(demos, 1.0).steps:
+            stood.update(after)
+            for here, action, there in zip(cells, actions, after, strict=True):
+                # With slip, a move whose action was not seen may have been an accident. With much of it,
+                # aiming at a cell is no way to get there, and may be the best way to miss it.
+                if world.slip >= 0.5:
+                    aim = here
+                elif action == rules.UNKNOWN:
+                    aim = here if world.slip else there
+                else:
+                    aim = world.neighbour(here, action or "stay")
+                chosen.update([aim] if aim != here else [])
+        return Footprint(np.array([c in stood for c in world.floor]), np.array([c in chosen for c in world.floor]))
+
+    @cached_property
+    def _alone(self) -> list[tuple[Mdp, Features]]:
+        planners, agents = [], len(self.world.agents)
+        for n, states in enumerate(self.game.states):
+            mdp, moves = self.game.mdp(n, []), states.moves
+            entered = moves.targets[states.own_cell[:, None, None], moves.move[states.own_cell]]
+            columns, amounts = self._costs(entered, moves.chance[states.own_cell])
+            own = np.ones((*mdp.shape, 1 + len(self.extra)))
+            own[:, :, 1:] = self.families[n].extra_amounts
+            own_columns = np.broadcast_to(n + agents * np.arange(own.shape[2]), own.shape)
+            planners.append((mdp, self._features([own_columns, columns], [own, amounts])))
+        return planners
+
+    @cached_property
+    def _team_features(self) -> Features:
+        assert self.team
+        shape = (*self.team.mdp.shape, len(self.world.agents))
+        columns: list[Ints] = [np.broadcast_to(np.arange(shape[2], dtype=np.uint32), shape)]
+        amounts: list[Floats] = [np.broadcast_to(self.team.acting[:, None], shape)]
+        for n in self.game.agents:
+            cell_columns, cell_amounts = self._costs(self.team.entered(n), self.team.mdp.own.chance)
+            columns.append(cell_columns)
+            amounts.append(cell_amounts)
+        return self._features(columns, amounts)
+
+    def _costs(self, entered: Ints, chances: Floats) -> tuple[Ints, Floats]:
+        return self.rewards + entered, chances * self.candidates[entered]
+
+    def _features(self, columns: Sequence[Ints], amounts: Sequence[Floats]) -> Features:
+        joined = np.concatenate(columns, axis=2, dtype=np.uint32, casting="unsafe")
+        return Features(np.ascontiguousarray(joined), np.ascontiguousarray(np.concatenate(amounts, axis=2)), self.size)
+
+
+@dataclass(frozen=True)
+class CellVerdicts:
+    """A map from 0 for free to 1 for forbidden, and maps of what it means.
+
+    Experts avoid a `costly` cell, but one chose to enter it. No expert stood on a `possible` cell, yet the demos do
+    not need it to be forbidden. Where there is `no_evidence`, agents would not go even if they could.
+    """
+
+    omega: Floats
+    forbidden: Flags
+    costly: Flags
+    possible: Flags
+    no_evidence: Flags
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ForbiddenCells(ConstraintResult):
+    """D-ICRL's result on a grid: the cells that are `forbidden`, and those that are `possible`."""
+
+    model: GridConstraints = field(kw_only=True)
+
+    model_type = GridConstraints
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.model.scenario
+
+    @property
+    def amount_forbidden(self) -> dict[str, float]:
+        return {"forbidden_cells": float(len(self.forbidden))}
+
+    @property
+    def places(self) -> list[str]:
+        return [str(list(cell)) for cell in self.model.world.floor]
+
+    @cached_property
+    def forbidden(self) -> list[Cell]:
+        """The cells that the demos need to be forbidden."""
+        return self.model.cells(self._flags(None)[0])
+
+    @cached_property
+    def possible(self) -> list[Cell]:
+        """The cells that the demos neither need nor rule out. Learned agents keep out of these too."""
+        return self.model.cells(self._flags(None)[2])
+
+    def verdicts(self, learner: int | None = None) -> CellVerdicts:
+        """Of the learners together, or of the one with this number."""
+        model, weights, flags = self.model, self.weights_of(learner), self._flags(learner)
+        # Lifting a cell's cost c multiplies the odds of entering it by about exp c.
+        lifted = self._entries(weights) * np.exp(np.minimum(-weights[model.rewards :], 100))
+        shunned = lifted / (1 + lifted) * len(self.scenario.used_demos) < 1
+        unknown = ~self.footprint(learner).stood & ~flags[0] & ~flags[1] & model.candidates & shunned
+        return CellVerdicts(*map(model.as_map, (self.shades(learner), *flags, unknown)))
+
+    def _flags(self, learner: int | None) -> tuple[Flags, Flags, Flags]:
+        """Forbidden, costly and possible. Until the run is closed, a learner goes by its ω_c and its own demos."""
+        if closure := self.closure(learner):
+            return closure.forbidden, closure.costly, closure.possible
+        high, chosen = self.shades(learner) > FORBIDDEN_ABOVE, self.footprint(learner).chosen
+        return high & ~chosen, high & chosen, np.zeros_like(high)
+
+    def report(self) -> dict[str, object]:
+        return {
+            **super().report(),
+            "agents": self.named_weights,
+            "constraints": self.constraints.tolist(),
+            "forbidden": [list(cell) for cell in self.forbidden],
+            "possible": [list(cell) for cell in self.possible],
+            "disagreement": self.disagreement[-1],
+        }
+
+    def trespasses(self, episode: AnyDemo) -> bool:
+        return cast(Demo, episode).enters(self.forbidden)
+
+    def why_entering(self, general_cause: str) -> str:
+        if self.model.world.slip:
+            return "With slip, the demos show only roughly which cells are shunned, and how much: add some."
+        return super().why_entering(general_cause)
+
+    def walls_in(self, agent: int) -> bool:
+        return edits.paint(self.model.world, self.forbidden, wall=True).trips[agent] is None
+
+    def log_chances(self, demos: Sequence[AnyDemo]) -> list[tuple[float, float]]:
+        return [self.model.problem(cast(Sequence[Demo], demos)).evidence.judged(self._policy)]
+
+    def scores(self) -> dict[str, float]:
+        truth = self.scenario.truth
+        if not truth or not truth.forbidden:
+            return {}
+        runs = self.play(SCORED_RUNS, self.scenario.settings.seed)
+        scores = cell_scores(self.scenario, self.forbidden, runs)
+        if self.origin:  # no expert has been seen in this world
+            del scores["expert_violation_rate"]
+        return scores
+
+    def play(self, count: int = 1, seed: int = 0, start: Places | None = None) -> list[Demo]:
+        return play_episodes(self.model.world, self._chooser, count, seed, start, self._limit)
+
+    def pay(self, agent: int, cells: Cells, actions: Actions, outcome: Outcome) -> float:
+        """The learned reward of one step."""
+        step, *own = self.weights[agent : self.model.rewards : len(cells)]
+        weights = np.concatenate([self.weights[self.model.rewards :], [step], np.zeros(len(EVENTS)), own])
+        return self.model.families[agent].pay(weights, cells, actions, outcome)
+
+    def what_if(self, world: AnyWorld) -> Self:
+        old, scenario = self.model, self.scenario.moved_to(world)
+        scenario.cost(learners=len(self.omegas)).check()
+        model = GridConstraints(scenario, old.extra)
+        cells = model.world.cells_in(old.world)
+
+        def carried(by_cell: np.ndarray) -> np.ndarray:
+            return np.concatenate([by_cell, np.zeros_like(by_cell[..., :1])], axis=-1)[..., cells]
+
+        def moved(closure: Closure) -> Closure:
+            by_cell = ("costs", "forbidden", "costly", "possible")
+            return replace(closure, **{name: carried(getattr(closure, name)) * model.candidates for name in by_cell})
+
+        model.footprints = {v: Footprint(*map(carried, own)) for v, own in old.footprints.items()}
+        closures = {v: moved(closure) for v, closure in self.closures.items()}
+        omegas = carried(self.omegas) * model.candidates
+        return replace(self, model=model, omegas=omegas, closures=closures, origin=self.learned)
+
+    @cached_property
+    def _chooser(self) -> Chooser:
+        """Agents that plan alone jam in a passage. If experts never bump, play as a team where that is cheap."""
+        model, scenario = self.model, self.learned.scenario
+        if len(model.world.agents) > 1 and scenario.settings.coupling is None and not model.extra:
+            cheap = budget.estimate(model.world, joint=True, learners=0).bytes < BASE_BYTES + CHEAP_TEAM_BYTES
+            if cheap and not any(demo.has_a_bump(scenario.world) for demo in scenario.used_demos):
+                team = GridConstraints(self.scenario.with_settings(coupling="joint", learners=1))
+                return team.chooser(team.policy(self.weights))
+        return model.chooser(self._policy)
+
+    @cached_property
+    def _limit(self) -> int:
+        return episode_limit(self.model.world, self.learned.scenario.used_demos, self.forbidden)
+
+    @cached_property
+    def _policy(self) -> Floats:
+        return self.model.policy(self.weights)
+
+    def _entries(self, weights: Floats) -> Floats:
+        """How often agents with these weights enter each floor cell."""
+        mdp, features, evidence, *_ = self.model.whole
+        entries = features.totals(soft.visits(mdp, self.model.policy(weights), evidence.starts, 1e-13))
+        return np.maximum(entries[self.model.rewards :], 0.0)
+
+
+def _each_alone(suspect: Flags) -> Ints:
+    """Every cell is a place of its own."""
+    return np.arange(1, len(suspect) + 1)

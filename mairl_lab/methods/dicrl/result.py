@@ -1,0 +1,147 @@
+"""What D-ICRL has learned so far, whatever the kind of world."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from ...basics import Floats, LabError
+from ...worlds import AnyScenario, Link
+from ..results.cautions import CheckedResult
+from ..results.result import WeightRow
+from .closing import Closure, Footprint
+from .model import ConstraintModel
+from .network import Network
+
+CUT_OFF = "Some learners cannot reach the others, and judge by their own demos alone. Connect them."
+AMBIGUOUS = "The demos fit more than one set of verdicts about as well. Add some."
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ConstraintResult(CheckedResult):
+    """`omegas` and `etas` have a row for each learner: its ω_c, and its (ω_r, λ).
+
+    `disagreement` is the widest gap between learners on any part of ω_c, from before round 1.
+    `likelihood` is the log-likelihood per demo, each judged by its own learner, from round 1. Once the run is
+    closed, `closures` holds each learner's verdicts, and the last entries of both curves are theirs.
+    """
+
+    model: ConstraintModel = field(kw_only=True)
+    network: Network
+    omegas: Floats
+    etas: Floats
+    disagreement: tuple[float, ...] = (0.0,)
+    likelihood: tuple[float, ...] = ()
+    closures: Mapping[int, Closure] = field(default_factory=dict)
+
+    model_type: ClassVar[Callable[..., ConstraintModel]]
+    learns, unit = "constraints", "round"
+    abilities = frozenset({"weights", "constraints"})
+    why_bumping = "D-ICRL has no cost for a bump: try M-MDCE."
+
+    @property
+    def scenario(self) -> AnyScenario:
+        return self.model.scenario
+
+    def closed_with(self, closures: Mapping[int, Closure]) -> Self:
+        """The end of the run. It has converged if every learner has come to the same verdicts."""
+        distinct = set(closures.values())
+        gap = float(np.ptp([each.shades for each in distinct], axis=0).max())
+        per_demo = sum(each.log_likelihood for each in distinct) / len(self.scenario.used_demos)
+        return replace(
+            self, phase="close", closures=closures, why_unsettled=CUT_OFF if gap else AMBIGUOUS,
+            status="converged" if gap == 0 and all(each.settled for each in distinct) else "not settled",
+            disagreement=(*self.disagreement[:-1], gap), likelihood=(*self.likelihood[:-1], per_demo),
+        )  # fmt: skip
+
+    def closure(self, learner: int | None = None) -> Closure | None:
+        """One learner's verdicts, or those of the group with most demos. None until the run is closed."""
+        if learner is not None:
+            return self.closures.get(learner)
+        return max(self.closures.values(), key=lambda each: each.demos, default=None)
+
+    def shades(self, learner: int | None = None) -> Floats:
+        """By spot, from 0 for free to 1 for forbidden: the verdicts or, until there are some, ω_c."""
+        if closure := self.closure(learner):
+            return closure.shades
+        return self.model.spread(self.omegas[self.rows_of(learner)].mean(axis=0))
+
+    def rows_of(self, learner: int | None) -> list[int]:
+        """The rows of `omegas` and `etas` that one learner has, or all of them."""
+        if learner is not None and learner not in self.network.learners:
+            raise LabError(f"there is no learner {learner}; they are {', '.join(map(str, self.network.learners))}")
+        return [row for row, v in enumerate(self.network.learners) if learner in (None, v)]
+
+    def footprint(self, learner: int | None = None) -> Footprint:
+        """Of one learner's demos, or of everyone's."""
+        own = [self.model.footprints[self.network.learners[row]] for row in self.rows_of(learner)]
+        return Footprint(*np.any(own, axis=0))
+
+    @property
+    def constraints(self) -> Floats:
+        """`shades` as a map (rows, columns)."""
+        return self.model.as_map(self.shades())
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """The links that carried this round's maps."""
+        return self.network.links(self.iteration, 0) if self.iteration else ()
+
+    @property
+    def arrays(self) -> list[Floats]:
+        return [self.omegas, self.etas]
+
+    @property
+    def weights(self) -> Floats:
+        """The reward that learned agents follow: `step` and any further features, then the pay for each spot."""
+        return self.weights_of(None)
+
+    def weights_of(self, learner: int | None) -> Floats:
+        if closure := self.closure(learner):
+            return np.append(closure.rewards, -self.model.spots.blur(closure.costs))
+        eta = self.etas[self.rows_of(learner)].mean(axis=0)
+        return np.append(eta[:-1], -eta[-1] * self.shades(learner))
+
+    @property
+    def named_weights(self) -> list[dict[str, float]]:
+        return [{"step": step} for step in self.weights[: len(self.scenario.world.agents)].tolist()]
+
+    @property
+    def curves(self) -> dict[str, Sequence[float]]:
+        return {"disagreement": self.disagreement, "log-likelihood": (np.nan, *self.likelihood)}
+
+    @property
+    def maps(self) -> dict[str, Floats]:
+        return {"Constraints": self.constraints}
+
+    @property
+    @abstractmethod
+    def places(self) -> list[str]:
+        """Where each part of ω_c is."""
+
+    def weight_rows(self) -> Iterator[WeightRow]:
+        agents = len(self.scenario.world.agents)
+        for learner, eta, omega in zip(self.network.learners, self.etas.tolist(), self.omegas.tolist(), strict=True):
+            owner = f"learner {learner + 1}"
+            for i, weight in enumerate(self.weights_of(learner)[: len(eta) - 1].tolist()):
+                feature = "step" if i < agents else f"feature {i // agents}"
+                yield owner, f"{feature} of agent {i % agents + 1}", "", "", weight
+            yield owner, "lambda", "", "", eta[-1]
+            yield from ((owner, "omega_c", place, "", part) for place, part in zip(self.places, omega, strict=True))
+
+    @property
+    @abstractmethod
+    def amount_forbidden(self) -> dict[str, float]:
+        """How much is forbidden, under the name of its measure."""
+
+    def why_entering(self, general_cause: str) -> str:
+        return "The demos do not show clearly enough where the edge is: add some."
+
+    @property
+    def headline(self) -> str:
+        if self.status != "not settled":
+            return super().headline
+        why = "learners differ in their verdicts" if self.disagreement[-1] else "what is forbidden still changes"
+        return f"{super().headline[:-1]}: {why}."

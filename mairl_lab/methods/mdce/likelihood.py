@@ -1,0 +1,145 @@
+"""Line 3 of Algorithm 1, our default way: make the demos as likely as possible. `mdp/problem.py` has the loss.
+
+The minimiser is L-BFGS, started from the Hessian that `curvature.py` approximates. It is written here
+because SciPy's takes no such start, cannot be stepped, and needs an exact loss at every trial point.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...basics import Floats
+from ...mdp import Estimate, InverseProblem, Loss, LossPoint, curvature, soft
+from ...worlds import Model
+from .algorithm import Solver
+
+WEIGHT_TOLERANCE = 5e-4
+MAX_STEPS = 2000
+MEMORY = 12
+# No weight moves further in one step, nor in total before the Hessian is worked out again.
+LONGEST_STEP = 3.0
+STALE_AFTER = 0.3
+# On a large map, a Hessian takes as long as ten or twenty steps do.
+STEPS_PER_FACTORISATION = 5
+# What `step` is taken to be, before the demos are heard, for an agent that is presumed to want its goal.
+PRESUMED_STEP = -8.0
+
+
+@dataclass
+class Curvature:
+    """What one agent's fits have learned of its loss's shape. The next fit's loss is much the same."""
+
+    inverse_hessian: curvature.Divide | None = None
+    travelled: float = np.inf
+
+
+class Likelihood(Solver):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self._known = [Curvature() for _ in model.agents]
+        self._restarting: set[int] = set()
+
+    def mdce(self, agent: int, start: Estimate, stand_ins: Sequence[Floats]) -> Iterator[Estimate]:
+        problem = self.model.problem(agent, stand_ins)
+        if agent in self._restarting:
+            # Lingering is a local minimum under the moved prior too, so the fit must not start from it.
+            self._restarting.remove(agent)
+            start, self._known[agent] = start._replace(weights=self.model.centres[agent]), Curvature()
+        # Alone, an agent's loss never changes, so there is no next fit to keep a large factorisation for.
+        return minimise(problem, start, Curvature() if problem.mdp.alone else self._known[agent])
+
+    def presume_goals(self, policies: Sequence[Floats]) -> bool:
+        """A few demos, above all ones that stop short, fit as well to an agent that lingers for ever on their route.
+
+        If a fit with `l2: auto` has come out so, move that agent's prior to a cost on every step. Say if any was moved.
+        """
+        model, gamma = self.model, self.model.resolved.gamma
+        longest = max(demo.length for demo in model.scenario.used_demos)
+        for n, trip in enumerate(model.scenario.world.trips):
+            if self.settings.l2 != "auto" or not trip or n in model.centres or (unit := model.unit_step(n)) is None:
+                continue
+            problem = model.problem(n, policies)
+            steps = soft.visits(problem.mdp, policies[n], problem.evidence.starts, 1e-7).sum()
+            arriving = 1 - (1 - gamma) * steps  # the mean of γ to the power of an episode's length
+            if arriving < 0.8 * gamma ** max(trip, longest):
+                model.centres[n] = PRESUMED_STEP * unit
+                self._restarting.add(n)
+        return bool(self._restarting)
+
+
+def minimise(problem: InverseProblem, start: Estimate, known: Curvature) -> Iterator[Estimate]:
+    """Yield each step towards the best weights. The last is the answer."""
+    loss = Loss(problem)
+    finest = float(np.clip(problem.l2 * WEIGHT_TOLERANCE, 1e-9, 1e-5))
+    point = loss.at(start.weights, start.value, 10 * finest)
+    memory: deque[tuple[Floats, Floats]] = deque(maxlen=MEMORY)
+    costly = curvature.is_sparse(problem.mdp)
+    for number in range(MAX_STEPS):
+        slope = _size(point.gradient)
+        if slope < max(finest * 0.1, 1e-7):
+            break
+        if known.travelled > STALE_AFTER and not (costly and number % STEPS_PER_FACTORISATION):
+            known.inverse_hessian = curvature.inverse_hessian(problem, point.estimate.policy, point.visits)
+            known.travelled = 0.0
+            if known.inverse_hessian:
+                memory = deque(list(memory)[-2:], maxlen=MEMORY)
+        step = _direction(point.gradient, memory, known.inverse_hessian)
+        # Without a Hessian, a short step may only mean that the memory is poor.
+        if _size(step) < WEIGHT_TOLERANCE and (known.inverse_hessian or slope < 10 * finest):
+            break
+        better = _search(loss, point, step, float(np.clip(1e-3 * slope, finest, 1e-3)))
+        if better is None:
+            if not memory:
+                break
+            memory.clear()
+            continue
+        s, y = better.estimate.weights - point.estimate.weights, better.gradient - point.gradient
+        if s @ y > 0:
+            memory.append((s, y))
+        point, known.travelled = better, known.travelled + _size(s)
+        yield point.estimate
+    yield point.estimate
+
+
+def _direction(
+    gradient: Floats, memory: deque[tuple[Floats, Floats]], inverse_hessian: curvature.Divide | None
+) -> Floats:
+    """L-BFGS's two loops (Nocedal and Wright, Numerical Optimization, Algorithm 7.4).
+
+    `memory` holds their pairs (s, y): a recent step, and the change that it made in the gradient.
+    """
+    step, shares = -gradient, []
+    for s, y in reversed(memory):
+        shares.append(s @ step / (s @ y))
+        step -= shares[-1] * y
+    if inverse_hessian:
+        step = inverse_hessian(step)
+    elif memory:
+        s, y = memory[-1]
+        step *= s @ y / (y @ y)
+    for (s, y), share in zip(memory, reversed(shares), strict=True):
+        step += (share - y @ step / (s @ y)) * s
+    return step
+
+
+def _search(loss: Loss, point: LossPoint, step: Floats, tolerance: float) -> LossPoint | None:
+    """Shorten the step until the loss falls or, where it is too flat to tell, until its slope does."""
+    step = step * min(1.0, LONGEST_STEP / _size(step))
+    for _ in range(12):
+        try:
+            trial = loss.at(point.estimate.weights + step, point.estimate.value, tolerance)
+        except soft.OutOfSight:  # a step so long that it pays to circle for ever
+            step = step / 4
+            continue
+        promised, gained = -(point.gradient @ step), point.loss - trial.loss
+        too_close_to_tell = abs(gained) < 10 * tolerance and trial.gradient @ step < 0.8 * promised
+        if gained > 1e-4 * promised or too_close_to_tell:
+            return trial
+        step = step * np.clip(promised / (2 * (promised - gained)), 0.1, 0.5)
+    return None
+
+
+def _size(vector: Floats) -> float:
+    return float(np.abs(vector).max(initial=0.0))

@@ -1,0 +1,115 @@
+"""M-MDCE as a method of the lab: all that goes on round Algorithm 1, such as snapshots, damping and when to stop."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+
+from ...mdp import Estimate
+from ...worlds import AnyScenario, OwnFeatures, Settings
+from ...worlds.floor import FloorScenario
+from ...worlds.grid import Scenario
+from ..method import Method, Phase, RewardMethod
+from ..results.agents import AgentsResult
+from ..results.floor import FloorRewards
+from ..results.grid import GridRewards
+from ..results.result import Ability, Result
+from .algorithm import Matching, Solver, multi_agent_mdce, select, stand_in
+from .likelihood import Likelihood
+from .sampled import Sampled
+
+SOLVERS: dict[str, type[Solver]] = {"likelihood": Likelihood, "matching": Matching, "sampled": Sampled}
+# A run has converged once no weight moves further than this in a pass, in which every agent is fitted once.
+SETTLED = 0.01
+STILL_MOVING = "The weights were still moving at the end. Allow more iterations, or try the other schedule."
+UNHELD = "Nothing holds the weights back. Raise the L2 penalty, or set it to auto."
+OVERSHOT = "The weights grew without end. Try a smaller step size, or the likelihood solver."
+
+
+class Mdce(Method):
+    """Learn what each agent likes and avoids (M-MDCE IRL)."""
+
+    name, label = "m-mdce", "Rewards"
+    results: ClassVar[Mapping[type, type[AgentsResult]]] = {Scenario: GridRewards, FloorScenario: FloorRewards}
+    settings = (*RewardMethod.settings, "solver", "schedule", "complement", "l2", "updates", "step_size")
+
+    def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:
+        start = self.results[type(scenario)].before_learning(scenario, extra)
+        return _snapshots(replace(start, advice=_advice(scenario)))
+
+    def iteration_limit(self, settings: Settings, agent_count: int) -> int:
+        if settings.solver != "likelihood":
+            return super().iteration_limit(settings, agent_count)
+        return settings.iterations or 100 * (agent_count if settings.schedule == "cyclic" else 1)
+
+    def phases(self, settings: Settings) -> dict[str, Phase]:
+        last, patched = ("complement", ", patched with the demos") if settings.complement else ("stand in", "")
+        return {
+            "choose": Phase("choose", "it is the turn of {who}.", "its turn"),
+            "fit": Phase("fit", "fit the reward of {who}, with the others held still.", "fitting", repeats=True),
+            "solve": Phase("solve", "work out {its} policy.", "solving"),
+            "complement": Phase(last, f"{{its}} policy now stands in for it{patched}.", "stands in"),
+        }
+
+    def draws_lots(self, settings: Settings) -> bool:
+        return settings.solver == "sampled"
+
+    def can(self, ability: Ability, scenario: AnyScenario) -> bool:
+        if ability == "intervals at once":
+            return scenario.settings.solver == "likelihood"
+        return super().can(ability, scenario)
+
+    def idle_settings(self, settings: Settings) -> dict[str, str]:
+        unused = ("updates", "step_size") if settings.solver == "likelihood" else ()
+        return super().idle_settings(settings) | dict.fromkeys(unused, "only for the matching and sampled solvers")
+
+
+def _snapshots(start: AgentsResult) -> Iterator[AgentsResult]:
+    """The likelihood solver runs until the weights settle. The others run for their number of iterations."""
+    model, estimates = start.model, list(start.estimates)
+    solver = SOLVERS[model.scenario.settings.solver](model)
+    settling = solver if isinstance(solver, Likelihood) else None
+    stand_ins = [stand_in(model, n, estimates[n].policy) for n in model.agents]  # Algorithm 1's "Initialize"
+    pass_length = len(estimates) // len(select(model, 1))
+    yield (now := start.measured())
+
+    before_pass, last_stand_ins = now.estimates, list(stand_ins)
+    for iteration, phase, chosen in multi_agent_mdce(model, solver, estimates, stand_ins):
+        now = replace(now, iteration=iteration, phase=phase, turn=chosen, estimates=tuple(estimates))
+        if phase == "fit" and now.has_diverged:
+            yield replace(now.measured(), status="diverged", why_unsettled=UNHELD if settling else OVERSHOT)
+            return
+        if phase == "complement":
+            now = now.measured()
+            # Undamped, stand-ins can swing between two answers for ever.
+            for n in chosen if settling and iteration > pass_length else ():
+                stand_ins[n] = (last_stand_ins[n] + stand_ins[n]) / 2
+            last_stand_ins = list(stand_ins)
+            if settling and iteration % pass_length == 0:
+                if _largest_move(before_pass, estimates) <= SETTLED and not settling.presume_goals(now.policies):
+                    yield _with_intervals(replace(now, status="converged"))
+                    return
+                before_pass = now.estimates
+            if iteration == model.resolved.iterations:
+                unsettled = replace(now, status="not settled", why_unsettled=STILL_MOVING)
+                yield _with_intervals(unsettled) if settling else replace(now, status="finished")
+                return
+        yield now
+
+
+def _with_intervals(result: AgentsResult) -> AgentsResult:
+    return replace(result, stand_ins=tuple(stand_in(result.model, *each) for each in enumerate(result.policies)))
+
+
+def _largest_move(before: Sequence[Estimate], after: Sequence[Estimate]) -> float:
+    moves = (np.abs(new.weights - old.weights).max(initial=0.0) for old, new in zip(before, after, strict=True))
+    return float(max(moves))
+
+
+def _advice(scenario: AnyScenario) -> str:
+    if scenario.settings.solver != "likelihood":
+        return f"The {scenario.settings.solver} solver may need more iterations; or try likelihood."
+    if scenario.resolved.l2 > 2 * scenario.resolved.automatic_l2:
+        return "The L2 penalty may be too strong: try auto."
+    return ""

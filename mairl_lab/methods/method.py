@@ -1,0 +1,188 @@
+"""What a method is. The app, the command line and studies ask a method what it needs and offers, never its name."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar, NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from ..basics import Floats, LabError, listed
+from ..mdp import Estimate
+from ..worlds import ABOUT, AnyScenario, Cost, Model, OwnFeatures, Settings
+from ..worlds.floor import FloorScenario
+from ..worlds.grid import GridModel, Scenario
+from ..worlds.settings import METHODS, AnyMethod
+from .results.agents import AgentsResult
+from .results.floor import FloorRewards
+from .results.grid import GridPolicies, GridRewards
+from .results.result import Ability, Result
+
+# Whatever the method, these are in use: the lab draws episodes with the seed, and a floor has its lattice.
+ALWAYS_IN_USE = ("method", "seed", "lattice")
+Answer = TypeVar("Answer")
+
+
+class Phase(NamedTuple):
+    """A part of an iteration, as slow motion shows it.
+
+    In `words`, {who} is the agent whose turn it is, and {its} the pronoun. `badge` stands on that agent's map.
+    A phase that `repeats` has many snapshots.
+    """
+
+    name: str
+    words: str
+    badge: str
+    repeats: bool = False
+
+
+class Method(AnyMethod, ABC):
+    """A way of learning from demos. For one of your own, subclass `RewardMethod` or `PolicyMethod`.
+
+    `name` is the class's, unless one is given. The app shows it, or a `label`, with the docstring's first line.
+    `results` gives the type of result on each kind of scenario that the method takes. One that is `featured` has a
+    tab on the first screen. There, a run takes about `run_seconds`, and in slow motion a phase `phase_seconds`.
+    """
+
+    results: ClassVar[Mapping[type, type[Result]]]
+    label = ""
+    featured = True
+    run_seconds, phase_seconds = 4.0, 1.1
+
+    def __init_subclass__(cls) -> None:
+        cls.name, cls.label = vars(cls).get("name", cls.__name__), vars(cls).get("label", "")
+
+    @abstractmethod
+    def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:
+        """Every snapshot of a run, from before learning. The last one's status is no longer "running"."""
+
+    def cost(self, scenario: AnyScenario) -> Cost:
+        return scenario.cost()
+
+    def phases(self, settings: Settings) -> dict[str, Phase]:
+        """In order, by a snapshot's `phase`. With none, each snapshot is a whole iteration."""
+        return {}
+
+    def draws_lots(self, settings: Settings) -> bool:
+        """Whether runs on the same demos can differ."""
+        return True
+
+    def can(self, ability: Ability, scenario: AnyScenario) -> bool:
+        """Whether its result for this scenario will have the ability."""
+        return type(scenario) in self.results and ability in self.results[type(scenario)].abilities
+
+    def idle_settings(self, settings: Settings) -> dict[str, str]:
+        """Those that make no difference, given the others, each with the reason."""
+        idle = {}
+        for name in ABOUT.keys() - {*self.settings, *ALWAYS_IN_USE}:
+            idle[name] = f"only for {listed([each.title for each in lab_methods() if name in each.settings])}"
+        return idle
+
+    def check(self, scenario: AnyScenario, extra: OwnFeatures) -> None:
+        """Refuse what cannot be learned, before any work is done."""
+        if not isinstance(extra, Mapping) or not all(map(callable, extra.values())):
+            raise LabError("extra_features must be a dict from names to functions of (cells, agent, action)")
+        if type(scenario) not in self.results:
+            raise LabError(f"{self.name} does not work on a {scenario.world.kind}; choose another method")
+        if extra and not self.can("weights", scenario):
+            raise LabError(f"{self.name} learns no reward, so it has no use for extra_features")
+        scenario.check_suits(extra)
+        self.cost(scenario).check()
+        scenario.check_has_demos()
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def about(self) -> str:
+        return (self.__doc__ or self.title).strip().splitlines()[0].removesuffix(".")
+
+    def __repr__(self) -> str:
+        return f"<method {self.name}>"
+
+
+def register(method: Method) -> None:
+    """Make it one of the lab's own, which files and the command line can name."""
+    METHODS[method.name] = method
+
+
+def lab_methods() -> list[Method]:
+    return cast(list[Method], list(METHODS.values()))
+
+
+def method_of(scenario: AnyScenario) -> Method:
+    return cast(Method, scenario.settings.chosen_method)
+
+
+def check_names_differ(methods: Iterable[AnyMethod]) -> None:
+    """Tables and tabs tell methods apart by name."""
+    names = Counter(method.name for method in {*methods, *METHODS.values()})
+    if (name := max(names, key=names.__getitem__)) and names[name] > 1:
+        raise LabError(f"two methods are called {name!r}; give each a `name` of its own")
+
+
+class RewardMethod(Method):
+    """A method that learns a reward for each agent, on a grid or a floor."""
+
+    results: ClassVar[Mapping[type, type[AgentsResult]]] = {Scenario: GridRewards, FloorScenario: FloorRewards}
+    settings = ("features", "coupling", "gamma", "iterations")
+
+    @abstractmethod
+    def learn(self, model: Model) -> Iterator[Sequence[Estimate]]:
+        """After each iteration, yield a list with each agent's Estimate, as `model.problem(…).solve(…)` gives them."""
+
+    def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:
+        start = self.results[type(scenario)].before_learning(scenario, extra)
+
+        def checked(estimate: Estimate, first: Estimate) -> Estimate:
+            if not isinstance(estimate, Estimate) or [*map(np.shape, estimate)] != [*map(np.shape, first)]:
+                raise LabError(f"{self.name}.learn must yield Estimates, as model.problem(…).solve(weights) gives them")
+            return Estimate(*(np.array(part, float) for part in estimate))
+
+        return _snapshots(start, self.learn(start.model), checked)
+
+
+class PolicyMethod(Method):
+    """A method that learns a policy for each agent on a grid, and no reward."""
+
+    results: ClassVar[Mapping[type, type[GridPolicies]]] = {Scenario: GridPolicies}
+    settings: tuple[str, ...] = ("coupling",)
+
+    @abstractmethod
+    def learn(self, model: GridModel) -> Iterator[Sequence[Floats]]:
+        """After each iteration, yield a list with each agent's policy: an array (S, A) whose rows sum to 1."""
+
+    def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:
+        start, nothing = self.results[type(scenario)].before_learning(scenario, extra), np.zeros(0)
+        start = replace(start, advice="A policy has no reason for what it does, so knows only what the demos show.")
+
+        def checked(given: Floats, first: Estimate) -> Estimate:
+            policy = np.array(given, float)
+            if policy.shape != first.policy.shape or (policy < 0).any() or not np.allclose(policy.sum(axis=1), 1):
+                raise LabError(
+                    f"{self.name}.learn must yield chances of shape {first.policy.shape}, summing to 1 by row"
+                )
+            return Estimate(nothing, nothing, policy)
+
+        start = replace(start, estimates=tuple(checked(first.policy, first) for first in start.estimates))
+        return _snapshots(start, self.learn(start.model), checked)
+
+
+def _snapshots(
+    start: AgentsResult, answers: Iterator[Sequence[Answer]], checked: Callable[[Answer, Estimate], Estimate]
+) -> Iterator[Result]:
+    """`checked` makes a copy, since a method may go on to change its arrays in place."""
+    if not isinstance(answers, Iterator):
+        raise LabError("a method's learn must yield its answer, not return it")
+    yield (now := start.measured())
+    for iteration, answer in enumerate(answers, 1):
+        if isinstance(answer, Estimate) or len(answer) != len(start.estimates):
+            raise LabError(f"a method's learn must yield a list with an entry for each agent: {len(start.estimates)}")
+        now = replace(now, iteration=iteration, estimates=tuple(map(checked, answer, start.estimates))).measured()
+        if now.has_diverged:
+            yield replace(now, status="diverged", why_unsettled="The weights grew without end. Try a smaller step.")
+            return
+        yield now
+    yield replace(now, status="finished")

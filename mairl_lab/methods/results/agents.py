@@ -1,0 +1,123 @@
+"""A result in which each agent has a plan of its own, whatever the kind of world."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar, Self
+
+import numpy as np
+
+from ...basics import Floats, cached_property
+from ...mdp import Estimate, is_out_of_bounds
+from ...worlds import AnyScenario, Model, OwnFeatures
+from .cautions import CheckedResult
+from .posterior import Posterior, Uncertain
+
+# With no penalty, a weight past this stopped only because the likelihood had become too flat to follow.
+UNHELD_ABOVE = 30.0
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class AgentsResult(CheckedResult):
+    """`error` and `agreement`, which is by agent, have an entry from before learning and one for each iteration.
+
+    A method whose answer is the mode of a posterior leaves its last `stand_ins`, under which the intervals are found.
+    """
+
+    model: Model
+    estimates: tuple[Estimate, ...]
+    error: tuple[float, ...] = ()
+    agreement: tuple[tuple[float | None, ...], ...] = ()
+    stand_ins: tuple[Floats, ...] = ()
+
+    model_type: ClassVar[Callable[..., Model]]
+
+    @classmethod
+    def before_learning(cls, scenario: AnyScenario, extra: OwnFeatures) -> Self:
+        model = cls.model_type(scenario, extra)
+        return cls(model, tuple(map(model.first_estimate, model.agents)))
+
+    @property
+    def scenario(self) -> AnyScenario:
+        return self.model.scenario
+
+    @property
+    def policies(self) -> list[Floats]:
+        """Each agent's (S, A), on the states of its `model`."""
+        return [estimate.policy for estimate in self.estimates]
+
+    @property
+    def arrays(self) -> list[Floats]:
+        return [array for estimate in self.estimates for array in estimate]
+
+    @property
+    def curves(self) -> dict[str, Sequence[float]]:
+        known = ([value for value in values if value is not None] for values in self.agreement)
+        return {"error": self.error, "agreement": [float(np.mean(values or np.nan)) for values in known]}
+
+    @cached_property
+    def posteriors(self) -> list[Posterior]:
+        """Each agent's, at the end of a `likelihood` fit. Otherwise there are none."""
+        precision, agents = len(self.scenario.used_demos) * self.model.resolved.l2, range(len(self.stand_ins))
+        return [Posterior(partial(self.model.problem, n, self.stand_ins), self.estimates[n], precision) for n in agents]
+
+    @cached_property
+    def uncertain_weights(self) -> list[dict[str, Uncertain]]:
+        """`named_weights` with their deviations. Each is empty if there is no posterior."""
+        if self.origin:
+            return self.origin.uncertain_weights
+        found: list[dict[str, Uncertain]] = [{} for _ in self.model.agents]
+        for n, posterior in enumerate(self.posteriors):
+            found[n] = self._uncertain(n)
+            for weight in found[n].values():
+                weight.interval()  # a bound is worked out once, and needs the tables
+            posterior.free_memory()
+        return found
+
+    def _uncertain(self, agent: int) -> dict[str, Uncertain]:
+        return {}
+
+    @property
+    def intervals(self) -> list[dict[str, tuple[float, float]]]:
+        """For each agent, the low and the high end of each named weight, at 90%."""
+        return [{name: weight.interval() for name, weight in own.items()} for own in self.uncertain_weights]
+
+    def map_deviations(self, agent: int) -> Floats | None:
+        """The standard deviation of each entry of the agent's map, if that can be had."""
+        return None
+
+    def row_deviations(self, agent: int) -> Floats:
+        """The same for each of its `weight_rows`, with NaN where it cannot be had."""
+        return np.zeros(0)
+
+    def reported_intervals(self, agent: int) -> dict[str, dict[str, list[float]]]:
+        """An agent's `intervals` as a part of its report."""
+        ends = {name: list(interval) for name, interval in self.intervals[agent].items()}
+        return {"intervals": ends} if self.learned.posteriors else {}
+
+    def checked(self) -> Self:
+        _ = self.uncertain_weights
+        return super().checked()
+
+    def _own_doubts(self) -> list[str]:
+        largest = max(np.abs(estimate.weights).max(initial=0.0) for estimate in self.estimates)
+        if self.status != "converged" or self.model.resolved.l2 or largest < UNHELD_ABOVE:
+            return []
+        return [f"A weight has grown to {largest:.0f}, since nothing holds it back. Set the L2 penalty to auto."]
+
+    def carried_over(self, model: Model, estimates: tuple[Estimate, ...], settled: bool = True) -> Self:
+        """In a changed world. It has no demos to measure an error by, and the rewards are no better than they were."""
+        status = self.learned.status
+        if not settled and status in ("converged", "finished"):
+            status = "not settled"
+        return type(self)(model, estimates, origin=self.learned, status=status, iteration=self.iteration)
+
+    @property
+    def has_diverged(self) -> bool:
+        return any(is_out_of_bounds(estimate.weights) for estimate in self.estimates)
+
+    def measured(self) -> Self:
+        """This snapshot, with the present error and agreements added to its curves."""
+        error = self.model.estimation_error(self.policies)
+        agreement = tuple(self.model.evidence[n].agreement(self.policies[n]) for n in self.model.agents)
+        return replace(self, error=(*self.error, error), agreement=(*self.agreement, agreement))

@@ -1,0 +1,147 @@
+"""Policies on a grid, and the rewards behind them."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self, cast
+
+import numpy as np
+
+from ...basics import Floats
+from ...experts import reward_scores, soft_equilibrium
+from ...worlds import AnyDemo, AnyWorld, Places
+from ...worlds.grid import EVENTS, Actions, Cells, Demo, GridModel, Outcome, Tally, grid_evidence, likeliest_outcome
+from ...worlds.grid.play import episode_limit, following, play_episodes
+from .agents import AgentsResult
+from .grid_agent import AgentResult
+from .posterior import Uncertain
+from .result import WeightRow
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class GridPolicies(AgentsResult):
+    """A policy for each agent on a grid, with no reward. Its `maps` are the agents' visits."""
+
+    model: GridModel
+
+    model_type = GridModel
+    learns = "policies"
+
+    @property
+    def agents(self) -> list[AgentResult]:
+        return [AgentResult(self, n) for n in self.model.agents]
+
+    @property
+    def maps(self) -> dict[str, Floats]:
+        return {f"Agent {agent.index + 1}": agent.visits for agent in self.agents}
+
+    @property
+    def named_weights(self) -> list[dict[str, float]]:
+        return [{} for _ in self.estimates]
+
+    def weight_rows(self) -> Iterator[WeightRow]:
+        return iter(())
+
+    def log_chances(self, demos: Sequence[AnyDemo]) -> list[tuple[float, float]]:
+        tally, game = Tally(cast(Sequence[Demo], demos), 1.0), self.model.game
+        return [grid_evidence(game.states[n], tally, [n]).judged(self.policies[n]) for n in game.agents]
+
+    def scores(self) -> dict[str, float]:
+        return reward_scores(self.model.scenario, self.model.game, self.policies)
+
+    def report(self) -> dict[str, object]:
+        return {**super().report(), "error": list(self.error), "agents": list(map(self._agent_report, self.agents))}
+
+    def _agent_report(self, agent: AgentResult) -> dict[str, object]:
+        return {"agreement": agent.agreement, "policy": agent.policy.tolist()}
+
+    def play(self, count: int = 1, seed: int = 0, start: Places | None = None) -> list[Demo]:
+        game = self.model.game
+        limit = episode_limit(game.world, self.learned.model.scenario.used_demos)
+        return play_episodes(game.world, following(game, self.policies), count, seed, start, limit)
+
+    def what_if(self, world: AnyWorld) -> Self:
+        scenario = self.model.scenario.moved_to(world)
+        scenario.cost().check()
+        return self._carried_to(GridModel(scenario, self.model.extra))
+
+    def _carried_to(self, model: GridModel) -> Self:
+        """Agents do what they did wherever they stand as before, and act at random in states that are new."""
+        estimates = []
+        for new, old, estimate in zip(model.game.states, self.model.game.states, self.estimates, strict=True):
+            padded = np.pad(estimate.policy, ((0, 1), (0, 0)), constant_values=1 / len(old.world.actions))
+            estimates.append(estimate._replace(policy=padded[new.rows_in_old_world(old)]))
+        return self.carried_over(model, tuple(estimates))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class GridRewards(GridPolicies):
+    """A reward for each agent on a grid, and the policy that it gives. `agents` has them cell by cell."""
+
+    learns = "rewards"
+    abilities = frozenset({"weights", "best responses"})
+
+    @property
+    def maps(self) -> dict[str, Floats]:
+        """Each agent's `reward_map`. For rewards by action, that of the action which the agent would take."""
+        pairs = ((agent.reward_map, agent) for agent in self.agents)
+        by_cell = (own if own.ndim == 2 else (own * agent.policy).sum(axis=2) for own, agent in pairs)
+        return {f"Agent {n}": reward for n, reward in enumerate(by_cell, 1)}
+
+    @property
+    def named_weights(self) -> list[dict[str, float]]:
+        return [agent.named for agent in self.agents]
+
+    def _uncertain(self, agent: int) -> dict[str, Uncertain]:
+        family, posterior, paid = self.model.families[agent], self.posteriors[agent], self._times_paid(agent)
+        return {
+            name: posterior.of_weight(column, paid.get(name, np.inf))
+            for column, name in enumerate(family.names, family.table_size)
+        }
+
+    def _times_paid(self, agent: int) -> dict[str, float]:
+        """How often the demos show each event that a named weight prices."""
+        family, evidence = self.model.families[agent], self.model.evidence[agent]
+        paid = dict.fromkeys(EVENTS, 0.0)
+        for step, (count, _) in self.model.tally.steps.items():
+            amounts = family.named_amounts(likeliest_outcome(family.game.world, *step))
+            paid = {name: times + count * amounts[name] for name, times in paid.items()}
+        for i, name in enumerate(family.extra):
+            if (own := family.extra_amounts[:, :, i]).min() >= 0:
+                paid[name] = float(evidence.counts @ (own[evidence.rows] * evidence.chances).any(axis=1))
+        return paid
+
+    def map_deviations(self, agent: int) -> Floats | None:
+        family = self.model.families[agent]
+        return None if family.by_action or family.extra else self.agents[agent].cell_deviations
+
+    def row_deviations(self, agent: int) -> Floats:
+        family = self.model.families[agent]
+        return np.roll(self.posteriors[agent].every_deviation(range(family.table_size, family.size)), len(family.names))
+
+    def weight_rows(self) -> Iterator[WeightRow]:
+        for agent in self.agents:
+            owner, family = f"agent {agent.index + 1}", agent.family
+            yield from ((owner, name, "", "", weight) for name, weight in agent.named.items())
+            table, actions = family.table(agent.weights), family.game.world.actions
+            joint = len(agent.states.team) if "others" in family.axes else int(family.by_action)
+            names = [" ".join(each) for each in itertools.product(actions, repeat=joint)]
+            for s, row in enumerate(table.reshape(len(table), len(names)).tolist()):
+                place = " ".join(str(list(cell)) for _, cell in sorted(agent.placement(s).items()))
+                yield from ((owner, family.name, place, *pair) for pair in zip(names, row, strict=True))
+
+    def pay(self, agent: int, cells: Cells, actions: Actions, outcome: Outcome) -> float:
+        """The learned reward of one step."""
+        return self.model.families[agent].pay(self.estimates[agent].weights, cells, actions, outcome)
+
+    def _agent_report(self, agent: AgentResult) -> dict[str, object]:
+        cells = {} if agent.family.by_action else {"cells": agent.cells.tolist()}
+        return {"agreement": agent.agreement, **cells, **agent.named, **self.reported_intervals(agent.index)}
+
+    def _carried_to(self, model: GridModel) -> Self:
+        weights = [
+            new.carried_over(old, estimate.weights)
+            for new, old, estimate in zip(model.families, self.model.families, self.estimates, strict=True)
+        ]
+        found = soft_equilibrium(model.families, weights)
+        return self.carried_over(model, found.estimates, found.settled)

@@ -1,0 +1,246 @@
+"""One agent's part of a result on a grid, read cell by cell."""
+
+from typing import Protocol
+
+import numpy as np
+
+from ...basics import Flags, Floats, Ints, LabError, cached_property
+from ...mdp import Estimate, soft
+from ...worlds.grid import EVENTS, Cell, Cells, GridModel
+from .posterior import Posterior
+
+# Under this weight, and this many expected visits in all the demos together, nothing is known of a cell.
+FAINT_WEIGHT = 0.05
+FAINT_VISITS = 0.1
+# Added to the visits, it makes a mean over them a plain one in cells that the agent never reaches.
+SLIVER = 1e-12
+
+
+class WholeResult(Protocol):
+    @property
+    def model(self) -> GridModel: ...
+    @property
+    def estimates(self) -> tuple[Estimate, ...]: ...
+    @property
+    def posteriors(self) -> list[Posterior]: ...
+    @property
+    def intervals(self) -> list[dict[str, tuple[float, float]]]: ...
+
+
+class AgentResult:
+    """Arrays by cell are (rows, columns), or (rows, columns, actions) where they say so, with 0 on walls.
+
+    Where a method learns only a policy, all that has to do with a reward raises LabError.
+    """
+
+    def __init__(self, fit: WholeResult, index: int) -> None:
+        self._fit, self.index = fit, index
+        self.family, self.evidence = fit.model.families[index], fit.model.evidence[index]
+        self.states, self._policies = self.family.states, [estimate.policy for estimate in fit.estimates]
+        self._weights, self._value, self._policy = fit.estimates[index]
+
+    @property
+    def weights(self) -> Floats:
+        """θ, as one vector: the weights of the table, then the `named` ones."""
+        if len(self._weights) != self.family.size:
+            raise LabError("this method learns a policy, and no reward; read `policy` or `visits`")
+        return self._weights
+
+    @property
+    def named(self) -> dict[str, float]:
+        """The weights of `step`, `bump`, `near` and any features of your own."""
+        return self.family.named(self.weights)
+
+    @property
+    def step(self) -> float:
+        """What every step pays."""
+        return self.named.get("step", 0.0)
+
+    @property
+    def bump(self) -> float:
+        """What each collision pays."""
+        return self.named.get("bump", 0.0)
+
+    @property
+    def near(self) -> float:
+        """What each step that ends beside another agent pays."""
+        return self.named.get("near", 0.0)
+
+    @property
+    def cells(self) -> Floats:
+        """The raw weights by cell: (rows, columns), or (rows, columns, actions) for `cell-action`."""
+        if self.family.by_state:
+            raise LabError(f"{self.family.name} features have no weight for each cell; read `reward` instead")
+        return self.states.on_grid(self.family.table(self.weights))
+
+    @property
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        """The low and the high end of each named weight, at 90%. Empty but for the `likelihood` solver."""
+        return self._fit.intervals[self.index]
+
+    @property
+    def cell_deviations(self) -> Floats | None:
+        """The standard deviation of each of `cells`, if that can be had."""
+        if self.family.by_state or not self._fit.posteriors:
+            return None
+        columns = np.arange(self.family.table_size).reshape(*self.family.shape, 1)
+        found = self._fit.posteriors[self.index].deviations(columns, np.ones(columns.shape))
+        return None if found is None else self.states.on_grid(found)
+
+    @property
+    def against_neighbours(self) -> tuple[Floats, Floats] | None:
+        """Each cell's weight less the mean of those next to it, and the standard deviation of that, if it can be had.
+
+        A constant on all cells trades against `step`, so the demos fix this far better than the weight itself.
+        """
+        if self.family.by_action or not self._fit.posteriors:
+            return None
+        targets = self.states.moves.targets
+        own = np.arange(len(targets))[:, None]
+        shares = (targets != own) / np.maximum((targets != own).sum(axis=1, keepdims=True), 1)
+        columns, amounts = np.hstack([own, targets]), np.hstack([shares.sum(axis=1, keepdims=True), -shares])
+        if (found := self._fit.posteriors[self.index].deviations(columns, amounts)) is None:
+            return None
+        return self.states.on_grid((self.weights[columns] * amounts).sum(axis=1)), self.states.on_grid(found)
+
+    @property
+    def agreement(self) -> float | None:
+        """The geometric mean of the chance given to the demos' actions; None if the agent never acted."""
+        return self.evidence.agreement(self._policy)
+
+    @property
+    def goal_worth(self) -> float | None:
+        """What arriving is worth: the goal cell, plus every step that need not be taken afterwards."""
+        goal, gamma = self.states.world.goals[self.index], self.family.game.gamma
+        if goal is None or self.family.by_state:
+            return None
+        return (0.0 if self.family.by_action else float(self.cells[goal])) - gamma * self.step / (1 - gamma)
+
+    @property
+    def reward(self) -> Floats:
+        """All that is paid, averaged like `policy`: for entering each cell or, with other features, for each action.
+
+        An agent that bumps enters no cell, so with `cell` features `bump` is the one weight left out.
+        """
+        return self._reward(self._state_visits + SLIVER)
+
+    @property
+    def reward_map(self) -> Floats:
+        """What is drawn: `reward` without `step`, `bump` and `near`, which belong to no place."""
+        if self.family.by_state:
+            return self.reward
+        if not self.family.extra:
+            return self.cells
+        return self.cells + self._own_features_by_cell(self._state_visits + SLIVER)
+
+    @property
+    def policy(self) -> Floats:
+        """(rows, columns, actions), averaged over where the others are when the agent is there."""
+        return self._overview(self._policy)
+
+    @property
+    def value(self) -> Floats:
+        """Soft values by cell, averaged like `policy`."""
+        _ = self.weights  # without a reward there are no values
+        return self._overview(self._value[:-1])
+
+    @property
+    def visits(self) -> Floats:
+        """Discounted visits by cell in one episode, with every agent on its learned policy."""
+        return self.states.by_cell(self._state_visits)
+
+    @property
+    def expert_visits(self) -> Floats:
+        """The same, in the demos."""
+        return self.states.by_cell(self.evidence.visits(self._policy).sum(axis=1))
+
+    @property
+    def seen(self) -> Flags:
+        """The cells on which the agent acted in a demo: there, complement overrides its policy."""
+        return self.states.by_cell(np.bincount(self.evidence.rows, minlength=len(self.states)).astype(float)) > 0
+
+    @property
+    def no_evidence(self) -> Flags:
+        """Floor cells that neither the demos nor the learned policy come near: unknown, not neutral."""
+        world = self.states.world
+        faint = np.abs(self.reward_map).reshape(*world.shape, -1).max(axis=2) < FAINT_WEIGHT
+        unvisited = self.visits * self.evidence.demo_count < FAINT_VISITS
+        acts = self.states.by_cell(np.ones(len(self.states))) > 0
+        return faint & unvisited & acts & ~self.seen
+
+    @cached_property
+    def pair_weights(self) -> Floats:
+        """For the state families, the weight of each state and own action, given the others' policies."""
+        table = self.family.table(self.weights)
+        if table.ndim == 2:
+            return table
+        return np.einsum("saw,sw->sa", table, self.family.game.joint_chances(self.index, self._policies))
+
+    def at(self, cells: Cells) -> tuple[Floats, Floats, Floats]:
+        """The exact `reward`, `policy` and `value` by own cell, while the others stand on their `cells`."""
+        placed = np.isin(np.arange(len(self.states)), self._rows_with(cells)).astype(float)
+        return self._reward(placed), self.policy_at(cells), self.states.on_grid(self._value[self._rows_with(cells)])
+
+    def policy_at(self, cells: Cells) -> Floats:
+        """The exact `policy` alone. `cells` has a (row, col) for each agent, this one included."""
+        return self.states.on_grid(np.pad(self._policy, ((0, 1), (0, 0)))[self._rows_with(cells)])
+
+    def _rows_with(self, cells: Cells) -> Ints:
+        others = tuple(self.states.world.floor[cells[n]] for n in self.states.team[1:])
+        return np.moveaxis(self.states.rows, 0, -1)[others]
+
+    def top_pairs(self, count: int = 5) -> list[tuple[dict[int, Cell], str, float]]:
+        """The pairs with the largest weights, as in the paper's Figure 6: (cells by agent, action, weight)."""
+        if not self.family.by_action:
+            raise LabError("cell features have no state-action pairs; fit with features='state-action'")
+        world = self.states.world
+        table = self.pair_weights if self.family.by_state else self.family.table(self.weights)
+        best = zip(*np.unravel_index(np.argsort(-table, axis=None, kind="stable")[:count], table.shape), strict=True)
+        return [(self.placement(s), world.actions[a], float(table[s, a])) for s, a in best]
+
+    def placement(self, row: int) -> dict[int, Cell]:
+        """The cells, by agent, that a row of the family's table stands for."""
+        if self.family.by_state:
+            return self.states.placement(row)
+        return {self.index: tuple(self.states.moves.positions[row].tolist())}
+
+    @cached_property
+    def _state_visits(self) -> Floats:
+        mdp = self.family.game.mdp(self.index, self._policies)
+        return np.maximum(soft.visits(mdp, self._policy, self.evidence.starts, 1e-9).sum(axis=1), 0.0)
+
+    def _reward(self, weight: Floats) -> Floats:
+        """Averaged over the states in these proportions."""
+        family, states = self.family, self.states
+        if family.by_action:
+            mdp = family.game.mdp(self.index, self._policies)
+            return self._mean(family.features(mdp, self._policies).reward(self.weights), weight)
+        # What befalls an agent that is on a cell is what befalls it in a step where everyone stays.
+        staying = np.arange(family.table_size, dtype=np.int32)[:, None]
+        befallen = states.tabulated(states.rows, staying)[1].ravel()
+        by_state = np.sum([self.named[name] * (befallen >> bit & 1) for bit, name in enumerate(EVENTS)], axis=0)
+        step = states.on_grid(np.full(family.table_size, self.step))
+        own = self._own_features_by_cell(weight) if family.extra else 0.0
+        return self.cells + step + self._mean(by_state, weight) + own
+
+    def _own_features_by_cell(self, weight: Floats) -> Floats:
+        """With `cell` features, what most actions are paid is for standing there, and the rest for the cell entered."""
+        states = self.states
+        pay = self.family.extra_amounts @ self.weights[-len(self.family.extra) :]
+        if self.family.by_action:
+            return self._mean(pay, weight)
+        standing = np.median(pay, axis=1)
+        aims = states.moves.targets[states.own_cell, : pay.shape[1]]
+        moving = weight[:, None] * (aims != states.own_cell[:, None])
+        sums, totals = (
+            np.bincount(aims.ravel(), amounts.ravel(), self.family.table_size)
+            for amounts in (moving * (pay - standing[:, None]), moving)
+        )
+        return self._mean(standing, weight) + states.on_grid(sums / np.maximum(totals, 1e-300))
+
+    def _overview(self, by_state: Floats) -> Floats:
+        return self._mean(by_state, self._state_visits + SLIVER)
+
+    def _mean(self, by_state: Floats, weight: Floats) -> Floats:
+        weight = weight.reshape(-1, *[1] * (by_state.ndim - 1))
+        return self.states.by_cell(weight * by_state) / np.maximum(self.states.by_cell(weight), 1e-300)

@@ -1,0 +1,179 @@
+"""How sure a `likelihood` fit is. This is ours, not the paper's.
+
+The fit is the mode of a posterior, whose prior has the variance 1 / (m l2) for m demos. Near its mode a posterior is
+close to a Gaussian, whose covariance is the inverse of the Gauss-Newton Hessian:
+
+    J(s,a) = ∇ log π(a|s) = F(s,a) + γ Σ T ∇V − ∇V(s),     ∇V = (I − γ Pπ)⁻¹ Σ_a π F
+    H      = m Σ_s μ(s) Σ_a π J Jᵀ + m l2 I
+
+The other agents' policies are taken as known.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from ...basics import Floats, Ints, cached_property, checkpoint, scipy
+from ...mdp import WEIGHT_LIMIT, Estimate, InverseProblem, Loss, curvature, soft
+
+LEVEL = 0.9
+# The whole covariance takes a solve for each weight. It is worked out up to this many weights, this many entries of
+# J, and this many weights times entries of the table.
+MOST_WEIGHTS, MOST_SLOPES, MOST_WORK = 1200, 1.2e7, 1.5e8
+# An interval over this share of the prior's width owes next to nothing to the demos.
+AS_WIDE_AS_THE_PRIOR = 0.95
+# A cost that is paid fewer times than this could be far higher, and only the prior says that it is not.
+SELDOM = 5
+
+
+class Uncertain(NamedTuple):
+    """A weight, with its standard deviation after and before the demos.
+
+    Experts who hardly ever pay a cost show that it is high enough to avoid, but not how much higher. Such a
+    weight has only an `upper_bound`, which gives the high end of an interval from its level.
+    """
+
+    value: float
+    deviation: float
+    prior_deviation: float
+    upper_bound: Callable[[float], float] | None = None
+
+    @property
+    def no_evidence(self) -> bool:
+        return not self.upper_bound and self.deviation > AS_WIDE_AS_THE_PRIOR * self.prior_deviation
+
+    def interval(self, level: float = LEVEL) -> tuple[float, float]:
+        if self.upper_bound:
+            return -WEIGHT_LIMIT, self.upper_bound(level)
+        return self.value - margin(level) * self.deviation, self.value + margin(level) * self.deviation
+
+
+def margin(level: float = LEVEL) -> float:
+    """How many standard deviations an interval reaches to either side."""
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
+class Posterior:
+    """Of one agent's weights. `make_problem` is called when there is work to do, since a problem's tables are large."""
+
+    def __init__(self, make_problem: Callable[[], InverseProblem], estimate: Estimate, precision: float) -> None:
+        self._make_problem, self._estimate = make_problem, estimate
+        self._weights, self._size = estimate.weights, len(estimate.weights)
+        # Without a prior, a weight that the demos leave open may be anything short of diverged.
+        self._precision = max(precision, WEIGHT_LIMIT**-2)
+        self.prior_deviation: float = self._precision**-0.5
+
+    def free_memory(self) -> None:
+        """Drop the tables and factorisations. They are made again if they are needed."""
+        for name in ("_problem", "_policy", "_evaluate", "_rough_inverse"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
+    def covariance(self) -> Floats | None:
+        """None where it would take too long."""
+        size, slopes = self._size, self._problem.evidence.chances.size
+        if size > MOST_WEIGHTS or size * slopes > MOST_SLOPES or size * self._problem.mdp.successors.size > MOST_WORK:
+            return None
+        jacobian, hessian = np.empty((size, slopes), np.float32), np.zeros((size, size))
+        for column, unit in enumerate(np.eye(size)):
+            jacobian[column] = self._slopes(unit).ravel()
+        for part in np.array_split(jacobian, 1 + slopes // 1000, axis=1):
+            exact = part.astype(float)
+            hessian += exact @ exact.T
+        return np.linalg.inv(hessian + (self._precision + 1e-14 * hessian.trace()) * np.eye(size))
+
+    def of_weight(self, column: int, times_paid: float = np.inf) -> Uncertain:
+        along = self._covariance_with(column)
+        found = Uncertain(float(self._weights[column]), float(along[column]) ** 0.5, self.prior_deviation)
+        rare = times_paid < SELDOM and found.interval()[1] < 0
+        if rare or (times_paid == 0 and not found.no_evidence):
+            return found._replace(upper_bound=cache(partial(self._upper_bound, column, along / found.deviation)))
+        return found
+
+    def _covariance_with(self, column: int) -> Floats:
+        """Without the whole covariance, conjugate gradients solve for this one weight's."""
+        if self.covariance is not None:
+            return self.covariance[column]
+        shape, unit = (self._size,) * 2, (np.arange(self._size) == column).astype(float)
+        as_matrix = partial(scipy.sparse.linalg.LinearOperator, shape, dtype=float)
+        rough = self._rough_inverse and as_matrix(self._rough_inverse)
+        return scipy.sparse.linalg.cg(as_matrix(self._times_hessian), unit, rtol=1e-3, maxiter=200, M=rough)[0]
+
+    def _upper_bound(self, column: int, one_deviation: Floats, level: float) -> float:
+        """This side of such a cost is steeper than a Gaussian's, so follow the posterior itself."""
+        loss, reach = Loss(self._problem), margin(level)
+
+        def fall(deviations: float) -> float:
+            weights = self._weights + deviations * one_deviation
+            return self._problem.evidence.demo_count * loss.at(weights, self._estimate.value, 1e-7).loss
+
+        enough, inside, outside = fall(0.0) + reach**2 / 2, 0.0, reach
+        for _ in range(5):
+            middle = (inside + outside) / 2
+            inside, outside = (middle, outside) if fall(middle) < enough else (inside, middle)
+        return float(self._weights[column] + outside * one_deviation[column])
+
+    def every_deviation(self, needed: Sequence[int]) -> Floats:
+        """Of each weight. Without the whole covariance, all but the `needed` are NaN."""
+        known = needed if self.covariance is None else range(self._size)
+        return np.array([self.of_weight(i).deviation if i in known else np.nan for i in range(self._size)])
+
+    def deviations(self, columns: Ints, amounts: Floats) -> Floats | None:
+        """Of many sums at once, each of `amounts` (..., k) of the weights `columns`."""
+        if self.covariance is None:
+            return None
+        blocks = self.covariance[columns[..., :, None], columns[..., None, :]]
+        return np.sqrt(np.maximum(np.einsum("...i,...ij,...j", amounts, blocks, amounts), 0.0))
+
+    def _slopes(self, direction: Floats) -> Floats:
+        """J times a direction, for each row of the evidence, scaled so that H is the sum of their squares."""
+        checkpoint()
+        mdp, features, evidence, *_ = self._problem
+        reward = features.reward(direction)
+        value = self._evaluate(np.einsum("sa,sa->s", self._policy, reward))
+        advantage = mdp.action_values(reward, value)[evidence.rows] - value[evidence.rows, None]
+        return np.einsum("rab,rb->ra", self._scaling, advantage)
+
+    def _times_hessian(self, direction: Floats) -> Floats:
+        mdp, features, evidence, *_ = self._problem
+        pull = np.zeros(mdp.shape)
+        np.add.at(pull, evidence.rows, np.einsum("rab,ra->rb", self._scaling, self._slopes(direction)))
+        source = mdp.gamma * mdp.inflow(pull) - pull.sum(axis=1)
+        visits = soft.visits(mdp, self._policy, source, 1e-8 * np.abs(source).max())
+        return features.totals(pull + visits) + self._precision * direction
+
+    @cached_property
+    def _problem(self) -> InverseProblem:
+        return self._make_problem()
+
+    @cached_property
+    def _policy(self) -> Floats:
+        return soft.solve(
+            self._problem.mdp, self._problem.features.reward(self._weights), self._estimate.value, 1e-7
+        ).policy
+
+    @cached_property
+    def _evaluate(self) -> Callable[[Floats], Floats]:
+        return soft.evaluator(self._problem.mdp, self._policy, 1e-7)
+
+    @cached_property
+    def _scaling(self) -> Floats:
+        """(rows, actions, actions). A step whose action was not seen tells only as much as its own score does."""
+        evidence, policy = self._problem.evidence, self._policy[self._problem.evidence.rows]
+        scaling = np.sqrt(policy)[:, :, None] * np.eye(policy.shape[1])
+        unseen = np.count_nonzero(evidence.chances, axis=1) > 1
+        likely = (policy * evidence.chances)[unseen]
+        scaling[unseen] = 0.0
+        scaling[unseen, 0] = likely / likely.sum(axis=1, keepdims=True)
+        return scaling * np.sqrt(evidence.demo_count * evidence.weights)[:, None, None]
+
+    @cached_property
+    def _rough_inverse(self) -> curvature.Divide | None:
+        mdp, _, evidence, *_ = problem = self._problem
+        # It leaves out the states that have no weight, so all that agents reach get a little.
+        played = soft.visits(mdp, self._policy, evidence.starts, 1e-9)
+        visits = evidence.visits(self._policy) + 0.01 * played if mdp.alone else played
+        return curvature.inverse_hessian(problem, self._policy, visits)

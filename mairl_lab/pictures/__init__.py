@@ -1,1 +1,0 @@
-"""Pictures as SVG text, shared by the app, notebooks and downloads. A cell is 100 units wide."""

@@ -1,0 +1,129 @@
+"""How good an answer is: against the truth, against demos that it has not seen, and as an equilibrium."""
+
+from dataclasses import replace
+from typing import cast
+
+from ..basics import Figure, LabError, figure_of
+from ..methods import AgentsResult, Result, method_of
+from ..views import MapView, Picture, TextTable, as_figure, board_of, html, plain_map, view_of, view_type, weights
+from ..views.boards import marks
+from ..views.palette import BLUES, Scale, number, round_up
+from ..worlds import AnyScenario
+from ..worlds.grid import NAMED
+from .equilibrium import Deviation
+from .validation import HeldOut, Intervals
+
+# Each score's words in the table, and its term in the glossary.
+SCORES = {
+    "policy_divergence": ("Policy divergence (0 is the same behaviour)", "divergence"),
+    "return_lost": ("Return lost under the true reward", "return lost"),
+    "overlap": ("Overlap with the true obstacles", "overlap"),
+    "false_positive_rate": ("False positives", "false positives"),
+    "false_negative_rate": ("False negatives", "false negatives"),
+    "violation_rate": ("Violation rate", "violations"),
+    "expert_violation_rate": ("Experts' violation rate", "violations"),
+    "success_rate": ("Success rate", "success"),
+}
+NO_SCORES = (
+    "There are no scores: the true experts do not settle for this reward, or are too large for the memory limit."
+)
+
+
+def why_no_truth(scenario: AnyScenario) -> str:
+    """Why a result cannot be set beside this scenario's truth, or nothing if it can."""
+    if view_type(scenario).true_maps(scenario):
+        return ""
+    if scenario.truth and scenario.truth.rewards:
+        return "this truth has rewards, but forbids no cell; paint some under Experts, or choose Rewards"
+    return "this scenario has no truth to compare with; paint one under Experts, or try Held out"
+
+
+def truth_picture(fit: "Result") -> Picture:
+    """Each learned map beside the true one, and the scores."""
+    scenario, view = fit.scenario, view_of(fit)
+    if reason := why_no_truth(scenario):
+        raise LabError(reason)
+    true = view.true_maps(scenario)
+    (scale, learned), maps = view.beside_truth(true), []
+    rewards = scenario.truth.rewards if scenario.truth and not method_of(scenario).can("constraints", scenario) else ()
+    named = list(NAMED if len(rewards) > 1 else ["step"]) if rewards else []
+    for i, (drawn, values) in enumerate(zip(learned, true, strict=True)):
+        own = {name: weight for name, weight in fit.named_weights[i].items() if name in named}
+        real = {name: getattr(rewards[i], name) for name in named}
+        maps.append(replace(drawn, caption=weights.caption(own) or drawn.caption))
+        maps.append(view.map_like(i, "true", values, scale, weights.caption(real)))
+    scores = fit.scores()
+    agents, known = (
+        range(1, len(true) + 1) if "return_lost" in scores else (),
+        [name for name in SCORES if name in scores],
+    )
+    rows = [[SCORES[name][0], scores[name], *(scores[f"{name}_{n}"] for n in agents)] for name in known]
+    terms = (view.term, *named, *(SCORES[name][1] for name in known))
+    if not scores:
+        return Picture(maps, scale, terms=terms, markup=html.paragraph(NO_SCORES))
+    table = TextTable(["", "mean" if agents else "", *(f"agent {n}" for n in agents)], rows)
+    remark = "Different weights can mean the same behaviour, so the scores compare behaviour." if agents else ""
+    return Picture(maps, scale, terms=terms, tables=[table], remark=remark)
+
+
+def held_out_picture(result: "HeldOut") -> Picture:
+    names = [f"agent {n + 1}" for n in range(len(result.seen))] if len(result.seen) > 1 else ["all"]
+    rows = list(zip(names, result.seen, result.unseen, strict=True))
+    table = TextTable(["Agreement", "on demos fitted", "on demos held out"], rows)
+    remark = "Each fifth of the demos is judged by a fit that never saw it. A large drop means too few demos."
+    return Picture(tables=[table], remark=remark, terms=("agreement",))
+
+
+@figure_of.register(Intervals)
+def _intervals_figure(intervals: Intervals, _: str | None) -> Figure:
+    return as_figure(intervals_picture(intervals), f"{intervals.fit.scenario.name}: intervals")
+
+
+def intervals_picture(intervals: "Intervals") -> Picture:
+    fit, view = intervals.fit, view_of(intervals.fit)
+    scale = view.scale_for([end for ends in intervals.maps.values() for end in ends])
+    maps = [
+        view.map_like(i, which, values, scale)
+        for i, ends in enumerate(intervals.maps.values())
+        for which, values in zip(("low end", "high end"), ends, strict=True)
+    ]
+    named: dict[str, dict[str, str]] = {}
+    if intervals.resamples:
+        for owner, feature, place, _, weight, low, high in intervals.rows:
+            if not place:
+                named.setdefault(owner, {})[feature] = f"{number(weight, 2)} ({number(low, 2)} to {number(high, 2)})"
+        remark = (
+            f"The middle {intervals.level:.0%} of refits to demos drawn with replacement. That is how much the answer "
+            "depends on which demos were drawn. An error that every refit shares does not show."
+        )
+    else:
+        for n, own in enumerate(cast(AgentsResult, fit).uncertain_weights, 1):
+            named |= {f"agent {n}": {name: weights.in_words(weight, 2) for name, weight in own.items()}} if own else {}
+        remark = (
+            f"{intervals.level:.0%} intervals. Those of step and of the cells stay wide, since adding to all the cells "
+            "is the same as adding to step. A cost that is hardly ever paid has only a bound."
+        )
+        remark += "" if maps else " There are no maps of the ends for these features, or for a world this large."
+    features = list(next(iter(named.values()), {}))
+    tables = [TextTable(["", *features], [[owner, *own.values()] for owner, own in named.items()])] if named else []
+    terms = tuple(name for name in NAMED if name in features)
+    if "constraints" in fit.abilities:
+        terms, remark = ("ω", "step"), f"{remark} lambda is the cost of a step onto a place whose ω is 1."
+    return Picture(maps, scale if maps else None, terms=terms, tables=tables, remark=remark)
+
+
+def deviations_picture(fit: "Result", deviations: "list[Deviation]", under: str) -> Picture:
+    world = fit.scenario.world
+    limit = round_up(max(float(each.by_cell.max()) for each in deviations), 0.1)
+    scale = Scale(0, limit, BLUES, "stays", "would deviate")
+
+    def one_map(n: int, each: "Deviation") -> MapView:
+        arrows = marks.arrows(each.instead, each.by_cell > 0.05 * limit, each.by_cell > 0.6 * limit)
+        plain = plain_map(world, n, f"Agent {n + 1}", each.by_cell, scale, "return lost here")
+        return replace(plain, overlay=arrows + board_of(world).landmarks(world, n), caption="arrows: its better moves")
+
+    rows = [[f"agent {n}", each.gain, each.soft_gain] for n, each in enumerate(deviations, 1)]
+    table = TextTable([f"Gain under the {under} reward", "in return", "counting entropy"], rows)
+    remark = "All near 0 in return is a Nash equilibrium. All near 0 counting entropy is a soft one, of noisy agents."
+    maps = [one_map(*pair) for pair in enumerate(deviations)]
+    return Picture(maps, scale, terms=("gain", "counting entropy"), tables=[table], remark=remark)

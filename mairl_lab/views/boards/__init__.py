@@ -1,0 +1,1 @@
+"""Each kind of world, and what happens in it, as SVG."""

@@ -1,0 +1,55 @@
+"""What is drawn of any kind of world."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from ...basics import Flags, Floats
+from ...worlds import AnyDemo, AnyTruth, AnyWorld, Places
+from ...worlds.floor import Floor
+from ...worlds.grid import World
+from ..palette import Scale
+from ..picture import MapView
+from . import floor, grid  # keep
+
+ItsWorld = TypeVar("ItsWorld", bound=AnyWorld, contravariant=True)
+ItsDemo = TypeVar("ItsDemo", bound=AnyDemo, contravariant=True)
+ItsTruth = TypeVar("ItsTruth", bound=AnyTruth, contravariant=True)
+
+
+class Board(Protocol[ItsWorld, ItsDemo, ItsTruth]):
+    """A module such as `grid.py`, which explains these. Those that return text return SVG."""
+
+    def size(self, world: ItsWorld, /) -> tuple[float, float]: ...
+    def ground(self, world: ItsWorld, /) -> str: ...
+    def flags(self, world: ItsWorld, /) -> str: ...
+    def tokens(self, world: ItsWorld, places: Places, /) -> str: ...
+    def landmarks(self, world: ItsWorld, agent: int | None, /) -> str: ...
+    def traffic(self, world: ItsWorld, demos: tuple[ItsDemo, ...], /) -> str: ...
+    def trail(self, world: ItsWorld, demo: ItsDemo, /) -> str: ...
+    def players(self, world: ItsWorld, demos: Sequence[ItsDemo], steps: Sequence[int], hollow: bool, /) -> str: ...
+    def heatmap(self, world: ItsWorld, values: Floats, scale: Scale, /) -> MapView: ...
+    def forbidden(self, world: ItsWorld, truth: ItsTruth, /) -> Flags: ...
+
+
+BOARDS: dict[type, Board] = {World: grid, Floor: floor}
+
+
+def board_of(world: AnyWorld) -> Board:
+    return BOARDS[type(world)]
+
+
+def plain_map(
+    world: AnyWorld, agent: int | None, title: str, values: Floats, scale: Scale, name: str, caption: str = ""
+) -> MapView:
+    """One number, called `name`, for each place. It is of one agent or, for None, of all."""
+    heat = board_of(world).heatmap(world, values, scale)
+    overlay = heat.overlay + board_of(world).landmarks(world, agent)
+    return replace(heat, title=title, overlay=overlay, caption=caption, number_names=(name,), agent=agent)
+
+
+def blank_map(world: AnyWorld, agent: int | None, title: str, caption: str) -> MapView:
+    board = board_of(world)
+    return MapView(title, board.size(world), np.zeros((2, 2)), board.landmarks(world, agent), caption, agent=agent)

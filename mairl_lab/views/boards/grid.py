@@ -1,0 +1,197 @@
+"""A grid world and what happens in it. Lines take `currentColor`, so they follow the page's theme."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from ...basics import Flags, Floats
+from ...worlds import Place, Places
+from ...worlds.grid import Cell, Demo, Truth, World
+from .. import markers, svg
+from ..palette import AGENT_COLOURS, DIVERGING, WALL_COLOUR, Scale
+from ..picture import MapView
+from ..svg import UNIT
+from . import marks
+
+BARRIER = "#B3261E"
+
+
+def size(world: World) -> tuple[float, float]:
+    """The board's height and width, in units of 100 in the SVG."""
+    return world.shape
+
+
+@lru_cache(maxsize=8)
+def ground(world: World, labelled: bool = True) -> str:
+    """Grid lines, walls and barriers."""
+    rows, cols = world.shape
+    lines = [f"M0 {r * UNIT}H{cols * UNIT}" for r in range(rows + 1)]
+    lines += [f"M{c * UNIT} 0V{rows * UNIT}" for c in range(cols + 1)]
+    walls = (svg.square(*cell) for cell in world.solids)
+    faintness = 0.22 if max(rows, cols) <= 24 else 0.08
+    grid = svg.stroke(lines, "currentColor", 1, opacity=faintness, vector_effect="non-scaling-stroke")
+    return grid + svg.path(walls, fill=WALL_COLOUR, class_="ml-walls") + _barriers(world, labelled)
+
+
+def _barriers(world: World, labelled: bool) -> str:
+    """A bar on the edge, dashed if it may yield. One that stops only one way lies in the cell it holds back."""
+    bars, labels = [], []
+    for (source, to), block in world.blocks.items():
+        both_ways = world.blocks.get((to, source)) == block
+        if both_ways and to < source:
+            continue
+        dy, dx = to[0] - source[0], to[1] - source[1]
+        x, y = svg.centre(source)
+        reach = 50 if both_ways else 44
+        x, y = x + reach * dx, y + reach * dy
+        dashes = {"stroke_dasharray": "14 8"} if block < 1 else {}
+        bar = svg.line((x - 47 * dy, y - 47 * dx), (x + 47 * dy, y + 47 * dx))
+        bars.append(svg.stroke([bar], BARRIER, 9, stroke_linecap="butt", class_="ml-barrier", **dashes))
+        if labelled:
+            way = "" if both_ways else {(-1, 0): "↑", (1, 0): "↓", (0, 1): "→", (0, -1): "←"}[dy, dx]
+            aside = 0 if both_ways or (to, source) not in world.blocks else 14
+            at = (x - aside * dx, y - aside * dy + (aside * dx))
+            labels.append(markers.label(f"{way}{block:.0%}", at, min(24, 6 + 2.4 * max(world.shape)), BARRIER))
+    return "".join(bars + labels)
+
+
+def marker_scale(world: World) -> float:
+    """On large boards markers outgrow their cells, so that they can still be seen."""
+    return max(1.0, max(world.shape) / 16)
+
+
+def flags(world: World) -> str:
+    """The goals, with a word on any that is out of reach."""
+    goals = [(goal, n) for n, goal in enumerate(world.goals) if goal]
+    notes = "".join(note(world, goal, "out of reach") for goal, n in goals if n in world.stranded)
+    return _side_by_side([(goal, markers.flag(n)) for goal, n in goals], world, "ml-goal") + notes
+
+
+def tokens(world: World, cells: Places) -> str:
+    return _side_by_side([(cell, markers.token(n)) for n, cell in enumerate(cells)], world, "ml-token")
+
+
+def _side_by_side(items: Sequence[tuple[Place, str]], world: World, kind: str) -> str:
+    """Markers on their cells, smaller where they share one."""
+    sharing, drawn, parts = Counter(cell for cell, _ in items), Counter[Place](), []
+    for cell, marker in items:
+        x, y = svg.centre(cell)
+        x += UNIT * ((drawn[cell] + 0.5) / sharing[cell] - 0.5) * 0.9
+        parts.append(svg.placed(marker, (x, y), marker_scale(world) * min(1, 1.5 / sharing[cell]), class_=kind))
+        drawn[cell] += 1
+    return "".join(parts)
+
+
+def lane(agent: int, agents: int) -> float:
+    """Each agent's paths run a little to one side, so that they do not hide each other."""
+    return (agent - (agents - 1) / 2) * min(20, 56 / agents)
+
+
+@lru_cache(maxsize=2)
+def traffic(world: World, demos: tuple[Demo, ...]) -> str:
+    """All the demos at once: each move, the thicker the more often it is made."""
+    moves = Counter(
+        (n, len(cells), here, there)
+        for demo in demos
+        for cells, after in pairwise(demo.cells)
+        for n, (here, there) in enumerate(zip(cells, after, strict=True))
+        if here != there
+    )
+    by_look: dict[tuple[int, int], list[str]] = {}
+    for (n, agents, here, there), count in moves.items():
+        if count >= 0.03 * len(demos):
+            width = round(2 + 7 * min(1.0, count / len(demos)))
+            by_look.setdefault((n, width), []).append(_move(here, there, lane(n, agents), 7 + width))
+    return "".join(
+        svg.stroke(arrows, AGENT_COLOURS[n], width, opacity=0.3 + width / 20) for (n, width), arrows in by_look.items()
+    )
+
+
+def trails(routes: Sequence[Sequence[Cell]], width: float = 7) -> str:
+    """One route for each agent, move by move. A ring marks a step spent on the spot."""
+    parts = []
+    for n, route in enumerate(routes):
+        shift = lane(n, len(routes))
+        pieces = [_move(a, b, shift, 15) if a != b else _ring(svg.centre(a, shift), 13) for a, b in pairwise(route)]
+        parts.append(svg.stroke(pieces, AGENT_COLOURS[n % len(AGENT_COLOURS)], width, class_="ml-trail"))
+    return "".join(parts)
+
+
+def trail(world: World, demo: Demo) -> str:
+    """One demo: each agent's moves, up to its arrival."""
+    agents = range(min(len(demo.cells[0]), len(world.agents)))
+    return trails([[demo.cells[0][n], *(after[n] for _, actions, after in demo.steps() if actions[n])] for n in agents])
+
+
+def players(world: World, episodes: Sequence[Demo], steps: Sequence[int], hollow: bool = False) -> str:
+    """Tokens that play the episodes in turn, each held for its number of `steps`."""
+    parts = []
+    for n in range(min(len(world.agents), len(episodes[0].cells[0]))):
+        tracks = [
+            [svg.centre(demo.cells[min(t, len(demo.actions))][n], -16 if hollow else 0) for t in range(length + 1)]
+            for demo, length in zip(episodes, steps, strict=True)
+        ]
+        parts.append(markers.moving(markers.token(n, hollow), tracks, marker_scale(world) * (0.75 if hollow else 1)))
+    return "".join(parts)
+
+
+def highlight(cells: Iterable[Cell], colour: str, opacity: float = 0.16) -> str:
+    return svg.path((svg.square(*cell) for cell in cells), fill=colour, opacity=opacity)
+
+
+def note(world: World, cell: Cell, words: str, colour: str = BARRIER) -> str:
+    """A remark at the top of a cell, kept on the board."""
+    height = 3.4 * max(*world.shape, 4)
+    x, y = svg.centre(cell)
+    half = height * (0.32 * len(words) + 0.5)
+    x = min(max(x, half), world.shape[1] * UNIT - half)
+    return markers.label(words, (x, max(y - 38, height * 0.7)), height, colour)
+
+
+def landmarks(world: World, agent: int | None, goal_worth: float | None = None) -> str:
+    """The world, with small markers in the corners of an agent's start and goal, or everyone's."""
+    parts, zoom = [ground(world, labelled=False)], marker_scale(world)
+    shift = -30 if max(world.shape) <= 12 else 0
+    small = zoom * (0.5 if shift else 1)
+    for n in range(len(world.agents)) if agent is None else [agent]:
+        parts.append(svg.placed(markers.token(n), svg.centre(world.starts[n], shift), small))
+        if goal := world.goals[n]:
+            parts.append(svg.placed(markers.flag(n), svg.centre(goal, shift), small))
+            if goal_worth is not None:
+                parts.append(_goal_badge(world, goal, goal_worth))
+    return "".join(parts)
+
+
+def _goal_badge(world: World, goal: Cell, worth: float) -> str:
+    words, height = f"{worth:+z.0f}".replace("-", "−"), max(26.0, 4.6 * max(world.shape))
+    half = height * (0.32 * len(words) + 0.45)
+    x, y = svg.centre(goal)
+    below = 12 if max(world.shape) <= marks.NUMBERED_SIDE else height
+    y += below if y + below + height * 0.7 <= world.shape[0] * UNIT else -below
+    x = min(max(x, half), world.shape[1] * UNIT - half)
+    badge = markers.label(words, (x, y), height, DIVERGING[0] if worth <= -0.5 else DIVERGING[-1])
+    return svg.element("g", badge, class_="ml-goal-worth")
+
+
+def heatmap(world: World, values: Floats, scale: Scale) -> MapView:
+    """Of `values` (rows, columns), with no title or landmarks yet."""
+    worth_writing = world.marked(world.floor) & (np.abs(values) >= 0.05)
+    return MapView("", world.shape, values, marks.numbers(values, worth_writing, scale), numbers=values[:, :, None])
+
+
+def forbidden(world: World, truth: Truth) -> Flags:
+    """What the truth forbids, laid out like a result's maps."""
+    return world.marked(truth.forbidden)
+
+
+def _move(here: Cell, there: Cell, shift: float, head: float) -> str:
+    (x, y), (to_x, to_y) = svg.centre(here, shift), svg.centre(there, shift)
+    dx, dy = to_x - x, to_y - y
+    return svg.arrow((x + 0.14 * dx, y + 0.14 * dy), (x + 0.84 * dx, y + 0.84 * dy), head)
+
+
+def _ring(at: svg.Point, radius: int) -> str:
+    return f"M{at[0] - radius:.0f} {at[1]:.0f}a{radius} {radius} 0 1 0 0-.1"

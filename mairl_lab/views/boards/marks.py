@@ -1,0 +1,104 @@
+"""Marks on a heatmap's cells."""
+
+import numpy as np
+
+from ...basics import Flags, Floats
+from ...worlds.grid import ACTIONS, OFFSETS
+from .. import svg
+from ..palette import INK, PAPER, Scale, number, short
+from ..svg import UNIT
+
+# Boards up to this side have room for a number in each cell; past this many cells, only for one arrow.
+NUMBERED_SIDE = 7
+CROWDED = 900
+_SHADES = 31
+_CORNERS = {"up": "h100l-50 50z", "down": "m0 100h100l-50-50z", "right": "m100 0v100l-50-50z", "left": "v100l50-50z"}
+_CORNERS["stay"] = "m34 34h32v32h-32z"
+
+
+def hatch(where: Flags) -> str:
+    """No evidence."""
+    strokes = "m0 50l50-50m50 0l-100 100m50 0l50-50" if where.size <= CROWDED else "m0 100l100-100"
+    lines = (f"M{c * UNIT} {r * UNIT}{strokes}" for r, c in np.argwhere(where).tolist())
+    width = 4 if where.size <= CROWDED else 12
+    return svg.stroke(lines, "#9aa3ad", width, stroke_linecap="butt", class_="ml-unknown")
+
+
+def dots(where: Flags) -> str:
+    """A dot in the corner: complement applies here."""
+    spots = (f"M{c * UNIT + 84} {r * UNIT + 84}h0" for r, c in np.argwhere(where).tolist())
+    return svg.stroke(spots, INK, 16, class_="ml-complemented")
+
+
+def crosses(where: Flags, ink: str = PAPER) -> str:
+    """Forbidden."""
+    pieces = (f"M{c * UNIT + 25} {r * UNIT + 25}l50 50m0-50l-50 50" for r, c in np.argwhere(where).tolist())
+    return svg.stroke(pieces, ink, 12, class_="ml-forbidden")
+
+
+def dashes(where: Flags, ink: str = PAPER) -> str:
+    """Costly: it looks forbidden, but an expert chose to go there."""
+    return svg.stroke((f"M{c * UNIT + 25} {r * UNIT + 50}h50" for r, c in np.argwhere(where).tolist()), ink, 12)
+
+
+def numbers(values: Floats, where: Flags, scale: Scale, decimals: int = 1) -> str:
+    if max(values.shape) > NUMBERED_SIDE:
+        return ""
+    parts = []
+    for r, c in np.argwhere(where).tolist():
+        ink = PAPER if scale.is_dark(values[r, c]) else INK
+        parts.append(svg.text(number(values[r, c], decimals), *svg.centre((r, c)), 29, fill=ink))
+    return "".join(parts)
+
+
+def bands(by_agent: Floats, where: Flags, scale: Scale) -> str:
+    """Cells split into a band for each agent, with its number and its value."""
+    height, parts = UNIT / len(by_agent), []
+    for r, c in np.argwhere(where).tolist():
+        for agent, value in enumerate(by_agent[:, r, c].tolist()):
+            x, y = c * UNIT, r * UNIT + agent * height
+            parts.append(
+                svg.element("rect", x=x, y=y, width=UNIT, height=height, fill=scale.colour(value), stroke=PAPER)
+            )
+            if max(where.shape) <= NUMBERED_SIDE:
+                ink, words = PAPER if scale.is_dark(value) else INK, f"{agent + 1}: {short(value)}"
+                parts.append(svg.text(words, x + UNIT / 2, y + height / 2, min(26, 0.8 * height), fill=ink))
+    return svg.element("g", "".join(parts), class_="ml-bands") if parts else ""
+
+
+def triangles(values: Floats, where: Flags, scale: Scale) -> str:
+    """One triangle for each direction, and a square in the middle for `stay`."""
+    shades = np.rint(np.clip((values - scale.low) / (scale.high - scale.low), 0, 1) * (_SHADES - 1))
+    colours = np.linspace(scale.low, scale.high, _SHADES)
+    parts = []
+    for actions in (slice(0, 4), slice(4, 5)):
+        layer, names = shades[:, :, actions], ACTIONS[actions]
+        for shade in np.unique(layer[where]).astype(int):
+            places = np.argwhere((layer == shade) & where[:, :, None]).tolist()
+            pieces = (f"M{c * UNIT} {r * UNIT}{_CORNERS[names[a]]}" for r, c, a in places)
+            parts.append(
+                svg.path(pieces, fill=scale.colour(float(colours[shade])), stroke=PAPER, class_="ml-triangles")
+            )
+    return "".join(parts)
+
+
+def arrows(policy: Floats, where: Flags, dark: Flags) -> str:
+    """An arrow for each likely action, the longer the likelier; a ring for `stay`."""
+    shown = (policy > 0.08) & where[:, :, None]
+    if where.size > CROWDED:
+        shown &= policy >= np.maximum(policy.max(axis=2, keepdims=True), 0.4)
+    pieces: dict[str, list[str]] = {INK: [], PAPER: []}
+    for r, c, a in np.argwhere(shown).tolist():
+        (x, y), (dy, dx), chance = svg.centre((r, c)), OFFSETS[ACTIONS[a]], policy[r, c, a]
+        length, radius = 12 + 32 * chance, round(5 + 14 * chance)
+        ring = f"M{x - radius:.0f} {y:.0f}a{radius} {radius} 0 1 0 0-.1"
+        piece = svg.arrow((x, y), (x + dx * length, y + dy * length), 4 + 12 * chance) if dx or dy else ring
+        pieces[PAPER if dark[r, c] else INK].append(piece)
+    return "".join(svg.stroke(drawn, ink, 5, class_="ml-policy") for ink, drawn in pieces.items())
+
+
+NO_EVIDENCE_KEY = (hatch(np.ones((1, 1), bool)), "no evidence")
+COMPLEMENT_KEY = (svg.stroke(["M50 50h0"], INK, 36), "complemented")
+FORBIDDEN_KEY = (crosses(np.ones((1, 1), bool), INK), "forbidden")
+SUSPECTED_KEY, POSSIBLE_KEY = (FORBIDDEN_KEY[0], "suspected"), (NO_EVIDENCE_KEY[0], "possible")
+COSTLY_KEY = (dashes(np.ones((1, 1), bool), INK), "costly")

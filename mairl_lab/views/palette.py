@@ -1,0 +1,48 @@
+"""Colours that colour-blind people can tell apart: Okabe and Ito's for agents, ColorBrewer's for scales."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..basics import Flags, Floats
+
+AGENT_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#B8568F", "#B07A00", "#3A9AD0", "#6A4C93", "#666666")
+AGENT_DASHES = ("solid", "dashed", "dotted", "dash_dotted")
+DIVERGING = ("#762a83", "#af8dc3", "#e7d4e8", "#f7f7f7", "#d9f0d3", "#7fbf7b", "#1b7837")
+BLUES = ("#f7fbff", "#c6dbef", "#6baed6", "#2171b5", "#08306b")
+PURPLES = ("#f7f7f7", "#e7d4e8", "#af8dc3", "#762a83", "#40004b")
+INK, PAPER, WALL_COLOUR = "#1f2933", "#ffffff", "#4a5360"
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+    colours: tuple[str, ...] = DIVERGING
+    low_label: str = "avoids"
+    high_label: str = "likes"
+
+    def colour(self, value: float) -> str:
+        stops = np.linspace(self.low, self.high, len(self.colours))
+        channels = np.array([list(bytes.fromhex(colour[1:])) for colour in self.colours]).T
+        return "#" + bytes(round(np.interp(value, stops, channel)) for channel in channels).hex()
+
+    def is_dark(self, values: Floats | float) -> Flags:
+        """Whether cells of these values need light ink."""
+        return np.abs(values) > 0.72 * max(abs(self.low), abs(self.high))
+
+
+def round_up(extent: float, least: float = 1.0) -> float:
+    """A round limit for a scale."""
+    extent = max(extent, least)
+    power = 10.0 ** math.floor(math.log10(extent))
+    return next(step * power for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if step * power >= extent * (1 - 1e-9))
+
+
+def number(value: float, decimals: int = 1) -> str:
+    """With a real minus sign, and never "−0.0"."""
+    return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def short(value: float) -> str:
+    return number(value, 3 if abs(value) >= 1e-3 else 8).rstrip("0").rstrip(".")

@@ -1,0 +1,166 @@
+"""What a result looks like, apart from who draws it: the app, with bqplot, or `figures.py`, with matplotlib."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..basics import Floats
+from ..worlds import Places
+from . import html, svg
+from .palette import AGENT_COLOURS, AGENT_DASHES, Scale, round_up
+
+MOST_CURVES = 8
+# These fall towards 0 within a few iterations, and on an even axis all that follows would lie flat.
+_GAPS, _MOST_DECADES = ("error", "disagreement"), 4
+# These stay far from 0, so their axes leave it out.
+_FITS = ("agreement", "log-likelihood")
+
+
+@dataclass(frozen=True, eq=False)
+class MapView:
+    """`values` colour the cells, and `overlay` is SVG on top, for a world of `size` (rows, columns).
+
+    Hovering shows `numbers` (rows, columns, k), named by `number_names`, each ± its entry in `margins`. For a NaN
+    it shows the words `missing`.
+    """
+
+    title: str
+    size: tuple[float, float]
+    values: Floats
+    overlay: str
+    caption: str = ""
+    numbers: Floats | None = None
+    number_names: tuple[str, ...] = ("",)
+    agent: int | None = None
+    active: str = ""
+    smooth: bool = False
+    margins: Floats | None = None
+    missing: str = "no evidence"
+
+
+class Series(NamedTuple):
+    """`y` is by iteration, from 0. A band is shaded `spread` to either side of it."""
+
+    label: str
+    colour: str
+    y: tuple[float, ...]
+    dash: str = "solid"
+    spread: tuple[float, ...] = ()
+
+    @property
+    def band(self) -> tuple[list[float], list[float]]:
+        """The x and y of the band's outline."""
+        edges = [
+            (x, y, spread) for x, (y, spread) in enumerate(zip(self.y, self.spread, strict=False)) if math.isfinite(y)
+        ]
+        outline = [(x, y + spread) for x, y, spread in edges] + [(x, y - spread) for x, y, spread in edges[::-1]]
+        return [x for x, _ in outline], [y for _, y in outline]
+
+
+class Chart(NamedTuple):
+    """`about` says in a few words what is plotted. With `log`, the ends of the y axis are powers of ten.
+
+    With `x_names`, the series are not by iteration, but have a point for each name.
+    """
+
+    title: str
+    series: tuple[Series, ...] = ()
+    x_high: float = 10
+    y_high: float = 1
+    y_low: float = 0
+    x_label: str = "iteration"
+    about: str = ""
+    log: bool = False
+    x_names: tuple[str, ...] = ()
+
+    def height(self, y: float) -> float:
+        """Where a value is drawn, from 0 at the bottom to 1 at the top."""
+        stretch = math.log10 if self.log else float
+        low, high = stretch(self.y_low), stretch(self.y_high)
+        return (stretch(min(max(y, self.y_low), self.y_high)) - low) / (high - low) if math.isfinite(y) else math.nan
+
+    @property
+    def ticks(self) -> list[float]:
+        if not self.log:
+            return [self.y_low, (self.y_low + self.y_high) / 2, self.y_high]
+        return [10.0**power for power in range(round(math.log10(self.y_low)), round(math.log10(self.y_high)) + 1)]
+
+
+class TextTable(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    caption: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Maps on one colour `scale`, and below them `charts`, `tables` and a `remark`. `markup` is for the screen alone.
+
+    `keys` explain marks on the maps, as (SVG of one cell, words). `terms` are the words of the glossary that the
+    picture uses, and `footnote` explains its captions in one line.
+    """
+
+    maps: Sequence[MapView] = ()
+    scale: Scale | None = None
+    charts: Sequence[Chart] = ()
+    keys: Sequence[tuple[str, str]] = ()
+    terms: Sequence[str] = ()
+    tables: Sequence[TextTable] = ()
+    remark: str = ""
+    markup: str = ""
+    footnote: str = ""
+
+    @property
+    def aside(self) -> str:
+        """The HTML that stands beside the charts. Tables with captions are small, and stand in a row."""
+        tables = "".join(html.table(*table) for table in self.tables)
+        if any(table.caption for table in self.tables):
+            tables = svg.element("div", tables, class_="ml-pairs")
+        return tables + self.markup + (html.paragraph(self.remark, "ml-quiet") if self.remark else "")
+
+
+class Options(NamedTuple):
+    """With a `placement`, each agent's map is exact for the others standing there. `phases` is slow motion.
+
+    Intervals take a moment, so they are drawn only once the result is `checked`.
+    """
+
+    placement: Places | None = None
+    phases: bool = False
+    what_if: bool = False
+    drawing_links: bool = False
+    checked: bool = False
+
+
+def round_of_ten(iterations: int) -> int:
+    """An axis that grows in few jumps."""
+    return max(10, 10 * -(-iterations // 10))
+
+
+def round_ends(values: Sequence[float]) -> tuple[float, float]:
+    """Round ends for an axis, close about these values."""
+    unit = 2 * round_up((max(values) - min(values)) / 4, max(abs(max(values)), abs(min(values))) / 50 or 1.0)
+    return unit * math.floor(min(values) / unit), unit * (math.floor(max(values) / unit) + 1)
+
+
+def overlaid(
+    name: str, curves: Mapping[str, tuple[Sequence[float] | Floats, Sequence[float] | Floats]], unit: str = "iteration"
+) -> Chart:
+    """One measure's curves, each with its label and its spread."""
+    series = tuple(
+        Series(label, AGENT_COLOURS[i], tuple(y), AGENT_DASHES[i % 4], tuple(spread))
+        for i, (label, (y, spread)) in enumerate(list(curves.items())[:MOST_CURVES])
+    )
+    values = [y for each in series for y in each.y if np.isfinite(y)] or [0.0]
+    x_high = round_of_ten(max((len(each.y) - 1 for each in series), default=0))
+    above_0 = [y for y in values if y > 0] or [1.0]
+    if name in _GAPS and max(above_0) > 20 * min(above_0):
+        top = math.ceil(math.log10(max(above_0)))
+        bottom = max(math.floor(math.log10(min(above_0) / 2)), top - _MOST_DECADES)
+        about = "log scale" if min(values) > 0 else "log scale, with 0 on the bottom line"
+        return Chart(name.capitalize(), series, x_high, 10.0**top, 10.0**bottom, unit, about, log=True)
+    low, high = round_ends(values) if name in _FITS else (0.0, round_up(max(values), 0.1))
+    return Chart(name.capitalize(), series, x_high, high, low, unit)

@@ -1,0 +1,58 @@
+"""Which view draws each type of result, and `plot` for results and scenarios."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..basics import Figure, LabError, counted, figure_of, listed
+from ..methods import AvoidedRegion, FloorRewards, ForbiddenCells, GridPolicies, GridRewards, Result, method_of
+from ..worlds import AnyScenario
+from .boards.board import board_of
+from .picture import MapView, Options, Picture
+from .results.constraints import AvoidedRegionView, ForbiddenCellsView
+from .results.floor_rewards import FloorRewardsView
+from .results.grid import GridPoliciesView, GridRewardsView
+from .results.view import View
+
+VIEWS: dict[type, type[View]] = {
+    GridRewards: GridRewardsView,
+    GridPolicies: GridPoliciesView,
+    FloorRewards: FloorRewardsView,
+    ForbiddenCells: ForbiddenCellsView,
+    AvoidedRegion: AvoidedRegionView,
+}
+
+
+def view_of(fit: Result) -> View:
+    return view_type(fit.scenario)(fit)
+
+
+def view_type(scenario: AnyScenario) -> type[View]:
+    """For the type of result that the scenario's method gives. If it gives none here, another's will do for a blank."""
+    results = method_of(scenario).results
+    result_type = results.get(type(scenario)) or next(iter(results.values()))
+    return next(VIEWS[each] for each in result_type.__mro__ if each in VIEWS)
+
+
+def as_figure(picture: Picture, title: str, cautions: Sequence[str] = ()) -> Figure:
+    # matplotlib loads only now: it takes half a second and 40 MB, and each student has a kernel of their own.
+    from .figures import draw
+
+    return draw(picture, title, cautions)
+
+
+@figure_of.register(Result)
+def _result_figure(fit: Result, tab: str | None) -> Figure:
+    view = view_of(fit)
+    if (chosen := str(tab or next(iter(view.tabs))).capitalize()) not in view.tabs:
+        raise LabError(f"this result has no view {tab!r:.40}; it has {listed(list(view.tabs))}")
+    picture = view.picture(chosen, view.extent(chosen), Options(what_if=bool(fit.origin), checked=True))
+    return as_figure(picture, f"{fit.scenario.name}. {fit.headline}", fit.cautions)
+
+
+@figure_of.register(AnyScenario)
+def _scenario_figure(scenario: AnyScenario, _: str | None) -> Figure:
+    world, board = scenario.world, board_of(scenario.world)
+    layers = board.ground(world) + board.traffic(world, scenario.used_demos) + board.flags(world)
+    drawn = MapView("", board.size(world), np.zeros((2, 2)), layers + board.tokens(world, world.starts))
+    return as_figure(Picture([drawn]), f"{scenario.name}: {counted(len(scenario.used_demos), 'demo')}")

@@ -1,0 +1,1 @@
+"""A view for each type of result."""

@@ -1,0 +1,7 @@
+"""A continuous floor: its step rule, its tracks, and the lattice and features that planners get from them."""
+
+from .lattice import Lattice, Planner, landing_features, walk_together
+from .model import FloorModel, Ground
+from .scenario import FloorScenario, FloorTruth
+from .tracks import Track, first_fault, stroke_to_path
+from .world import DIRECTIONS, HEADINGS, PIXELS_PER_STRIDE, Floor, Obstacle, Path, Point, Walker, inside_any

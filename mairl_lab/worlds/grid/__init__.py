@@ -1,0 +1,12 @@
+"""A grid world: its step rule, its demos, and the tables and features that planners get from them."""
+
+from .demos import Demo, likeliest_outcome, placement_fault
+from .events import EVENTS, NAMED, events
+from .features import Family, reward_weights, table_column
+from .game import Game, Team
+from .model import GridModel, Tally, grid_evidence
+from .play import Chooser, as_a_team, follow_routes, following, play_episodes, waiting_action
+from .rules import UNKNOWN, Actions, Outcome, moves, settle_clashes
+from .scenario import Scenario, Truth
+from .tables import Moves
+from .world import ACTIONS, OFFSETS, OPEN, WALL, Agent, Barrier, Cell, Cells, World, shifted

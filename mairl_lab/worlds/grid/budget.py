@@ -1,0 +1,66 @@
+"""The memory that a grid's tables and demos take."""
+
+import math
+from collections.abc import Sequence
+
+from .. import BASE_BYTES, Cost
+from .demos import Demo
+from .world import World
+
+
+def estimate(
+    world: World, joint: bool, features: str = "cell", learners: int | None = None, demos: float = 0.0
+) -> Cost:
+    """For a planner with these `features` for each agent, or for `learners` of constraints. `demos` is in bytes."""
+    agents, floor = len(world.agents), len(world.floor)
+    team = agents if joint else 1
+    states = _placements_without_clash(floor, team)
+    per_state = _reward_bytes(world, team, features) if learners is None else _constraint_bytes(world, team, learners)
+    tables = states * per_state + floor**team * (4 * agents + 12 * team)
+    cures = ["coupling: independent"] if team > 1 else []
+    if demos > tables / 10:
+        cures.insert(0 if demos > tables else len(cures), "fewer demos")
+    return Cost(states, BASE_BYTES + tables + demos, ", ".join([*cures, "a smaller world or fewer agents"]))
+
+
+def demo_bytes(world: World, demos: Sequence[Demo]) -> float:
+    """For reading demos, holding them and counting their steps. Those left out are held too."""
+    agents, steps = len(world.agents), [demo.length + 1 for demo in demos]
+    held = 300 * len(steps) + (130 + 45 * agents) * sum(steps)
+    # A file's demos are packed one at a time, and until then each is lists and strings.
+    unpacked = (100 + 90 * agents) * max(steps, default=0)
+    possible_steps = (len(world.floor) * len(world.actions) * _ways(world)) ** agents
+    tallied = 300 * min(sum(demo.length for demo in demos if not demo.left_out), possible_steps)
+    return held + max(unpacked, tallied)
+
+
+def _ways(world: World) -> int:
+    """The most ways in which one action can turn out."""
+    return 1 + (2 if world.slip else 0) + any(0 < block < 1 for block in world.blocks.values())
+
+
+def _reward_bytes(world: World, team: int, features: str) -> int:
+    actions, moves = len(world.actions), world.move_count
+    width = {"cell": _ways(world) + 4, "cell-action": 4, "state-action": 1}.get(features, actions ** (team - 1))
+    weights = actions * width if features.startswith("state") else 0
+    # Kept for every agent: its table, its feature columns, its policies and its weights.
+    kept = 5 * moves**team + 4 * actions * width + 8 * (5 * actions + 4 + 4 * weights)
+    # Held for one agent at a time: two MDPs and their features, the solver's arrays, the optimiser's memory.
+    working = 24 * moves ** (team - 1) + 16 * actions * width + 8 * (10 * actions + 16 + 32 * weights)
+    if team == 1:  # the sparse Hessian's factors, and pictures of a map that may be large
+        working, kept = working + (5000 if features == "cell" else 15_000), kept + 2000
+    return len(world.agents) * kept + working
+
+
+def _constraint_bytes(world: World, team: int, learners: int) -> int:
+    actions, moves, ways = len(world.actions) ** team, world.move_count**team, _ways(world) ** team
+    tables = 13 * moves + 12 * actions * ways + 12 * actions * team * (ways + 1)
+    if team > 1:  # learners share the team's tables
+        return 2 * tables + 64 * actions + 48 * learners
+    return len(world.agents) * ((learners + 2) * (tables + 48) + 64 * actions)
+
+
+def _placements_without_clash(floor: int, team: int) -> int:
+    """An upper bound on the states: any of the others may have arrived, and the rest stand on different cells."""
+    count = sum(math.comb(team - 1, gone) * math.perm(floor, team - gone) for gone in range(team))
+    return min(count, floor**team)

@@ -1,0 +1,157 @@
+"""A demonstration, and the check that a world can produce it."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+
+from ...basics import LabError
+from .. import AnyDemo, Trip
+from .rules import UNKNOWN, Actions, Outcome, moves, ways_to
+from .world import Cell, Cells, World
+
+
+class Demo(AnyDemo[World]):
+    """T + 1 joint positions on a grid, and the T joint actions between them.
+
+    An action is None once its agent has arrived, and "?" where it was not seen.
+    """
+
+    cells: tuple[Cells, ...]
+    actions: tuple[Actions, ...]
+
+    @property
+    def length(self) -> int:
+        return len(self.actions)
+
+    @property
+    def shows(self) -> tuple[bool, ...]:
+        return (True,) * len(self.cells[0])
+
+    @property
+    def unseen_actions(self) -> int:
+        return sum(actions.count(UNKNOWN) for actions in self.actions)
+
+    def steps(self) -> Iterator[tuple[Cells, Actions, Cells]]:
+        """Each as where the agents stood, what they did, and where that left them."""
+        return zip(self.cells, self.actions, self.cells[1:], strict=False)
+
+    def why_impossible(self, world: World) -> str | None:
+        return why_impossible(world, self)
+
+    def stops_short(self, world: World, agent: int) -> bool:
+        return self.cells[-1][agent] != world.goals[agent]
+
+    def trips(self, world: World) -> list[Trip | None]:
+        """An episode that another's arrival ends has ended well for all."""
+        over, found = world.is_over(self.cells[-1]), list[Trip | None]()
+        for n, goal in enumerate(world.goals):
+            steps = sum(actions[n] is not None for actions in self.actions)
+            found.append(Trip(steps, over or self.cells[-1][n] == goal) if goal else None)
+        return found
+
+    def beginning(self, world: World) -> Cells:
+        return self.cells[0]
+
+    def passes_start(self, world: World, agent: int) -> bool:
+        return any(cells[agent] == world.starts[agent] for cells in self.cells)
+
+    def enters(self, places: Sequence[Cell]) -> bool:
+        return bool(places) and not {cell for cells in self.cells[1:] for cell in cells}.isdisjoint(places)
+
+    def has_a_bump(self, world: World) -> bool:
+        return len(world.agents) > 1 and any(any(likeliest_outcome(world, *step).bumped) for step in self.steps())
+
+    def longest_wait(self, agent: int) -> int:
+        stood = (cells[agent] for cells, actions, _ in self.steps() if actions[agent])
+        return max((len(list(run)) - 1 for _, run in groupby(stood)), default=0)
+
+    def _check(self) -> None:
+        if len(self.cells) != len(self.actions) + 1:
+            raise LabError(
+                f"a demo with {len(self.actions)} actions needs {len(self.actions) + 1} entries in cells, "
+                f"not {len(self.cells)}"
+            )
+        if len({len(entry) for entry in (*self.cells, *self.actions)}) != 1:
+            raise LabError("every entry of a demo's cells and actions must list the same number of agents")
+        super()._check()
+
+
+@lru_cache(maxsize=2**12)
+def why_impossible(world: World, demo: Demo) -> str | None:
+    """The first reason why the world cannot produce this demo. Steps count from 0, agents from 1."""
+    if len(demo.cells[0]) != len(world.agents):
+        return f"step 0: it has {len(demo.cells[0])} agents and the world has {len(world.agents)}"
+    if fault := placement_fault(world, demo.cells[0]):
+        return f"step 0: {fault}"
+    for number, step in enumerate(demo.steps()):
+        if fault := step_fault(world, *step):
+            return f"step {number}: {fault}"
+    return None
+
+
+def placement_fault(world: World, cells: Cells) -> str | None:
+    """Why the agents cannot stand on these cells, if they cannot."""
+    for agent, cell in enumerate(cells):
+        if cell not in world.floor:
+            return f"agent {agent + 1}'s cell {world.why_not_floor(cell)}"
+        for other in range(agent):
+            if cell == cells[other] and cell not in (world.goals[agent], world.goals[other]):
+                return f"agent {other + 1} and agent {agent + 1} share {list(cell)}"
+    return None
+
+
+@lru_cache(maxsize=2**14)
+def step_fault(world: World, cells: Cells, actions: Actions, after: Cells) -> str | None:
+    """Why the world cannot produce this one step, if it cannot."""
+    if world.is_over(cells):
+        arrived = next(n for n, cell in enumerate(cells) if cell == world.goals[n])
+        return f"agent {arrived + 1} has arrived and the episode is over, yet the demo goes on"
+    for agent, action in enumerate(actions):
+        if cells[agent] == world.goals[agent]:
+            if after[agent] != cells[agent]:
+                return f"agent {agent + 1} has arrived, so it cannot leave {list(cells[agent])}"
+            if action is not None:
+                return f"agent {agent + 1} has arrived, so its action must be null"
+        elif action is None:
+            return f"agent {agent + 1} has no action, but {list(cells[agent])} is not its goal"
+        elif action != UNKNOWN and action not in world.actions:
+            return f"agent {agent + 1}'s action {action[:20]!r} is not one of {', '.join(world.actions)}"
+    if fault := placement_fault(world, after):
+        return fault
+    if next(ways_to(world, cells, actions, after), None):
+        return None
+    return _blame(world, cells, actions, after)
+
+
+def _blame(world: World, cells: Cells, actions: Actions, after: Cells) -> str:
+    """Name the agent whose own move is wrong or, if none is, the one whose clash is."""
+    unexplained = [n for n in range(len(cells)) if not explanations(world, cells, after, n, actions[n])]
+    moved = [n for n in unexplained if after[n] != cells[n]]
+    swapped = [n for n in range(len(cells)) if after[n] != cells[n] and after[n] in cells]
+    agent = (moved or unexplained or swapped)[0]
+    result = "stay on" if after[agent] == cells[agent] else f"get from {list(cells[agent])} to"
+    cause = "" if unexplained else ", since another agent is in the way"
+    how = "in one step" if actions[agent] == UNKNOWN else f"by going {actions[agent]}"
+    return f"agent {agent + 1} cannot {result} {list(after[agent])} {how}{cause}"
+
+
+def explanations(world: World, cells: Cells, after: Cells, agent: int, action: str | None) -> list[str]:
+    """The actions, among those that `action` allows, that would make this agent's move if it were alone."""
+    allowed = world.actions if action == UNKNOWN else (action or "stay",)
+    return [name for name in allowed if after[agent] in moves(world, cells[agent], name)]
+
+
+@lru_cache(maxsize=2**14)
+def action_chances(world: World, cells: Cells, actions: Actions, after: Cells, agent: int) -> tuple[float, ...]:
+    """For each action that the agent may have taken, the chance of the step seen; the largest is 1."""
+    if actions[agent] != UNKNOWN:
+        return tuple(float(name == actions[agent]) for name in world.actions)
+    guesses = [(*actions[:agent], name, *actions[agent + 1 :]) for name in world.actions]
+    chances = [sum(chance for _, chance in ways_to(world, cells, guess, after)) for guess in guesses]
+    return tuple(chance / max(chances) for chance in chances)
+
+
+@lru_cache(maxsize=2**14)
+def likeliest_outcome(world: World, cells: Cells, actions: Actions, after: Cells) -> Outcome:
+    """A demo does not say who bumped, so this is the likeliest reason why those who stood still did."""
+    return max(ways_to(world, cells, actions, after), key=lambda way: way[1])[0]

@@ -1,0 +1,72 @@
+"""Edits of a grid. Each gives a new one; `Scenario.with_world` then puts it under the demos."""
+
+from collections.abc import Iterable
+
+from ...basics import LabError
+from .world import OPEN, WALL, Agent, Barrier, Cell, World, check_size
+
+
+def paint(world: World, cells: Iterable[Cell], wall: bool) -> World:
+    """Make cells wall or floor. Starts and goals stay floor."""
+    rows = [list(row) for row in world.map]
+    for row, col in set(cells) - {*world.starts, *world.goals}:
+        rows[row][col] = WALL if wall else OPEN
+    return world.replace(map=tuple("".join(row) for row in rows))
+
+
+def with_barriers(world: World, blocks: dict[tuple[Cell, Cell], float]) -> World:
+    """Set the chance of each directed edge; 0 removes its barrier."""
+    merged = {**world.blocks, **blocks}
+    return world.replace(barriers=tuple(Barrier(*edge, block) for edge, block in merged.items() if block > 0))
+
+
+def with_agent(world: World, index: int, **changes: Cell | None) -> World:
+    agents = list(world.agents)
+    agents[index] = agents[index].replace(**changes)
+    return world.replace(agents=tuple(agents))
+
+
+def add_agent(world: World) -> World:
+    """One more agent, as far from the others as it can be, with a goal far from its start."""
+    taken = [cell for cell in (*world.starts, *world.goals) if cell]
+    free = [cell for cell in world.floor if cell not in world.starts]
+    if not free:
+        raise LabError("there is no free cell for another agent; make the world larger")
+    connected = world.distances_to(world.starts[0])
+    start = max(free, key=lambda cell: (cell in connected, min(_steps(cell, other) for other in taken), cell[0]))
+    return with_goal(world.replace(agents=(*world.agents, Agent(start, None))), len(world.agents), True)
+
+
+def with_goal(world: World, index: int, wanted: bool) -> World:
+    """Take an agent's goal away, or give it the furthest cell that is not another's start or goal."""
+    furthest_first = list(world.distances_to(world.starts[index]))[:0:-1]
+    unused = [cell for cell in furthest_first if cell not in (*world.starts, *world.goals)]
+    return with_agent(world, index, goal=next(iter(unused or furthest_first), None) if wanted else None)
+
+
+def resize(world: World, rows: int, cols: int) -> World:
+    """Grow or crop at the bottom and the right. Starts and goals that fall off move to the nearest free floor."""
+    check_size(rows, cols)
+    lines = tuple((world.map[r] if r < len(world.map) else "").ljust(cols, OPEN)[:cols] for r in range(rows))
+    floor = [(r, c) for r, line in enumerate(lines) for c, mark in enumerate(line) if mark == OPEN]
+    if len(floor) < len(world.agents):
+        raise LabError(f"{rows} × {cols} leaves too little floor for {len(world.agents)} agents")
+
+    def inside(cell: Cell) -> bool:
+        return cell[0] < rows and cell[1] < cols
+
+    def nearest(cell: Cell, avoided: Iterable[Cell | None]) -> Cell:
+        shunned = set(avoided)
+        return min(floor, key=lambda other: (other in starts, other in shunned, _steps(cell, other)))
+
+    starts = list(world.starts)
+    for n, start in enumerate(starts):
+        if not inside(start):
+            starts[n] = nearest(start, world.goals)
+    goals = [goal if goal is None or inside(goal) else nearest(goal, ()) for goal in world.goals]
+    barriers = tuple(barrier for barrier in world.barriers if inside(barrier.source) and inside(barrier.to))
+    return world.replace(map=lines, agents=tuple(map(Agent, starts, goals)), barriers=barriers)
+
+
+def _steps(one: Cell, other: Cell) -> int:
+    return abs(one[0] - other[0]) + abs(one[1] - other[1])

@@ -1,0 +1,105 @@
+"""The couplings: a world as each agent sees it while the others' policies are fixed, or as one team sees it."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from ...basics import Floats, Ints, cached_property
+from ...mdp import Mdp, OwnMoves
+from .tables import States
+from .world import World
+
+
+class Game:
+    """With `joint` false, every agent's states are its own cells, as if the others were not there."""
+
+    def __init__(self, world: World, joint: bool, gamma: float) -> None:
+        self.world, self.joint, self.gamma = world, joint, gamma
+        self.agents = range(len(world.agents))
+        self.states = [States(world, (n, *self.others_of(n))) for n in self.agents]
+        self.goals = np.concatenate([states.goals[:1] for states in self.states])
+
+    def others_of(self, agent: int) -> list[int]:
+        return [n for n in self.agents if n != agent and self.joint]
+
+    def uniform_policy(self, agent: int) -> Floats:
+        actions = len(self.world.actions)
+        return np.full((len(self.states[agent]), actions), 1 / actions)
+
+    def start(self, agent: int) -> Floats:
+        """One episode, begun with every agent on its start, as an amount for each of this agent's states."""
+        states = self.states[agent]
+        return (np.arange(len(states)) == states.row_of(self.world.starts)).astype(float)
+
+    def lifted(self, source: "Game", policies: Sequence[Floats]) -> list[Floats]:
+        """Policies of the game `source`, on this game's states, which may also say where the others are."""
+        return [policies[n][self.states[n].rows_in(source.states[n])] for n in self.agents]
+
+    def mdp(self, agent: int, policies: Sequence[Floats]) -> Mdp:
+        """The agent's ordinary MDP while the others follow their entries of `policies`, each (S, A)."""
+        by_move = {n: self.states[n].by_move(policies[n]) for n in self.others_of(agent)}
+        return self.states[agent].mdp(self.joint_chances(agent, by_move), self.gamma)
+
+    def joint_chances(self, agent: int, chances: Sequence[Floats] | dict[int, Floats]) -> Floats:
+        """(S, W): the chance of each joint choice of the others, in this agent's states. This is Eq. 8's product."""
+        product = None
+        for n, rows in self._rows_of_others[agent].items():
+            # An agent that has arrived has the row after the last, where all its choices are alike.
+            width = chances[n].shape[1]
+            own = np.concatenate([chances[n], np.full((1, width), 1 / width)]).take(rows, axis=0)
+            if product is not None:
+                own = np.einsum("sw,sk->swk", product, own).reshape(len(own), product.shape[1] * width)
+            product = own
+        return np.ones((len(self.states[agent]), 1)) if product is None else product
+
+    @cached_property
+    def _rows_of_others(self) -> list[dict[int, Ints]]:
+        return [{n: self.states[a].rows_in(self.states[n]) for n in self.others_of(a)} for a in self.agents]
+
+
+class Team:
+    """All the agents as one planner over joint actions: D-ICRL's joint coupling, and the stage games of Nash.
+
+    Joint action `a` is numbered with agent 1's action first. It has J ways to turn out, by slip and barriers.
+    """
+
+    def __init__(self, world: World, gamma: float) -> None:
+        self.world = world
+        self.states = states = States(world, tuple(range(len(world.agents))), until_over=True)
+        moves, count = states.moves, states.moves.targets.shape[1]
+        move = reduce(lambda a, b: _paired(a * count, b, np.add), (moves.move[c] for c in states.cells.T))
+        chances = reduce(lambda a, b: _paired(a, b, np.multiply), (moves.chance[c] for c in states.cells.T))
+        # Placements tell the cells entered even by the move that ends the episode, which states do not.
+        self._labels = np.arange(states.rows.size, dtype=np.uint32).reshape(states.rows.shape)
+        self._placements = states.tabulated(self._labels, moves.targets)[0]
+        successors = states.rows.reshape(-1)[self._placements].reshape(len(states), count ** len(world.agents), 1)
+        own = OwnMoves(np.arange(len(states), dtype=np.uint32), move, chances)
+        self.mdp = Mdp(own, successors, np.ones((len(states), 1)), gamma)
+
+    @cached_property
+    def acting(self) -> Floats:
+        """(S, agents): 1 where the agent has not arrived."""
+        return (self.states.cells != self.states.goals).astype(float)
+
+    def entered(self, agent: int) -> Ints:
+        """(S, A, J): the floor cell on which each way leaves the agent."""
+        floor = len(self.world.floor)
+        return self._by_way(self._placements) // floor ** (len(self.world.agents) - 1 - agent) % floor
+
+    def expected_reward(self, agent: int, weights: Floats) -> Floats:
+        """(S, A): what each joint action pays one agent, whose `weights` are of the `cell` family."""
+        cells, (step, *by_event) = np.split(weights, [len(self.world.floor)])
+        befallen = self._by_way(self.states.tabulated(self._labels, self.states.moves.targets, agent)[1])
+        pay = cells[self.entered(agent)] + sum(weight * (befallen >> bit & 1) for bit, weight in enumerate(by_event))
+        return (step + (self.mdp.own.chance * pay).sum(axis=2)) * self.acting[:, agent, None]
+
+    def _by_way(self, by_move: Ints) -> Ints:
+        flat = by_move.reshape(self.mdp.successors.shape[:2])
+        return flat[self.mdp.own.row[:, None, None], self.mdp.own.move]
+
+
+def _paired(first: np.ndarray, second: np.ndarray, combine: np.ufunc) -> np.ndarray:
+    """Two agents' (S, A, J) tables as one, for their joint actions and joint ways."""
+    both = combine(first[:, :, None, :, None], second[:, None, :, None, :])
+    return both.reshape(len(first), first.shape[1] * second.shape[1], first.shape[2] * second.shape[2])

@@ -1,0 +1,180 @@
+"""An experiment on a grid, and its truth."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from typing import Literal, Self
+
+import numpy as np
+
+from ...basics import LabError, as_type, cached_property
+from .. import CONSTRAINED_STEP, DEFAULT_LIMIT_GB, FORBIDDEN_COST, AnyScenario, AnyTruth, AnyWorld, Cost, Reward
+from . import budget, edits
+from .demos import Demo
+from .events import EVENTS
+from .play import follow_routes
+from .world import ACTIONS, Cell, Cells, World
+
+# The longest route, in steps, for which the usual prior will do.
+SHORT_ROUTE = 5
+# The widest priors, as multiples of the usual one: for sureness alone, of all, and for agents that plan jointly.
+SURE_PRIOR, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 8.0, 100.0, 3.0
+
+
+class Truth(AnyTruth[World, Demo]):
+    """The truth on a grid. `coupling` says whether soft experts plan around each other, if not as is usual.
+
+    With an `equilibrium`, from 1, the experts are not soft, but play that Nash equilibrium.
+    """
+
+    rewards: tuple[Reward, ...] = ()
+    forbidden: Cells = ()
+    coupling: Literal["joint", "independent"] | None = None
+    equilibrium: int | None = None
+
+    @property
+    def only_forbids(self) -> bool:
+        return bool(self.forbidden) and not self.rewards
+
+    def is_violated_in(self, demo: Demo) -> bool:
+        return demo.enters(self.forbidden)
+
+    def carried_to(self, world: World) -> Self:
+        agents, (rows, cols) = len(world.agents), world.shape
+        rewards = (self.rewards + self.rewards[-1:] * agents)[:agents]
+
+        def resized(reward: Reward) -> Reward:
+            if not reward.cells or (len(reward.cells), len(reward.cells[0])) == world.shape:
+                return reward
+            padded = (*reward.cells, *[()] * rows)[:rows]
+            return reward.replace(cells=tuple((*row, *[0.0] * cols)[:cols] for row in padded))
+
+        forbidden = tuple(cell for cell in self.forbidden if cell in world.floor)
+        return self.replace(rewards=tuple(map(resized, rewards)), forbidden=forbidden)
+
+    def _check(self) -> None:
+        super()._check()
+        if self.coupling not in (None, "joint", "independent"):
+            raise LabError(f"the experts' coupling must be joint or independent, not {self.coupling!r}")
+        if self.equilibrium is not None and self.equilibrium < 1:
+            raise LabError(f"equilibria are numbered from 1, so {self.equilibrium} is not one")
+
+
+class Scenario(AnyScenario):
+    """An experiment on a grid: a `world`, its `demos`, the learner's `settings` and, if it is known, the `truth`."""
+
+    world: World
+    demos: tuple[Demo, ...] = ()
+    truth: Truth | None = None
+
+    agents_meet = True
+    fixed_settings = {"lattice": "only on a floor"}
+    miscounted = "Check that rows and columns count from 0, and that the row comes first."
+
+    @cached_property
+    def used_demos(self) -> tuple[Demo, ...]:
+        return tuple(demo for demo in self.demos if not demo.left_out)
+
+    @cached_property
+    def true_rewards(self) -> tuple[Reward, ...]:
+        """The truth as one reward for each agent, with forbidden cells as costs. Empty if there is no truth."""
+        truth = self.truth or Truth()
+        if not truth.forbidden:
+            return truth.rewards
+        rewards = truth.rewards or [Reward(step=CONSTRAINED_STEP)] * len(self.world.agents)
+        forbidden = self.world.marked(truth.forbidden)
+        return tuple(each.replace(cells=np.where(forbidden, FORBIDDEN_COST, each.cells or 0.0)) for each in rewards)
+
+    @property
+    def experts_plan_jointly(self) -> bool:
+        """This follows from the truth and the world alone: neither the learner nor this machine has a say."""
+        coupling = self.truth and self.truth.coupling
+        return coupling == "joint" if coupling else self.experts_usually_plan_jointly
+
+    @property
+    def experts_usually_plan_jointly(self) -> bool:
+        truth = self.truth or Truth()
+        if truth.forbidden and not any(getattr(reward, name) for reward in truth.rewards for name in EVENTS):
+            return False
+        return budget.estimate(self.world, joint=True).bytes <= DEFAULT_LIMIT_GB * 1e9
+
+    def cost(self, learners: int | None = None) -> Cost:
+        demos = budget.demo_bytes(self.world, self.demos)
+        return budget.estimate(self.world, self.resolved.joint, self.settings.features, learners, demos)
+
+    def moved_to(self, world: AnyWorld) -> Self:
+        """One empty demo says where the agents start."""
+        old, new = self.world, as_type(world, World, "world")
+        if (old.shape, len(old.agents), old.actions) != (new.shape, len(new.agents), new.actions):
+            raise LabError("learned rewards carry over only to a world of the same size, agents and actions")
+        return self._carried_to(new).with_demos([Demo((new.starts,), ())])
+
+    def with_another_agent(self) -> Self:
+        return self.with_world(edits.add_agent(self.world))
+
+    def with_drawing(self, walls: Sequence[Cell], routes: Sequence[Sequence[Cell]]) -> Self:
+        if not all(map(self.world.contains, walls)):
+            raise LabError("the lesson's walls are not on this map")
+        drawn = self.with_world(edits.paint(self.world, walls, wall=True)) if walls else self
+        demos = [follow_routes(drawn.world, routes, self.settings.seed)] if routes else []
+        return drawn.with_demos((*drawn.demos, *demos))
+
+    def experts_take_turns(self) -> bool:
+        seen: dict[Cells, Counter[Cells]] = defaultdict(Counter)
+        for demo in self.used_demos:
+            for cells, after in set(pairwise(demo.cells)):
+                seen[cells][after] += 1
+        for ways in seen.values():
+            usual = [after for after, count in ways.most_common(2) if count >= len(self.used_demos) / 5]
+            if len(usual) == 2:
+                # Agents that each drew their own move would also make these.
+                one, other = usual
+                mixed = [(*one[:n], cell, *one[n + 1 :]) for n, cell in enumerate(other) if cell != one[n]]
+                if not any(after in ways for after in mixed):
+                    return True
+        return False
+
+    def _prior_width(self, walked: list[int], shortest: list[int]) -> float:
+        """Two things take larger weights than the usual prior allows.
+
+        A shortcut that no expert took must cost as much as the steps that it saves. And to keep to a route with
+        never a wasted move, as a drawn one does, an agent must be sure of each step: the longer it is, the surer.
+        Agents that plan around each other get little of this: the surer they are, the longer their stand-ins swing.
+        """
+        saved = max(long - short for long, short in zip(walked, shortest, strict=True))
+        steps = max(*walked, *shortest)
+        drawn = steps > SHORT_ROUTE and all(map(self._wastes_no_move, self.used_demos))
+        for_shortcuts = max(1.0, 2.0 * saved if drawn else saved / 2)
+        if len(walked) > 1 and self.settings.coupling != "independent":
+            return min(for_shortcuts, WIDEST_JOINT_PRIOR)
+        for_sureness = min(steps - SHORT_ROUTE + 1, SURE_PRIOR) if drawn else 1.0
+        return min(max(for_shortcuts, for_sureness), WIDEST_PRIOR)
+
+    def _wastes_no_move(self, demo: Demo) -> bool:
+        """No agent turns back, or walks into a wall."""
+        routes = ([cell for cell, _ in groupby(own)] for own in zip(*demo.cells, strict=True))
+        moves = (pair for cells, actions, _ in demo.steps() for pair in zip(cells, actions, strict=True))
+        return all(len(set(route)) == len(route) for route in routes) and not any(
+            action in ACTIONS[:4] and self.world.neighbour(cell, action) == cell for cell, action in moves
+        )
+
+    def walked_trips(self) -> list[int]:
+        placements = {cells for demo in self.used_demos for cells in demo.cells}
+        return [
+            self.world.distances_to(agent.goal, {cells[n] for cells in placements}).get(agent.start, 0)
+            if agent.goal
+            else 0
+            for n, agent in enumerate(self.world.agents)
+        ]
+
+    def _check(self) -> None:
+        super()._check()
+        truth, (rows, cols) = self.truth or Truth(), self.world.shape
+        if truth.rewards and len(truth.rewards) != len(self.world.agents):
+            raise LabError(f"truth has {len(truth.rewards)} rewards for {len(self.world.agents)} agents")
+        for number, reward in enumerate(truth.rewards, 1):
+            if reward.cells and [len(row) for row in reward.cells] != [cols] * rows:
+                raise LabError(f"agent {number}'s true cells must be {rows} rows of {cols} numbers, like the map")
+        for cell in truth.forbidden:
+            if cell not in self.world.floor:
+                raise LabError(f"the forbidden cell {self.world.why_not_floor(cell)}")

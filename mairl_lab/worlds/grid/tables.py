@@ -1,0 +1,166 @@
+"""The step rule as tables: every state in which an agent acts, and where each joint move leads."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...basics import Floats, Ints, cached_property, checkpoint, kernel
+from ...mdp import Mdp, OwnMoves
+from . import rules
+from .events import events
+from .rules import settle_clashes
+from .world import ACTIONS, Cell, Cells, World
+
+NO_GOAL = -1
+_ENTRIES_PER_CALL = 2_000_000
+
+
+class Moves(NamedTuple):
+    """A lone agent's moves, by the number c of a floor cell. `positions[c]` is its row and column.
+
+    Own move k ends on `targets[c, k]`. Action a becomes `move[c, a, j]` with `chance[c, a, j]`.
+    """
+
+    positions: Ints
+    targets: Ints
+    move: Ints
+    chance: Floats
+
+
+@lru_cache(maxsize=4)
+def lone_moves(world: World) -> Moves:
+    directions = ACTIONS[: world.move_count]
+    reach = [[world.neighbour(cell, direction) for direction in directions] for cell in world.floor]
+    options = [[rules.moves(world, cell, action) for action in world.actions] for cell in world.floor]
+    shape = (len(world.floor), len(world.actions), max(len(option) for row in options for option in row))
+    move, chances = np.zeros(shape, np.uint32), np.zeros(shape)
+    for c, row in enumerate(options):
+        for a, option in enumerate(row):
+            for j, (target, chance) in enumerate(option.items()):
+                move[c, a, j] = a if reach[c][a] == target else reach[c].index(target)
+                chances[c, a, j] = chance
+    targets = np.array([[world.floor[cell] for cell in row] for row in reach], np.int32)
+    return Moves(np.array(list(world.floor), np.int32), targets, move, chances)
+
+
+class States:
+    """The placements of a `team` of agents in which its first still acts, outwards from the goals.
+
+    `cells[s]` holds the team's floor cells in state s, the first of which is `own_cell[s]`. `rows`, indexed by those
+    cells, gives s back, or S where the agent no longer acts. With `until_over`, they go on until the episode ends.
+    """
+
+    def __init__(self, world: World, team: tuple[int, ...], until_over: bool = False) -> None:
+        self.world, self.team = world, team
+        self.moves = lone_moves(world)
+        self.goals = np.array([world.floor.get(world.goals[n] or (-1, -1), NO_GOAL) for n in team], np.int32)
+        grids = np.meshgrid(*(_nearest_first(world, world.goals[n]) for n in team), indexing="ij")
+        cells = np.stack(grids, axis=-1).reshape(-1, len(team))
+        arrived = cells == self.goals
+        over = arrived.any(axis=1) if world.ends == "any" else arrived.all(axis=1)
+        live = ~over if until_over else ~over & ~arrived[:, 0]
+        for i in range(len(team)):
+            for j in range(i):
+                live &= (cells[:, i] != cells[:, j]) | arrived[:, i] | arrived[:, j]
+        self.cells = cells[live]
+        self.own_cell = self.cells[:, 0].astype(np.uint32)
+        self.rows = np.full(grids[0].shape, len(self.cells), np.uint32)
+        self.rows[tuple(self.cells.T)] = np.arange(len(self.cells))
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def row_of(self, cells: Cells) -> int:
+        """The state in which all the world's agents stand on `cells`."""
+        return int(self.rows[tuple(self.world.floor[cells[n]] for n in self.team)])
+
+    def placement(self, row: int) -> dict[int, Cell]:
+        """Each team member's cell in a state."""
+        positions = self.moves.positions[self.cells[row]].tolist()
+        return {n: (r, c) for n, (r, c) in zip(self.team, positions, strict=True)}
+
+    def rows_in(self, other: "States") -> Ints:
+        """Each of these states, as `other` numbers it."""
+        return other.rows[tuple(self.cells[:, self.team.index(n)] for n in other.team)]
+
+    def rows_in_old_world(self, old: "States") -> Ints:
+        """Each of these states, as the same team's `old` states number it. One that is new gets the number S."""
+        cells = self.world.cells_in(old.world)[self.cells]
+        return np.where((cells >= 0).all(axis=1), old.rows[tuple(cells.T)], len(old))
+
+    def by_cell(self, amounts: Floats) -> Floats:
+        """Amounts by state (S, ...), summed by the agent's own cell into (rows, columns, ...)."""
+        columns = amounts.reshape(len(self), int(np.prod(amounts.shape[1:]))).T
+        sums = np.stack([np.bincount(self.own_cell, column, len(self.world.floor)) for column in columns], axis=-1)
+        return self.on_grid(sums.astype(float).reshape(-1, *amounts.shape[1:]))
+
+    def on_grid(self, by_floor_cell: Floats) -> Floats:
+        """(floor cells, ...) as (rows, columns, ...), with 0 on walls."""
+        grid = np.zeros(self.world.shape + by_floor_cell.shape[1:])
+        grid[tuple(self.moves.positions.T)] = by_floor_cell
+        return grid
+
+    @cached_property
+    def transitions(self) -> tuple[Ints, Ints]:
+        """The next state, and the first agent's events, both (S, K, W). Bit i of an entry is for the i-th of EVENTS."""
+        return self.tabulated(self.rows, self.moves.targets)
+
+    def tabulated(self, labels: Ints, targets: Ints, member: int = 0) -> tuple[Ints, Ints]:
+        """`transitions` for the moves `targets`, and any `member`'s events. `labels` stands in for `rows`."""
+        count = targets.shape[1]
+        shape = (len(self), count, count ** (len(self.team) - 1))
+        successors, befallen = np.empty(shape, np.uint32), np.empty(shape, np.uint8)
+        rule = (self.goals, self.world.swaps, targets, self.moves.positions, labels.reshape(-1))
+        batch = 1 + _ENTRIES_PER_CALL // (shape[1] * shape[2])
+        for first in range(0, len(self), batch):
+            checkpoint()
+            part = slice(first, first + batch)
+            _tabulate(self.cells[part], rule, member, successors[part].reshape(-1), befallen[part].reshape(-1))
+        return successors, befallen
+
+    def by_move(self, policy: Floats) -> Floats:
+        """The first agent's policy (S, A), as chances of its own moves (S, K)."""
+        return self.mdp(np.empty((0, 0)), 0.0).by_move(policy)
+
+    def mdp(self, others: Floats, gamma: float) -> Mdp:
+        """The first agent's problem, given the chances (S, W) of the others' joint moves."""
+        return Mdp(OwnMoves(self.own_cell, self.moves.move, self.moves.chance), self.transitions[0], others, gamma)
+
+
+def _nearest_first(world: World, goal: Cell | None) -> Ints:
+    reaching = world.distances_to(goal) if goal else {}
+    return np.array([world.floor[cell] for cell in {**reaching, **world.floor}], np.int32)
+
+
+@kernel
+def _tabulate(
+    cells: Ints, rule: tuple[Ints, bool, Ints, Ints, Ints], member: int, successors: Ints, befallen: Ints
+) -> None:
+    goals, swaps, targets, positions, rows = rule
+    agents, (floor, count) = len(goals), targets.shape
+    here, there = np.empty(agents, np.int32), np.empty(agents, np.int32)
+    move, bumped = np.zeros(agents, np.int32), np.empty(agents, np.bool_)
+    entry = 0
+    for s in range(len(cells)):
+        for n in range(agents):
+            here[n] = cells[s, n]
+        for _ in range(count**agents):
+            for n in range(agents):
+                there[n] = here[n] if here[n] == goals[n] else targets[here[n], move[n]]
+                bumped[n] = False
+            settle_clashes(here, there, goals, swaps, bumped)
+            code = 0
+            for n in range(agents):
+                code = code * floor + there[n]
+            successors[entry] = rows[code]
+            bits = 0
+            for bit, happened in enumerate(events(member, there, bumped, goals, positions)):
+                bits |= happened << bit
+            befallen[entry] = bits
+            entry += 1
+            for n in range(agents - 1, -1, -1):  # count on to the next joint move
+                move[n] += 1
+                if move[n] < count:
+                    break
+                move[n] = 0

@@ -1,0 +1,47 @@
+"""The seam between a kind of world and a method: how demos and stand-ins become one agent's inverse problem."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..basics import Floats
+from ..mdp import Estimate, Evidence, InverseProblem
+from .scenario import AnyScenario
+
+
+class Model(ABC):
+    """A scenario made ready for learning. Each agent has S states of its own, and its `evidence` from the demos.
+
+    `resolved` has the settings with their defaults filled in. `centres` holds the centre of an agent's prior, where a
+    method has moved it from 0.
+    """
+
+    evidence: list[Evidence]
+
+    def __init__(self, scenario: AnyScenario) -> None:
+        self.scenario, self.resolved = scenario, scenario.resolved
+        self.agents = range(len(scenario.world.agents))
+        self.centres: dict[int, Floats] = {}
+
+    @abstractmethod
+    def weight_count(self, agent: int) -> int: ...
+
+    @abstractmethod
+    def problem(self, agent: int, policies: Sequence[Floats]) -> InverseProblem:
+        """The agent's problem while the others follow their entries of `policies`, which has one (S, A) for each."""
+
+    @abstractmethod
+    def unit_step(self, agent: int) -> Floats | None:
+        """The weights that are 1 for `step` and 0 for all else, if there is a `step`."""
+
+    def first_estimate(self, agent: int) -> Estimate:
+        """θ = 0, which gives V = 0 and the uniform policy."""
+        states, actions = self.evidence[agent].shape
+        uniform = np.full((states, actions), 1 / actions)
+        return Estimate(np.zeros(self.weight_count(agent)), np.zeros(states + 1), uniform)
+
+    def estimation_error(self, policies: Sequence[Floats]) -> float:
+        """The paper's measure: the size of each agent's gap in Eq. 2, summed, with all on these `policies`."""
+        gaps = (self.problem(n, policies).feature_gap(policies[n], 1e-7) for n in self.agents)
+        return sum(float(np.linalg.norm(gap)) for gap in gaps)

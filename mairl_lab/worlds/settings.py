@@ -1,0 +1,281 @@
+"""The settings, declared once. Checks, flags, widgets and the docs' table follow from here."""
+
+import difflib
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args, get_origin
+
+import msgspec
+from msgspec import Meta
+
+from ..basics import LabError, Value
+
+MAX_LEARNERS = 64
+# How many more rounds of D-ICRL follow a cut or a mend that is made after the last.
+FURTHER_ROUNDS = 50
+Link = tuple[Annotated[int, Meta(ge=0)], Annotated[int, Meta(ge=0)]]
+
+
+class Change(Value):
+    """From this round of D-ICRL on, the links in `cut` carry nothing, and tracking is as given."""
+
+    round: Annotated[int, Meta(ge=1)]
+    cut: tuple[Link, ...] = ()
+    tracking: bool = True
+
+
+class About(NamedTuple):
+    """What a person is told about a setting."""
+
+    label: str
+    help: str
+    values: str = ""
+    default: str = ""
+
+
+class AnyMethod:
+    """What a scenario needs to know of its method: `methods/method.py` has the rest.
+
+    `settings` names those that the method reads. `gamma` and `coupling` are its defaults for them.
+    """
+
+    settings: tuple[str, ...] = ("coupling", "gamma")
+    gamma = 0.95
+    coupling = "joint"
+    name: str
+
+    def iteration_limit(self, settings: "Settings", agent_count: int) -> int:
+        """The `iterations` setting, or the method's default for it."""
+        return settings.iterations or 20
+
+
+METHODS: dict[str, AnyMethod] = {}
+"""The lab's own, by name. `methods/__init__.py` fills this in."""
+DEFAULT_METHOD = "m-mdce"
+if TYPE_CHECKING:
+    MethodOrName = AnyMethod | str
+else:
+    MethodOrName = object  # msgspec takes no such union, so `checked` sees to it
+
+
+class Settings(Value, kw_only=True):
+    """How to learn. None means the default of the method in use, which `scenario.resolved` fills in."""
+
+    method: Annotated[
+        MethodOrName, About("Method", "What is learned, and how: rewards, forbidden places, or only a policy.")
+    ] = DEFAULT_METHOD
+    solver: Annotated[
+        Literal["likelihood", "matching", "sampled"],
+        About(
+            "Solver",
+            "Likelihood makes the demos as likely as it can. Matching is the paper's update, computed "
+            "exactly. Sampled is the paper's update from simulated episodes.",
+        ),
+    ] = "likelihood"
+    features: Annotated[
+        Literal["cell", "cell-action", "state-action", "state-joint-action"],
+        About(
+            "Features",
+            "What a reward may depend on: the cell entered, the cell and the action, or also where the "
+            "others are and what they do.",
+        ),
+    ] = "cell"
+    schedule: Annotated[
+        Literal["cyclic", "parallel"],
+        About("Schedule", "Cyclic fits one agent in each iteration. Parallel fits all at once."),
+    ] = "cyclic"
+    complement: Annotated[
+        bool,
+        About(
+            "Complement",
+            "While one agent is fitted, the others copy the demos wherever the demos show them.",
+            "true or false",
+        ),
+    ] = True
+    coupling: Annotated[
+        Literal["joint", "independent"] | None,
+        About(
+            "Coupling",
+            "Joint agents plan around each other. Independent ones plan as if alone, which is far cheaper.",
+            default="joint; independent for d-icrl",
+        ),
+    ] = None
+    gamma: Annotated[
+        Annotated[float, Meta(gt=0, lt=1)] | None,
+        About(
+            "Discount γ",
+            "How much a reward counts for each step that it lies ahead.",
+            "a number above 0 and below 1",
+            "0.95, or 0.99 for d-icrl; 1 − 1 / (the longest shortest path) if that is more",
+        ),
+    ] = None
+    l2: Annotated[
+        Annotated[float, Meta(ge=0, le=1e6)] | Literal["auto"],
+        About(
+            "L2 penalty",
+            "Pulls weights towards 0. Auto is 0.1 divided by the number of demos, and less on a floor, or for "
+            "routes that go a long way round or waste no move.",
+            "auto, or a number from 0 to 1e6",
+        ),
+    ] = "auto"
+    iterations: Annotated[
+        Annotated[int, Meta(ge=1, le=100_000)] | None,
+        About(
+            "Iterations",
+            "The most iterations to run.",
+            "a whole number from 1 to 100000",
+            "100 passes for likelihood; 20 for matching and sampled; 100 for d-icrl",
+        ),
+    ] = None
+    updates: Annotated[
+        Annotated[int, Meta(ge=1, le=1_000_000)],
+        About(
+            "Updates",
+            "Weight updates in each fit, for the matching and sampled solvers.",
+            "a whole number from 1 to 1000000",
+        ),
+    ] = 100
+    step_size: Annotated[
+        Annotated[float, Meta(gt=0, le=1e6)],
+        About(
+            "Step size", "The size of each update, for the matching and sampled solvers.", "a number above 0, up to 1e6"
+        ),
+    ] = 0.1
+    seed: Annotated[
+        Annotated[int, Meta(ge=0)], About("Seed", "The same seed gives the same random draws.", "a whole number from 0")
+    ] = 0
+    network: Annotated[
+        Literal["pairs", "ring", "complete", "random", "none"] | tuple[Link, ...],
+        About(
+            "Network",
+            "Who talks to whom. Pairs take turns with two partners. Random drops half of all links at each step.",
+            "pairs, ring, complete, random, none, or a list of links such as [[0,1],[1,2]]",
+        ),
+    ] = "pairs"
+    learners: Annotated[
+        Annotated[int, Meta(ge=1, le=MAX_LEARNERS)] | None,
+        About(
+            "Learners",
+            "Demos that name no learner are dealt in turn to this many.",
+            f"a whole number from 1 to {MAX_LEARNERS}",
+            "4, or fewer if demos are fewer",
+        ),
+    ] = None
+    tracking: Annotated[
+        bool,
+        About(
+            "Tracking",
+            "Each learner follows a running estimate of everyone's gradient, not only its own.",
+            "true or false",
+        ),
+    ] = True
+    changes: Annotated[
+        tuple[Change, ...],
+        About(
+            "Changes",
+            "Links cut and tracking switched in mid-run. Each entry holds from its round on. One for the round "
+            f"after the last adds {FURTHER_ROUNDS} rounds.",
+            'a list such as [{"round":20,"cut":[[0,1]],"tracking":true}]',
+            "none",
+        ),
+    ] = ()
+    lattice: Annotated[
+        Annotated[float, Meta(ge=1, le=8)],
+        About(
+            "Lattice",
+            "On a continuous floor: how many lattice spacings make one stride. Finer is slower.",
+            "a number from 1 to 8",
+        ),
+    ] = 1.5
+
+    @property
+    def chosen_method(self) -> AnyMethod:
+        return METHODS[self.method] if isinstance(self.method, str) else self.method
+
+    def in_round(self, number: int) -> Change:
+        """The cuts and the tracking that hold in a round of D-ICRL."""
+        begun = (change for change in reversed(self.changes) if change.round <= number)
+        return max(begun, key=lambda change: change.round, default=Change(1, (), self.tracking))
+
+    def replace(self, **changes: object) -> "Settings":
+        return super().replace(**{name: checked(name, value) for name, value in changes.items()})
+
+    def _check(self) -> None:
+        for name in ABOUT:
+            msgspec.structs.force_setattr(self, name, checked(name, getattr(self, name)))
+
+
+class Resolved(NamedTuple):
+    """The settings whose defaults depend on the method, the demos or the world."""
+
+    joint: bool
+    gamma: float
+    l2: float
+    automatic_l2: float
+    iterations: int
+
+
+_TYPES = Settings.__annotations__
+ABOUT: dict[str, About] = {name: get_args(hint)[-1] for name, hint in _TYPES.items()}
+
+
+def choices(name: str) -> tuple[str, ...]:
+    """The words that a setting takes, if it takes words."""
+    if name == "method":
+        return tuple(METHODS)
+    bare = get_args(_TYPES[name])[0]
+    kinds = (bare, *get_args(bare))
+    return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ())
+
+
+def allowed_values(name: str) -> str:
+    return ABOUT[name].values or " or ".join(", ".join(choices(name)).rsplit(", ", 1))
+
+
+def checked(name: str, value: object) -> object:
+    """The value in its setting's type, or an error that says what the setting takes."""
+    if name not in ABOUT:
+        close = difflib.get_close_matches(name.lower(), ABOUT, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(ABOUT)}"
+        raise LabError(f"there is no setting {name[:40]!r}; {hint}")
+    if name == "method":
+        return _checked_method(value)
+    try:
+        return msgspec.convert(value.tolist() if hasattr(value, "tolist") else value, _TYPES[name])
+    except msgspec.ValidationError:
+        raise LabError(f"{name} must be {allowed_values(name)}, not {value!r:.60}") from None
+
+
+def _checked_method(value: object) -> AnyMethod | str:
+    """One of the lab's own is held by its name, which a file can store."""
+    if isinstance(value, AnyMethod):
+        if not isinstance(value, Hashable):
+            raise LabError(f"{value.name} must be hashable, like any setting; write @dataclass(frozen=True)")
+        return value.name if METHODS.get(value.name) is value else value
+    if isinstance(value, type) and issubclass(value, AnyMethod):
+        raise LabError(f"method takes an object, not its class; write {value.__name__}()")
+    if not isinstance(value, str) or value not in (DEFAULT_METHOD, *METHODS):
+        raise LabError(f"method must be {allowed_values('method')}, not {value!r:.60}")
+    return value
+
+
+def typed(name: str, text: str) -> object:
+    """A setting's value from what a person typed."""
+    text = text.strip().lower()
+    if name in ABOUT and text in ("", "default"):
+        return getattr(Settings(), name)
+    for read in (float, msgspec.json.decode):
+        try:
+            value = read(text)
+        except (ValueError, msgspec.DecodeError):
+            continue
+        return checked(name, int(text) if text.isdecimal() else value)
+    return checked(name, text)
+
+
+def written(value: object) -> str:
+    """A setting's value as a person would type it."""
+    if value is None:
+        return "default"
+    if isinstance(value, AnyMethod):
+        return value.name
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()

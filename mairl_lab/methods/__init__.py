@@ -1,5 +1,6 @@
 """The ways of learning from demos. `method.py` says what a method is, and each of the lab's is registered here."""
 
+from .cloning import Cloning
 from .dicrl.floor import AvoidedRegion
 from .dicrl.grid import SCORED_RUNS, ForbiddenCells, GridConstraints
 from .dicrl.method import Dicrl
@@ -17,3 +18,4 @@ from .results.result import Result
 
 register(Mdce())
 register(Dicrl())
+register(Cloning())

@@ -75,7 +75,7 @@ def _floor(rng: np.random.Generator, style: str, count: int) -> ml.FloorScenario
         bars = [ml.Obstacle((3.3, 3.5), size=(0.8, 7.0)), ml.Obstacle((6.7, 6.5), size=(0.8, 7.0))]
         solid, hidden = (bars, hidden[:1]) if rng.random() < 0.5 else ([], bars)
     start, goal = (1.0, round(rng.uniform(1, 9), 1)), (9.0, round(rng.uniform(1, 9), 1))
-    floor = ml.Floor("floor", (10.0, 10.0), (ml.Walker(start, goal, 0.6),), tuple(solid))
+    floor = ml.Floor((10.0, 10.0), (ml.Walker(start, goal, 0.6),), tuple(solid))
     points = (np.indices((10 * FINENESS,) * 2).transpose(1, 2, 0) + 0.5) / FINENESS
     roomy = np.minimum(points, 10 - points).min(axis=2) > FROM_SOLID
     for each in solid:

@@ -73,7 +73,7 @@ class SparseLoss(Loss):
 def fit(scenario: ml.Scenario) -> tuple[list[Floats], list[float]]:
     """The default fit's weights and error curve, with SciPy's L-BFGS. Each agent starts from where it was."""
     model = GridModel(scenario)
-    weights = [np.zeros(model.weight_count(n)) for n in model.agents]
+    weights = [np.zeros(model.weight_counts[n]) for n in model.agents]
     policies = [model.game.uniform_policy(n) for n in model.agents]
     stand_ins = [complement(policies[n], model.evidence[n]) for n in model.agents]
     last: dict[int, Planner] = {}

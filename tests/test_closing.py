@@ -130,4 +130,4 @@ def test_five_strokes_keep_agents_out_of_the_middle(method):
     if method == "d-icrl":
         strokes = [np.array(track.paths[0].points) for track in fit.scenario.demos]
         lines = np.concatenate([np.linspace(each[:-1], each[1:], 20).reshape(-1, 2) for each in strokes])
-        assert not fit.region[fit.ground.pixel_under(lines)].any() and fit.region.mean() < 0.15
+        assert not fit.region[fit.model.ground.pixel_under(lines)].any() and fit.region.mean() < 0.15

@@ -45,8 +45,8 @@ def test_five_strokes_forbid_the_patch_and_not_themselves():
     strokes = [arc(height, np.linspace(0, 1, 50)) for height in (2, -2, 2.2, -2.3, 2.5)]
     demos = tuple(ml.Track((ml.stroke_to_path(LINE, 0, stroke),)) for stroke in strokes)
     fit = ml.fit(ml.FloorScenario(LINE, demos), method="d-icrl")
-    assert fit.region[fit.ground.pixel_under(np.array([[5.0, 5.0], [4.0, 5.5], [6.0, 4.5]]))].all()
-    assert not fit.region[fit.ground.pixel_under(np.concatenate(strokes))].any()
+    assert fit.region[fit.model.ground.pixel_under(np.array([[5.0, 5.0], [4.0, 5.5], [6.0, 4.5]]))].all()
+    assert not fit.region[fit.model.ground.pixel_under(np.concatenate(strokes))].any()
     walked = np.concatenate([track.paths[0].points for track in fit.play(50)])
     assert np.linalg.norm(walked - (5, 5), axis=1).min() > 0.7
     assert len(np.unique(walked[:, 0].round(2))) > 200, "they move on the floor, not on the lattice"
@@ -87,7 +87,7 @@ def test_the_gradient_matches_finite_differences():
     scenario = ml.load("floor")
     problem = FloorModel(scenario.with_demos(scenario.demos[:3]).with_settings(method="m-mdce"))
     loss = Loss(problem.problem(0, []))
-    weights, direction = np.random.default_rng(0).normal(size=(2, problem.weight_count(0)))
+    weights, direction = np.random.default_rng(0).normal(size=(2, problem.weight_counts[0]))
     slope = (loss.at(weights + 1e-5 * direction).loss - loss.at(weights - 1e-5 * direction).loss) / 2e-5
     assert loss.at(weights).gradient @ direction == pytest.approx(slope, rel=1e-4)
 

@@ -49,7 +49,7 @@ def test_the_gradient_matches_finite_differences(world, features, unseen):
         demos = [d.replace(actions=[[action and "?" for action in joint] for joint in d.actions]) for d in demos]
     problem = GridModel(ml.Scenario(world, tuple(demos), ml.Settings(features=features)))
     loss = Loss(problem.problem(0, [problem.game.uniform_policy(n) for n in problem.agents]))
-    weights, direction = np.random.default_rng(0).normal(size=(2, problem.weight_count(0)))
+    weights, direction = np.random.default_rng(0).normal(size=(2, problem.weight_counts[0]))
     slope = (loss.at(weights + 1e-5 * direction).loss - loss.at(weights - 1e-5 * direction).loss) / 2e-5
     assert loss.at(weights).gradient @ direction == pytest.approx(slope, rel=1e-4, abs=1e-5)
 

@@ -241,20 +241,6 @@ def push(successors: Ints, others: Floats, mix: Floats, gamma: float, least: flo
 
 
 @kernel
-def shared_out(by_state: Floats, policy: Floats) -> Floats:
-    """d(s) π(a|s). NumPy is slow to broadcast over so short an axis."""
-    (states, actions), chances = policy.shape, policy.reshape(-1)
-    shares = np.empty(policy.size)
-    if actions == 4:
-        for pair in range(len(shares)):
-            shares[pair] = by_state[pair >> 2] * chances[pair]
-    else:
-        for pair in range(len(shares)):
-            shares[pair] = by_state[pair // actions] * chances[pair]
-    return shares.reshape(states, actions)
-
-
-@kernel
 def inflow(successors: Ints, others: Floats, mass: Floats) -> Floats:
     """Tᵀ applied to amounts by own move (S, K)."""
     states, moves, width = successors.shape

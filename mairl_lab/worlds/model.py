@@ -11,13 +11,15 @@ from .scenario import AnyScenario
 
 
 class Model(ABC):
-    """A scenario made ready for learning. Each agent has S states of its own, and its `evidence` from the demos.
+    """A scenario made ready for learning. `resolved` has its settings, with their defaults filled in.
 
-    `resolved` has the settings with their defaults filled in. `centres` holds the centre of an agent's prior, where a
-    method has moved it from 0.
+    Each of the `agents` has S states of its own, its `evidence` from the demos, and `weight_counts` weights, of which
+    `step_columns` says which is `step`, if any. `centres` has the centre of its prior, if a method has moved it from 0.
     """
 
     evidence: list[Evidence]
+    weight_counts: list[int]
+    step_columns: list[int | None]
 
     def __init__(self, scenario: AnyScenario) -> None:
         self.scenario, self.resolved = scenario, scenario.resolved
@@ -25,21 +27,14 @@ class Model(ABC):
         self.centres: dict[int, Floats] = {}
 
     @abstractmethod
-    def weight_count(self, agent: int) -> int: ...
-
-    @abstractmethod
     def problem(self, agent: int, policies: Sequence[Floats]) -> InverseProblem:
         """The agent's problem while the others follow their entries of `policies`, which has one (S, A) for each."""
-
-    @abstractmethod
-    def unit_step(self, agent: int) -> Floats | None:
-        """The weights that are 1 for `step` and 0 for all else, if there is a `step`."""
 
     def first_estimate(self, agent: int) -> Estimate:
         """θ = 0, which gives V = 0 and the uniform policy."""
         states, actions = self.evidence[agent].shape
         uniform = np.full((states, actions), 1 / actions)
-        return Estimate(np.zeros(self.weight_count(agent)), np.zeros(states + 1), uniform)
+        return Estimate(np.zeros(self.weight_counts[agent]), np.zeros(states + 1), uniform)
 
     def estimation_error(self, policies: Sequence[Floats]) -> float:
         """The paper's measure: the size of each agent's gap in Eq. 2, summed, with all on these `policies`."""

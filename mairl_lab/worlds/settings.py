@@ -1,4 +1,4 @@
-"""The settings, declared once. Checks, flags, widgets and the docs' table follow from here."""
+"""The settings. Their checks, flags, widgets and the docs' table follow from here."""
 
 import difflib
 from collections.abc import Hashable
@@ -24,7 +24,7 @@ class Change(Value):
 
 
 class About(NamedTuple):
-    """What a person is told about a setting."""
+    """What a person is told about a setting. `values` says what it takes, if that is not one of some words."""
 
     label: str
     help: str
@@ -58,134 +58,25 @@ else:
 
 
 class Settings(Value, kw_only=True):
-    """How to learn. None means the default of the method in use, which `scenario.resolved` fills in."""
+    """How to learn: ABOUT explains each. None means the method's default, which `scenario.resolved` fills in."""
 
-    method: Annotated[
-        MethodOrName, About("Method", "What is learned, and how: rewards, forbidden places, or only a policy.")
-    ] = DEFAULT_METHOD
-    solver: Annotated[
-        Literal["likelihood", "matching", "sampled"],
-        About(
-            "Solver",
-            "Likelihood makes the demos as likely as it can. Matching is the paper's update, computed "
-            "exactly. Sampled is the paper's update from simulated episodes.",
-        ),
-    ] = "likelihood"
-    features: Annotated[
-        Literal["cell", "cell-action", "state-action", "state-joint-action"],
-        About(
-            "Features",
-            "What a reward may depend on: the cell entered, the cell and the action, or also where the "
-            "others are and what they do.",
-        ),
-    ] = "cell"
-    schedule: Annotated[
-        Literal["cyclic", "parallel"],
-        About("Schedule", "Cyclic fits one agent in each iteration. Parallel fits all at once."),
-    ] = "cyclic"
-    complement: Annotated[
-        bool,
-        About(
-            "Complement",
-            "While one agent is fitted, the others copy the demos wherever the demos show them.",
-            "true or false",
-        ),
-    ] = True
-    coupling: Annotated[
-        Literal["joint", "independent"] | None,
-        About(
-            "Coupling",
-            "Joint agents plan around each other. Independent ones plan as if alone, which is far cheaper.",
-            default="joint; independent for d-icrl",
-        ),
-    ] = None
-    gamma: Annotated[
-        Annotated[float, Meta(gt=0, lt=1)] | None,
-        About(
-            "Discount γ",
-            "How much a reward counts for each step that it lies ahead.",
-            "a number above 0 and below 1",
-            "0.95, or 0.99 for d-icrl; 1 − 1 / (the longest shortest path) if that is more",
-        ),
-    ] = None
-    l2: Annotated[
-        Annotated[float, Meta(ge=0, le=1e6)] | Literal["auto"],
-        About(
-            "L2 penalty",
-            "Pulls weights towards 0. Auto is 0.1 divided by the number of demos, and less on a floor, or for "
-            "routes that go a long way round or waste no move.",
-            "auto, or a number from 0 to 1e6",
-        ),
-    ] = "auto"
-    iterations: Annotated[
-        Annotated[int, Meta(ge=1, le=100_000)] | None,
-        About(
-            "Iterations",
-            "The most iterations to run.",
-            "a whole number from 1 to 100000",
-            "100 passes for likelihood; 20 for matching and sampled; 100 for d-icrl",
-        ),
-    ] = None
-    updates: Annotated[
-        Annotated[int, Meta(ge=1, le=1_000_000)],
-        About(
-            "Updates",
-            "Weight updates in each fit, for the matching and sampled solvers.",
-            "a whole number from 1 to 1000000",
-        ),
-    ] = 100
-    step_size: Annotated[
-        Annotated[float, Meta(gt=0, le=1e6)],
-        About(
-            "Step size", "The size of each update, for the matching and sampled solvers.", "a number above 0, up to 1e6"
-        ),
-    ] = 0.1
-    seed: Annotated[
-        Annotated[int, Meta(ge=0)], About("Seed", "The same seed gives the same random draws.", "a whole number from 0")
-    ] = 0
-    network: Annotated[
-        Literal["pairs", "ring", "complete", "random", "none"] | tuple[Link, ...],
-        About(
-            "Network",
-            "Who talks to whom. Pairs take turns with two partners. Random drops half of all links at each step.",
-            "pairs, ring, complete, random, none, or a list of links such as [[0,1],[1,2]]",
-        ),
-    ] = "pairs"
-    learners: Annotated[
-        Annotated[int, Meta(ge=1, le=MAX_LEARNERS)] | None,
-        About(
-            "Learners",
-            "Demos that name no learner are dealt in turn to this many.",
-            f"a whole number from 1 to {MAX_LEARNERS}",
-            "4, or fewer if demos are fewer",
-        ),
-    ] = None
-    tracking: Annotated[
-        bool,
-        About(
-            "Tracking",
-            "Each learner follows a running estimate of everyone's gradient, not only its own.",
-            "true or false",
-        ),
-    ] = True
-    changes: Annotated[
-        tuple[Change, ...],
-        About(
-            "Changes",
-            "Links cut and tracking switched in mid-run. Each entry holds from its round on. One for the round "
-            f"after the last adds {FURTHER_ROUNDS} rounds.",
-            'a list such as [{"round":20,"cut":[[0,1]],"tracking":true}]',
-            "none",
-        ),
-    ] = ()
-    lattice: Annotated[
-        Annotated[float, Meta(ge=1, le=8)],
-        About(
-            "Lattice",
-            "On a continuous floor: how many lattice spacings make one stride. Finer is slower.",
-            "a number from 1 to 8",
-        ),
-    ] = 1.5
+    method: MethodOrName = DEFAULT_METHOD
+    solver: Literal["likelihood", "matching", "sampled"] = "likelihood"
+    features: Literal["cell", "cell-action", "state-action", "state-joint-action"] = "cell"
+    schedule: Literal["cyclic", "parallel"] = "cyclic"
+    complement: bool = True
+    coupling: Literal["joint", "independent"] | None = None
+    gamma: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    l2: Annotated[float, Meta(ge=0, le=1e6)] | Literal["auto"] = "auto"
+    iterations: Annotated[int, Meta(ge=1, le=100_000)] | None = None
+    updates: Annotated[int, Meta(ge=1, le=1_000_000)] = 100
+    step_size: Annotated[float, Meta(gt=0, le=1e6)] = 0.1
+    seed: Annotated[int, Meta(ge=0)] = 0
+    network: Literal["pairs", "ring", "complete", "random", "none"] | tuple[Link, ...] = "pairs"
+    learners: Annotated[int, Meta(ge=1, le=MAX_LEARNERS)] | None = None
+    tracking: bool = True
+    changes: tuple[Change, ...] = ()
+    lattice: Annotated[float, Meta(ge=1, le=8)] = 1.5
 
     @property
     def chosen_method(self) -> AnyMethod:
@@ -199,9 +90,8 @@ class Settings(Value, kw_only=True):
     def replace(self, **changes: object) -> "Settings":
         return super().replace(**{name: checked(name, value) for name, value in changes.items()})
 
-    def _check(self) -> None:
-        for name in ABOUT:
-            msgspec.structs.force_setattr(self, name, checked(name, getattr(self, name)))
+    def _typed_fields(self) -> dict[str, object]:
+        return {name: checked(name, getattr(self, name)) for name in ABOUT}
 
 
 class Resolved(NamedTuple):
@@ -215,20 +105,92 @@ class Resolved(NamedTuple):
 
 
 _TYPES = Settings.__annotations__
-ABOUT: dict[str, About] = {name: get_args(hint)[-1] for name, hint in _TYPES.items()}
+ABOUT = {
+    "method": About("Method", "What is learned, and how: rewards, forbidden places, or only a policy."),
+    "solver": About(
+        "Solver",
+        "Likelihood makes the demos as likely as it can. Matching is the paper's update, computed exactly. "
+        "Sampled is the paper's update from simulated episodes.",
+    ),
+    "features": About(
+        "Features",
+        "What a reward may depend on: the cell entered, the cell and the action, or also where the others are and "
+        "what they do.",
+    ),
+    "schedule": About("Schedule", "Cyclic fits one agent in each iteration. Parallel fits all at once."),
+    "complement": About(
+        "Complement", "While one agent is fitted, the others copy the demos wherever the demos show them."
+    ),
+    "coupling": About(
+        "Coupling",
+        "Joint agents plan around each other. Independent ones plan as if alone, which is far cheaper.",
+        default="joint; independent for d-icrl",
+    ),
+    "gamma": About(
+        "Discount γ",
+        "How much a reward counts for each step that it lies ahead.",
+        "a number above 0 and below 1",
+        "0.95, or 0.99 for d-icrl; 1 − 1 / (the longest shortest path) if that is more",
+    ),
+    "l2": About(
+        "L2 penalty",
+        "Pulls weights towards 0. Auto is 0.1 divided by the number of demos, and less on a floor, or for routes that "
+        "go a long way round or waste no move.",
+        "auto, or a number from 0 to 1e6",
+    ),
+    "iterations": About(
+        "Iterations",
+        "The most iterations to run.",
+        "a whole number from 1 to 100000",
+        "100 passes for likelihood; 20 for matching and sampled; 100 for d-icrl",
+    ),
+    "updates": About(
+        "Updates",
+        "Weight updates in each fit, for the matching and sampled solvers.",
+        "a whole number from 1 to 1000000",
+    ),
+    "step_size": About(
+        "Step size", "The size of each update, for the matching and sampled solvers.", "a number above 0, up to 1e6"
+    ),
+    "seed": About("Seed", "The same seed gives the same random draws.", "a whole number from 0"),
+    "network": About(
+        "Network",
+        "Who talks to whom. Pairs take turns with two partners. Random drops half of all links at each step.",
+        "pairs, ring, complete, random, none, or a list of links such as [[0,1],[1,2]]",
+    ),
+    "learners": About(
+        "Learners",
+        "Demos that name no learner are dealt in turn to this many.",
+        f"a whole number from 1 to {MAX_LEARNERS}",
+        "4, or fewer if demos are fewer",
+    ),
+    "tracking": About("Tracking", "Each learner follows a running estimate of everyone's gradient, not only its own."),
+    "changes": About(
+        "Changes",
+        "Links cut and tracking switched in mid-run. Each entry holds from its round on. One for the round after the "
+        f"last adds {FURTHER_ROUNDS} rounds.",
+        'a list such as [{"round":20,"cut":[[0,1]],"tracking":true}]',
+        "none",
+    ),
+    "lattice": About(
+        "Lattice",
+        "On a continuous floor: how many lattice spacings make one stride. Finer is slower.",
+        "a number from 1 to 8",
+    ),
+}
 
 
 def choices(name: str) -> tuple[str, ...]:
     """The words that a setting takes, if it takes words."""
     if name == "method":
         return tuple(METHODS)
-    bare = get_args(_TYPES[name])[0]
-    kinds = (bare, *get_args(bare))
+    kinds = (_TYPES[name], *get_args(_TYPES[name]))
     return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ())
 
 
 def allowed_values(name: str) -> str:
-    return ABOUT[name].values or " or ".join(", ".join(choices(name)).rsplit(", ", 1))
+    *most, last = choices(name) or ("true", "false")
+    return ABOUT[name].values or f"{', '.join(most)} or {last}"
 
 
 def checked(name: str, value: object) -> object:

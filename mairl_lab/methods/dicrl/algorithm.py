@@ -22,8 +22,8 @@ import numpy as np
 
 from ...basics import Floats
 from ...mdp import InverseProblem, Loss, LossPoint
-from .model import ConstraintModel
 from .network import Network, groups
+from .result import ConstraintModel
 
 INNER_STEPS = 5
 FIRST_REWARD, FIRST_MULTIPLIER = -1.6, 10.0

@@ -1,7 +1,7 @@
 """D-ICRL on a floor: a cost feature for each Gaussian, and the region that comes out forbidden."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self, cast
 
@@ -13,8 +13,7 @@ from ...worlds import FORBIDDEN_COST, AnyDemo, AnyWorld
 from ...worlds.floor import PIXELS_PER_STRIDE, FloorScenario, Ground, Planner, Track, inside_any, landing_features
 from ..results.floor import OnAFloor
 from .closing import Footprint, Spots
-from .model import ConstraintModel
-from .result import ConstraintResult
+from .result import ConstraintModel, ConstraintResult
 
 # Lower than on a grid, since Gaussians blur an edge.
 AVOIDED_ABOVE = 0.3
@@ -36,7 +35,7 @@ class FloorConstraints(ConstraintModel[Track]):
     def __init__(self, scenario: FloorScenario, extra: object = None) -> None:
         super().__init__(scenario)
         self.ground = ground = Ground(scenario)
-        floor = ground.floor
+        floor, self.places = ground.floor, ground.gaussians.places
         at_a_goal = np.any([floor.has_arrived(n, floor.pixels) for n in range(len(floor.agents))], axis=0)
         candidates = floor.is_free(floor.pixels) & ~at_a_goal
         self.spots = Spots(candidates.ravel(), self.patches, self._blurred, -FORBIDDEN_COST, needed=PATCH_NEEDED)
@@ -78,29 +77,18 @@ class FloorConstraints(ConstraintModel[Track]):
         return scipy.ndimage.gaussian_filter(self.as_map(costs), self.ground.floor.noise * PIXELS_PER_STRIDE).ravel()
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class AvoidedRegion(ConstraintResult, OnAFloor):
     """D-ICRL's result on a floor: the `region` that is forbidden."""
 
-    model: FloorConstraints = field(kw_only=True)
+    scenario: FloorScenario
+    model: FloorConstraints
 
     model_type = FloorConstraints
 
     @property
-    def scenario(self) -> FloorScenario:
-        return self.model.scenario
-
-    @property
     def amount_forbidden(self) -> dict[str, float]:
         return {"forbidden_share": float(self.region.mean())}
-
-    @property
-    def ground(self) -> Ground:
-        return self.model.ground
-
-    @property
-    def places(self) -> list[str]:
-        return self.ground.gaussians.places
 
     @cached_property
     def region(self) -> Flags:
@@ -116,7 +104,7 @@ class AvoidedRegion(ConstraintResult, OnAFloor):
 
     @cached_property
     def planners(self) -> list[Planner]:
-        ground, weights = self.ground, self.weights
+        ground, weights = self.model.ground, self.weights
         by_spot = weights[len(ground.lattices) :]
 
         def pay(agent: int, points: Floats) -> Floats:
@@ -124,16 +112,11 @@ class AvoidedRegion(ConstraintResult, OnAFloor):
 
         return [Planner(lattice, partial(pay, lattice.agent)) for lattice in ground.lattices]
 
-    def report(self) -> dict[str, object]:
-        return {
-            **super().report(),
-            "agents": self.named_weights,
-            "map": self.constraints.round(4).tolist(),
-            "disagreement": self.disagreement[-1],
-        }
+    def _verdicts_report(self) -> dict[str, object]:
+        return {"map": self.constraints.round(4).tolist()}
 
     def trespasses(self, episode: AnyDemo) -> bool:
-        return bool(self._well_inside[self.ground.pixel_under(cast(Track, episode).landed_on)].any())
+        return bool(self._well_inside[self.model.ground.pixel_under(cast(Track, episode).landed_on)].any())
 
     @cached_property
     def _well_inside(self) -> Flags:
@@ -141,11 +124,11 @@ class AvoidedRegion(ConstraintResult, OnAFloor):
         return scipy.ndimage.binary_erosion(self.region, border_value=1)
 
     def scores(self) -> dict[str, float]:
-        true = inside_any(self.scenario.hidden, self.ground.floor.pixels)
+        true = inside_any(self.scenario.hidden, self.scenario.world.pixels)
         overlap = (true & self.region).sum() / max((true | self.region).sum(), 1)
         return {"overlap": float(overlap), **super().scores()} if self.scenario.hidden else {}
 
     def what_if(self, world: AnyWorld) -> Self:
         model = FloorConstraints(self.scenario.moved_to(world))
         model.footprints = self.model.footprints
-        return replace(self, model=model, origin=self.learned)
+        return replace(self, scenario=model.scenario, model=model, origin=self.learned)

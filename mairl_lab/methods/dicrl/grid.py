@@ -1,7 +1,7 @@
 """D-ICRL on a grid: a cost feature for each cell, and the cells that come out forbidden."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self, cast
 
 import numpy as np
@@ -15,8 +15,7 @@ from ...worlds.grid.model import Tally, grid_evidence
 from ...worlds.grid.play import Chooser, as_a_team, episode_limit, following, play_episodes
 from ...worlds.grid.rules import Actions, Outcome
 from .closing import HARD_COST, Closure, Footprint, Spots
-from .model import ConstraintModel
-from .result import ConstraintResult
+from .result import ConstraintModel, ConstraintResult
 
 FORBIDDEN_ABOVE = 0.5
 SCORED_RUNS = 500
@@ -45,6 +44,7 @@ class GridConstraints(ConstraintModel[Demo]):
         self.size = self.rewards + len(self.world.floor)
         ends = {*self.world.starts, *self.world.goals}
         self.candidates: Flags = np.array([cell not in ends for cell in self.world.floor])
+        self.places = [str(list(cell)) for cell in self.world.floor]
         self.spots = Spots(self.candidates, _each_alone, np.asarray, HARD_COST)
         if self.world.slip:
             self.spots = self.spots._replace(least_cost=LEAST_COST, possible_costs=(LEAST_COST / 2, LEAST_COST))
@@ -150,25 +150,18 @@ class CellVerdicts:
     no_evidence: Flags
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class ForbiddenCells(ConstraintResult):
     """D-ICRL's result on a grid: the cells that are `forbidden`, and those that are `possible`."""
 
-    model: GridConstraints = field(kw_only=True)
+    scenario: Scenario
+    model: GridConstraints
 
     model_type = GridConstraints
 
     @property
-    def scenario(self) -> Scenario:
-        return self.model.scenario
-
-    @property
     def amount_forbidden(self) -> dict[str, float]:
         return {"forbidden_cells": float(len(self.forbidden))}
-
-    @property
-    def places(self) -> list[str]:
-        return [str(list(cell)) for cell in self.model.world.floor]
 
     @cached_property
     def forbidden(self) -> list[Cell]:
@@ -196,15 +189,9 @@ class ForbiddenCells(ConstraintResult):
         high, chosen = self.shades(learner) > FORBIDDEN_ABOVE, self.footprint(learner).chosen
         return high & ~chosen, high & chosen, np.zeros_like(high)
 
-    def report(self) -> dict[str, object]:
-        return {
-            **super().report(),
-            "agents": self.named_weights,
-            "constraints": self.constraints.tolist(),
-            "forbidden": [list(cell) for cell in self.forbidden],
-            "possible": [list(cell) for cell in self.possible],
-            "disagreement": self.disagreement[-1],
-        }
+    def _verdicts_report(self) -> dict[str, object]:
+        forbidden, possible = [list(cell) for cell in self.forbidden], [list(cell) for cell in self.possible]
+        return {"constraints": self.constraints.tolist(), "forbidden": forbidden, "possible": possible}
 
     def trespasses(self, episode: AnyDemo) -> bool:
         return cast(Demo, episode).enters(self.forbidden)
@@ -255,7 +242,7 @@ class ForbiddenCells(ConstraintResult):
         model.footprints = {v: Footprint(*map(carried, own)) for v, own in old.footprints.items()}
         closures = {v: moved(closure) for v, closure in self.closures.items()}
         omegas = carried(self.omegas) * model.candidates
-        return replace(self, model=model, omegas=omegas, closures=closures, origin=self.learned)
+        return replace(self, scenario=scenario, model=model, omegas=omegas, closures=closures, origin=self.learned)
 
     @cached_property
     def _chooser(self) -> Chooser:

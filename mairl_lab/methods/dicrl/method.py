@@ -18,9 +18,8 @@ from .algorithm import Learner, make_learners, play_round
 from .closing import Closure, Witness, close
 from .floor import AvoidedRegion
 from .grid import ForbiddenCells
-from .model import ConstraintModel
 from .network import DEFAULT_LEARNERS, Network, check_links, groups
-from .result import ConstraintResult
+from .result import ConstraintModel, ConstraintResult
 
 ROUNDS = 100
 
@@ -60,15 +59,16 @@ def _snapshots(result_type: type[ConstraintResult], model: ConstraintModel) -> I
     numbered = make_learners(model)
     learners, network = list(numbered.values()), Network(model.scenario.settings, list(numbered))
 
-    def parameters() -> tuple[Floats, Floats]:
+    def omegas_and_etas() -> tuple[Floats, Floats]:
         return np.array([each.omega for each in learners]), np.array([each.mean_eta for each in learners])
 
-    now = result_type(network, *parameters(), model=model)
+    omegas, etas = omegas_and_etas()
+    now = result_type(scenario=model.scenario, model=model, network=network, omegas=omegas, etas=etas)
     yield now
     # All the rounds are run: β shrinks, so small steps prove nothing.
     for number in range(1, model.scenario.resolved.iterations + 1):
         play_round(number, learners, network)
-        omegas, etas = parameters()
+        omegas, etas = omegas_and_etas()
         per_demo = sum(each.log_likelihood for each in learners) / len(model.scenario.used_demos)
         now = replace(
             now, iteration=number, phase="exchange", omegas=omegas, etas=etas,

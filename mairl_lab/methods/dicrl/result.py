@@ -1,25 +1,63 @@
-"""What D-ICRL has learned so far, whatever the kind of world."""
+"""What D-ICRL needs of a kind of world, and what it has learned so far."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Self
+from typing import ClassVar, Generic, Self, cast
 
 import numpy as np
 
 from ...basics import Floats, LabError
-from ...worlds import AnyScenario, Link
+from ...mdp import InverseProblem
+from ...worlds import AnyScenario
+from ...worlds.kind import OwnDemo
 from ..results.cautions import CheckedResult
 from ..results.result import WeightRow
-from .closing import Closure, Footprint
-from .model import ConstraintModel
-from .network import Network
+from .closing import Closure, Footprint, Spots
+from .network import Network, demos_by_learner
 
 CUT_OFF = "Some learners cannot reach the others, and judge by their own demos alone. Connect them."
 AMBIGUOUS = "The demos fit more than one set of verdicts about as well. Add some."
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+class ConstraintModel(ABC, Generic[OwnDemo]):
+    """A scenario made ready for D-ICRL. α is `inner_rate` · L / m, and values are solved to `tolerance`.
+
+    `held` has each learner's demos, and `places` says where each part of ω_c is.
+    """
+
+    inner_rate = 0.02
+    tolerance = 1e-5
+    spots: Spots
+    places: list[str]
+    footprints: dict[int, Footprint]
+
+    def __init__(self, scenario: AnyScenario) -> None:
+        self.scenario = scenario
+        self.held = cast(dict[int, list[OwnDemo]], demos_by_learner(scenario))
+
+    @abstractmethod
+    def problem(self, demos: Sequence[OwnDemo]) -> InverseProblem:
+        """All the experts' planning, with the evidence of these demos. Reward features precede costs."""
+
+    def by_spot(self, problem: InverseProblem, learner: int) -> InverseProblem:
+        """A learner's problem, with a cost feature for each spot. On a grid, it has those already."""
+        return problem
+
+    def spread(self, omega: Floats) -> Floats:
+        """ω_c at each spot."""
+        return omega
+
+    @abstractmethod
+    def as_map(self, by_spot: np.ndarray) -> np.ndarray:
+        """In rows and columns, from the top left."""
+
+    def first_rewards(self, step: float) -> Floats:
+        """ω_r at the start: each agent's `step`, then any further reward features."""
+        return np.full(len(self.scenario.world.agents), step)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class ConstraintResult(CheckedResult):
     """`omegas` and `etas` have a row for each learner: its ω_c, and its (ω_r, λ).
 
@@ -28,7 +66,7 @@ class ConstraintResult(CheckedResult):
     closed, `closures` holds each learner's verdicts, and the last entries of both curves are theirs.
     """
 
-    model: ConstraintModel = field(kw_only=True)
+    model: ConstraintModel
     network: Network
     omegas: Floats
     etas: Floats
@@ -40,10 +78,6 @@ class ConstraintResult(CheckedResult):
     learns, unit = "constraints", "round"
     abilities = frozenset({"weights", "constraints"})
     why_bumping = "D-ICRL has no cost for a bump: try M-MDCE."
-
-    @property
-    def scenario(self) -> AnyScenario:
-        return self.model.scenario
 
     def closed_with(self, closures: Mapping[int, Closure]) -> Self:
         """The end of the run. It has converged if every learner has come to the same verdicts."""
@@ -85,11 +119,6 @@ class ConstraintResult(CheckedResult):
         return self.model.as_map(self.shades())
 
     @property
-    def links(self) -> tuple[Link, ...]:
-        """The links that carried this round's maps."""
-        return self.network.links(self.iteration, 0) if self.iteration else ()
-
-    @property
     def arrays(self) -> list[Floats]:
         return [self.omegas, self.etas]
 
@@ -116,11 +145,6 @@ class ConstraintResult(CheckedResult):
     def maps(self) -> dict[str, Floats]:
         return {"Constraints": self.constraints}
 
-    @property
-    @abstractmethod
-    def places(self) -> list[str]:
-        """Where each part of ω_c is."""
-
     def weight_rows(self) -> Iterator[WeightRow]:
         agents = len(self.scenario.world.agents)
         for learner, eta, omega in zip(self.network.learners, self.etas.tolist(), self.omegas.tolist(), strict=True):
@@ -129,12 +153,25 @@ class ConstraintResult(CheckedResult):
                 feature = "step" if i < agents else f"feature {i // agents}"
                 yield owner, f"{feature} of agent {i % agents + 1}", "", "", weight
             yield owner, "lambda", "", "", eta[-1]
-            yield from ((owner, "omega_c", place, "", part) for place, part in zip(self.places, omega, strict=True))
+            for place, part in zip(self.model.places, omega, strict=True):
+                yield owner, "omega_c", place, "", part
 
     @property
     @abstractmethod
     def amount_forbidden(self) -> dict[str, float]:
         """How much is forbidden, under the name of its measure."""
+
+    def report(self) -> dict[str, object]:
+        disagreement = self.disagreement[-1]
+        return {
+            **super().report(),
+            "agents": self.named_weights,
+            **self._verdicts_report(),
+            "disagreement": disagreement,
+        }
+
+    @abstractmethod
+    def _verdicts_report(self) -> dict[str, object]: ...
 
     def why_entering(self, general_cause: str) -> str:
         return "The demos do not show clearly enough where the edge is: add some."

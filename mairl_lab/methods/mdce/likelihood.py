@@ -58,13 +58,13 @@ class Likelihood(Solver):
         model, gamma = self.model, self.model.resolved.gamma
         longest = max(demo.length for demo in model.scenario.used_demos)
         for n, trip in enumerate(model.scenario.world.trips):
-            if self.settings.l2 != "auto" or not trip or n in model.centres or (unit := model.unit_step(n)) is None:
+            if self.settings.l2 != "auto" or not trip or n in model.centres or model.step_columns[n] is None:
                 continue
             problem = model.problem(n, policies)
             steps = soft.visits(problem.mdp, policies[n], problem.evidence.starts, 1e-7).sum()
             arriving = 1 - (1 - gamma) * steps  # the mean of γ to the power of an episode's length
             if arriving < 0.8 * gamma ** max(trip, longest):
-                model.centres[n] = PRESUMED_STEP * unit
+                model.centres[n] = PRESUMED_STEP * (np.arange(model.weight_counts[n]) == model.step_columns[n])
                 self._restarting.add(n)
         return bool(self._restarting)
 

@@ -1,5 +1,6 @@
 """A result in which each agent has a plan of its own, whatever the kind of world."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -35,11 +36,7 @@ class AgentsResult(CheckedResult):
     @classmethod
     def before_learning(cls, scenario: AnyScenario, extra: OwnFeatures) -> Self:
         model = cls.model_type(scenario, extra)
-        return cls(model, tuple(map(model.first_estimate, model.agents)))
-
-    @property
-    def scenario(self) -> AnyScenario:
-        return self.model.scenario
+        return cls(model, tuple(map(model.first_estimate, model.agents)), scenario=scenario)
 
     @property
     def policies(self) -> list[Floats]:
@@ -90,10 +87,14 @@ class AgentsResult(CheckedResult):
         """The same for each of its `weight_rows`, with NaN where it cannot be had."""
         return np.zeros(0)
 
-    def reported_intervals(self, agent: int) -> dict[str, dict[str, list[float]]]:
-        """An agent's `intervals` as a part of its report."""
-        ends = {name: list(interval) for name, interval in self.intervals[agent].items()}
-        return {"intervals": ends} if self.learned.posteriors else {}
+    def report(self) -> dict[str, object]:
+        agents = [self._agent_report(n) for n in self.model.agents]
+        for own, intervals in zip(agents, self.intervals, strict=True) if self.learned.posteriors else ():
+            own["intervals"] = {name: list(ends) for name, ends in intervals.items()}
+        return {**super().report(), "error": list(self.error), "agents": agents}
+
+    @abstractmethod
+    def _agent_report(self, agent: int) -> dict[str, object]: ...
 
     def checked(self) -> Self:
         _ = self.uncertain_weights
@@ -110,7 +111,8 @@ class AgentsResult(CheckedResult):
         status = self.learned.status
         if not settled and status in ("converged", "finished"):
             status = "not settled"
-        return type(self)(model, estimates, origin=self.learned, status=status, iteration=self.iteration)
+        moved = type(self)(model, estimates, scenario=model.scenario)
+        return replace(moved, origin=self.learned, status=status, iteration=self.iteration)
 
     @property
     def has_diverged(self) -> bool:

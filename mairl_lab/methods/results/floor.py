@@ -2,25 +2,24 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Self, cast
 
 from ...basics import Floats, cached_property
 from ...experts import run_scores
 from ...worlds import AnyDemo, AnyWorld, Places
-from ...worlds.floor import FloorModel, FloorScenario, Ground, Planner, Track, walk_together
+from ...worlds.floor import FloorModel, FloorScenario, Planner, Track, walk_together
 from .agents import AgentsResult
 from .posterior import Uncertain
 from .result import Result, WeightRow
 
 
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class OnAFloor(Result):
     """Whatever was learned, agents on a floor follow it as `planners`."""
 
-    @property
-    @abstractmethod
-    def scenario(self) -> FloorScenario: ...
+    scenario: FloorScenario
 
     @property
     @abstractmethod
@@ -40,6 +39,7 @@ class OnAFloor(Result):
 class FloorRewards(AgentsResult, OnAFloor):
     """A reward for each agent on a floor. `maps` has them by pixel, without `step`."""
 
+    scenario: FloorScenario = field(kw_only=True)
     model: FloorModel
 
     model_type = FloorModel
@@ -47,36 +47,24 @@ class FloorRewards(AgentsResult, OnAFloor):
     abilities = frozenset({"weights"})
 
     @property
-    def scenario(self) -> FloorScenario:
-        return self.model.scenario
-
-    @property
-    def ground(self) -> Ground:
-        return self.model.ground
-
-    @property
     def paid(self) -> list[Floats]:
         """Each agent's weights, in units of reward."""
         return [estimate.weights * self.model.widths for estimate in self.estimates]
 
     @property
-    def step_weights(self) -> list[float]:
-        return [float(weights[0]) for weights in self.paid]
-
-    @property
     def named_weights(self) -> list[dict[str, float]]:
-        return [{"step": step} for step in self.step_weights]
+        return [{"step": float(weights[0])} for weights in self.paid]
 
     @property
     def maps(self) -> dict[str, Floats]:
-        return {f"Agent {n + 1}": self._place_pay(n, self.ground.floor.pixels) for n in self.model.agents}
+        return {f"Agent {n + 1}": self._place_pay(n, self.scenario.world.pixels) for n in self.model.agents}
 
     @cached_property
     def planners(self) -> list[Planner]:
         def pay(agent: int, points: Floats) -> Floats:
-            return self.step_weights[agent] + self._place_pay(agent, points)
+            return self.paid[agent][0] + self._place_pay(agent, points)
 
-        return [Planner(lattice, partial(pay, lattice.agent)) for lattice in self.ground.lattices]
+        return [Planner(lattice, partial(pay, lattice.agent)) for lattice in self.model.ground.lattices]
 
     def _place_pay(self, agent: int, points: Floats) -> Floats:
         numbers, heights = self.model.features_at(agent, points)
@@ -87,7 +75,7 @@ class FloorRewards(AgentsResult, OnAFloor):
         return {"step": Uncertain(width * step.value, width * step.deviation, width * step.prior_deviation)}
 
     def map_deviations(self, agent: int) -> Floats | None:
-        numbers, heights = self.model.features_at(agent, self.ground.floor.pixels)
+        numbers, heights = self.model.features_at(agent, self.scenario.world.pixels)
         return self.posteriors[agent].deviations(1 + numbers, heights * self.model.widths[1 + numbers])
 
     def row_deviations(self, agent: int) -> Floats:
@@ -97,18 +85,14 @@ class FloorRewards(AgentsResult, OnAFloor):
         for n, weights in enumerate(self.paid, 1):
             step, *gaussians, untrodden = weights.tolist()
             yield f"agent {n}", "step", "", "", step
-            for place, weight in zip(self.ground.gaussians.places, gaussians, strict=True):
+            for place, weight in zip(self.model.ground.gaussians.places, gaussians, strict=True):
                 yield f"agent {n}", "gaussian", place, "", weight
             yield f"agent {n}", "untrodden", "", "", untrodden
 
-    def report(self) -> dict[str, object]:
-        agreements = self.agreement[-1] if self.agreement else [None] * len(self.estimates)
-        parts = enumerate(zip(agreements, self.step_weights, self.maps.values(), strict=True))
-        agents = [
-            {"agreement": agreement, "step": step, "map": picture.round(4).tolist(), **self.reported_intervals(n)}
-            for n, (agreement, step, picture) in parts
-        ]
-        return {**super().report(), "error": list(self.error), "agents": agents}
+    def _agent_report(self, agent: int) -> dict[str, object]:
+        agreement = self.agreement[-1][agent] if self.agreement else None
+        by_pixel = self._place_pay(agent, self.scenario.world.pixels)
+        return {"agreement": agreement, **self.named_weights[agent], "map": by_pixel.round(4).tolist()}
 
     def what_if(self, world: AnyWorld) -> Self:
         return self.carried_over(FloorModel(self.scenario.moved_to(world), like=self.model), self.estimates)

@@ -49,11 +49,8 @@ class GridPolicies(AgentsResult):
     def scores(self) -> dict[str, float]:
         return reward_scores(self.model.scenario, self.model.game, self.policies)
 
-    def report(self) -> dict[str, object]:
-        return {**super().report(), "error": list(self.error), "agents": list(map(self._agent_report, self.agents))}
-
-    def _agent_report(self, agent: AgentResult) -> dict[str, object]:
-        return {"agreement": agent.agreement, "policy": agent.policy.tolist()}
+    def _agent_report(self, agent: int) -> dict[str, object]:
+        return {"agreement": self.agents[agent].agreement, "policy": self.agents[agent].policy.tolist()}
 
     def play(self, count: int = 1, seed: int = 0, start: Places | None = None) -> list[Demo]:
         game = self.model.game
@@ -134,9 +131,10 @@ class GridRewards(GridPolicies):
         """The learned reward of one step."""
         return self.model.families[agent].pay(self.estimates[agent].weights, cells, actions, outcome)
 
-    def _agent_report(self, agent: AgentResult) -> dict[str, object]:
-        cells = {} if agent.family.by_action else {"cells": agent.cells.tolist()}
-        return {"agreement": agent.agreement, **cells, **agent.named, **self.reported_intervals(agent.index)}
+    def _agent_report(self, agent: int) -> dict[str, object]:
+        own = self.agents[agent]
+        cells = {} if own.family.by_action else {"cells": own.cells.tolist()}
+        return {"agreement": own.agreement, **cells, **own.named}
 
     def _carried_to(self, model: GridModel) -> Self:
         weights = [

@@ -16,13 +16,14 @@ Ability = Literal["weights", "intervals at once", "best responses", "constraints
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Result(Pictured, ABC):
-    """A snapshot of a run, whose last snapshot is its answer. `status` is "running" until then.
+    """A snapshot of a run on `scenario`, whose last snapshot is its answer. Until then `status` is "running".
 
     `phase` is the part of the `iteration` that has just run, and `turn` the agents that it ran for. `origin` is set
     on what `what_if` gives: it is the result that was carried over. The class says what a result `learns`, in a word,
     and what it can be asked: its `abilities`.
     """
 
+    scenario: AnyScenario
     status: Status = "running"
     iteration: int = 0
     phase: str = "start"
@@ -32,11 +33,6 @@ class Result(Pictured, ABC):
     learns: ClassVar[str]
     abilities: ClassVar[frozenset[Ability]] = frozenset()
     unit: ClassVar[str] = "iteration"
-
-    @property
-    @abstractmethod
-    def scenario(self) -> AnyScenario:
-        """What was learned from."""
 
     @property
     def agents(self) -> list[AgentResult]:

@@ -95,6 +95,7 @@ class FloorModel(Model):
         self.ground, demos = Ground(scenario), scenario.used_demos
         self.untrodden: list[Floats] = like.untrodden if like else [self._untrodden(n) for n in self.agents]
         self.widths: Floats = like.widths if like else self._widths()
+        self.weight_counts, self.step_columns = [len(self.widths) for _ in self.agents], [0 for _ in self.agents]
         self._problems = []
         for n, lattice in enumerate(self.ground.lattices):
             problem = lattice.problem(demos, partial(self.features_at, n), 0, 1, len(self.widths))
@@ -122,11 +123,5 @@ class FloorModel(Model):
         away = np.minimum(from_lines / UNTRODDEN_FROM, ground.strides_from_landings(paths) / SPARED_LANDING)
         return np.clip(away - 1, 0, 1) * ~ground.nearer_the_goal(agent, from_lines == 0)
 
-    def weight_count(self, agent: int) -> int:
-        return len(self.widths)
-
     def problem(self, agent: int, policies: Sequence[Floats]) -> InverseProblem:
         return self._problems[agent]._replace(centre=self.centres.get(agent, 0.0))
-
-    def unit_step(self, agent: int) -> Floats:
-        return np.append(1.0, np.zeros(len(self.widths) - 1))

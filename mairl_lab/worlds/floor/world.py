@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, overload
 
 import msgspec
 import numpy as np
@@ -94,14 +93,6 @@ class Floor(AnyWorld, tag_field="kind", tag="floor", metaclass=_KindIsOptional):
     obstacles: tuple[Obstacle, ...] = ()
     stride: float | None = None
     noise: float = 0.12
-
-    if TYPE_CHECKING:  # type checkers do not follow the metaclass
-
-        @overload
-        def __init__(self, size: Point, agents: Sequence[Walker], *more: object, **named: object) -> None: ...
-        @overload
-        def __init__(self, kind: Literal["floor"], size: Point, *more: object, **named: object) -> None: ...
-        def __init__(self, *fields: object, **named: object) -> None: ...
 
     @property
     def shape(self) -> Point:

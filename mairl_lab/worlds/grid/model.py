@@ -36,13 +36,8 @@ class GridModel(Model):
         self.tally = Tally(scenario.used_demos, self.resolved.gamma)
         self.families = [Family(self.game, n, scenario.settings.features, extra) for n in self.agents]
         self.evidence = [grid_evidence(self.game.states[n], self.tally, [n]) for n in self.agents]
-
-    def weight_count(self, agent: int) -> int:
-        return self.families[agent].size
-
-    def unit_step(self, agent: int) -> Floats | None:
-        family = self.families[agent]
-        return None if family.by_state else (np.arange(family.size) == family.table_size).astype(float)
+        self.weight_counts = [family.size for family in self.families]
+        self.step_columns = [None if family.by_state else family.table_size for family in self.families]
 
     def problem(self, agent: int, policies: Sequence[Floats]) -> InverseProblem:
         mdp, family = self.game.mdp(agent, policies), self.families[agent]

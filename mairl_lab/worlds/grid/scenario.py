@@ -54,8 +54,6 @@ class Truth(AnyTruth[World, Demo]):
 
     def _check(self) -> None:
         super()._check()
-        if self.coupling not in (None, "joint", "independent"):
-            raise LabError(f"the experts' coupling must be joint or independent, not {self.coupling!r}")
         if self.equilibrium is not None and self.equilibrium < 1:
             raise LabError(f"equilibria are numbered from 1, so {self.equilibrium} is not one")
 

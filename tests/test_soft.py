@@ -1,5 +1,7 @@
 """The soft Bellman kernel against closed forms, a dense solution, and faults reported of other IRL tools."""
 
+import itertools
+
 import numpy as np
 import pytest
 from helpers import grid, wandering, worlds
@@ -9,7 +11,8 @@ from scipy.special import logsumexp
 
 import mairl_lab as ml
 from mairl_lab.basics.interrupt import Stopped, watched_by
-from mairl_lab.mdp import kernels, soft
+from mairl_lab.mdp import kernels, plain, soft
+from mairl_lab.worlds.grid import rules
 from mairl_lab.worlds.grid.game import Game
 from mairl_lab.worlds.grid.model import GridModel
 
@@ -19,9 +22,37 @@ def uniform_mdp(world, gamma=0.9):
     return game.mdp(0, [game.uniform_policy(n) for n in game.agents])
 
 
-def dense(mdp):
-    states = mdp.shape[0]
-    return np.stack([mdp.action_values(np.zeros(mdp.shape), unit) for unit in np.eye(states + 1)[:-1]], axis=2)
+def dense(world):
+    """Agent 1's T(t | s, a) while the others act at random: from the step rule itself, with no table or kernel."""
+    states, count = Game(world, True, 0.9).states[0], len(world.actions)
+    table = np.zeros((len(states), count, len(states) + 1))
+    for s in range(len(states)):
+        cells = tuple(cell for _, cell in sorted(states.placement(s).items()))
+        for actions in itertools.product(world.actions, repeat=len(cells)):
+            for outcome, chance in rules.outcomes(world, cells, actions).items():
+                after = states.row_of(outcome.cells)
+                table[s, world.actions.index(actions[0]), after] += chance / count ** (len(cells) - 1)
+    return table[:, :, :-1]
+
+
+@settings(max_examples=25)
+@given(worlds(most_agents=2), st.integers(0, 99))
+def test_the_tuned_solver_agrees_with_the_plain_one(world, seed):
+    mdp, rng, transitions = uniform_mdp(world), np.random.default_rng(seed), dense(world)
+    reward, start = 3 * rng.normal(size=mdp.shape), rng.random(mdp.shape[0])
+    value, policy = plain.solve(reward, transitions, 0.9)
+    tuned = soft.solve(mdp, reward)
+    assert mdp.dense() == pytest.approx(transitions)
+    assert tuned.value[:-1] == pytest.approx(value, abs=1e-7) and tuned.policy == pytest.approx(policy, abs=1e-7)
+    assert soft.visits(mdp, policy, start) == pytest.approx(plain.visits(policy, transitions, 0.9, start), abs=1e-7)
+
+
+def test_the_plain_solver_in_closed_form():
+    # One state. The first action ends the episode, and the second stays: V = log(½ e^1 + ½ e^(γV)).
+    transitions = np.array([[[0.0], [1.0]]])
+    (value,), policy = plain.solve(np.array([[1.0, 0.0]]), transitions, 0.5)
+    assert value == pytest.approx(np.log((np.e + np.exp(0.5 * value)) / 2))
+    assert plain.visits(policy, transitions, 0.5, np.ones(1)).sum() == pytest.approx(1 / (1 - 0.5 * policy[0, 1]))
 
 
 def test_one_step_from_the_goal_in_closed_form():
@@ -43,7 +74,7 @@ def test_with_no_goal_a_constant_reward_is_a_geometric_series():
 @given(worlds(most_agents=2), st.integers(0, 99))
 def test_values_and_visits_match_dense_algebra(world, seed):
     mdp, rng = uniform_mdp(world), np.random.default_rng(seed)
-    discounted, reward, source = dense(mdp), 3 * rng.normal(size=mdp.shape), rng.normal(size=mdp.shape[0])
+    discounted, reward, source = 0.9 * dense(world), 3 * rng.normal(size=mdp.shape), rng.normal(size=mdp.shape[0])
     value = np.zeros(mdp.shape[0])
     for _ in range(300):
         value = logsumexp(reward + discounted @ value, axis=1) - np.log(mdp.shape[1])

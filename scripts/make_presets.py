@@ -38,5 +38,5 @@ write("three-experts", ml.demonstrate(ml.Scenario(three, settings=CONSTRAINTS, t
 
 walkers = (ml.Walker((1.0, 9.0), (9.0, 1.0), 0.6), ml.Walker((9.0, 9.0), (1.0, 1.0), 0.6))
 hidden = (ml.Obstacle((3.5, 6.5), 1.0), ml.Obstacle((6.8, 6.3), 1.2), ml.Obstacle((4.6, 2.8), 1.0))
-floor = ml.FloorScenario(ml.Floor("floor", (10.0, 10.0), walkers), (), CONSTRAINTS, ml.FloorTruth(hidden))
+floor = ml.FloorScenario(ml.Floor((10.0, 10.0), walkers), (), CONSTRAINTS, ml.FloorTruth(hidden))
 write("floor", ml.demonstrate(floor))

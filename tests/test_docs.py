@@ -46,7 +46,17 @@ def test_every_setting_and_preset_is_listed():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        path = path or page.name
         assert (page.parent / path).is_file(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", text(page.parent / path), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_code_that_the_docs_point_to_is_there():
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "mairl_lab").rglob("*.py"))
+    for page in PAGES:
+        for path in re.findall(r"`((?:\w+/)+\w+\.py)`", text(page)):
+            assert (ROOT / path).exists() or (ROOT / "mairl_lab" / path).exists(), path
+    for name in re.findall(r"`@?([A-Za-z_]+)`", text("docs/architecture.md").partition("## Around")[0]):
+        assert re.search(rf"\b{name}\b", source), name

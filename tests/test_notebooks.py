@@ -9,6 +9,7 @@ SHOWN = {
     "soft-bellman": ["Not yet", "Correct."],
     "research": ["policy_divergence", "'distance'"],
     "constraints": ["[(2, 1), (2, 2), (2, 4), (2, 5), (4, 3), (5, 3), (6, 3)]", "false_positive_rate"],
+    "own-method": ["Finished 100 iterations", "application/vnd.jupyter.widget-view+json", "policy divergence"],
     "paper": ["Complement converges sooner", "Figure 6"],
 }
 

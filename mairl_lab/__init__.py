@@ -1,4 +1,7 @@
-"""MAIRL Lab: multi-agent inverse reinforcement learning that you can watch."""
+"""MAIRL Lab: multi-agent inverse reinforcement learning that you can watch.
+
+To read the code beside the M-MDCE paper, begin with `methods/mdce/algorithm.py` and `mdp/plain.py`.
+"""
 
 from . import views as views  # it says how `plot` draws results and scenarios
 from .basics import LabError, LabWarning

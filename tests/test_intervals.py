@@ -31,16 +31,16 @@ def test_the_covariance_inverts_the_information_in_finite_differences(world, fea
     (mdp, table, evidence, l2, *_), weights = task_of(fit), fit.agents[0].weights
 
     def policy(at):
-        return soft.solve(mdp, table.reward(at), tolerance=1e-12).policy[evidence.rows]
+        return soft.solve(mdp, table.reward(at), tolerance=1e-12).policy[evidence.states]
 
     def slopes(of):
         steps = 1e-4 * np.eye(len(weights))
         return np.array([np.log(of(policy(weights + h)) / of(policy(weights - h))) / 2e-4 for h in steps])
 
-    seen = evidence.weights * (np.count_nonzero(evidence.chances, axis=1) == 1)
+    seen = evidence.discounted * (np.count_nonzero(evidence.chances, axis=1) == 1)
     by_action, by_move = slopes(lambda p: p), slopes(lambda p: (p * evidence.chances).sum(axis=1))
     information = np.einsum("r,ra,ira,jra->ij", seen, policy(weights), by_action, by_action)
-    information += np.einsum("r,ir,jr->ij", evidence.weights - seen, by_move, by_move)
+    information += np.einsum("r,ir,jr->ij", evidence.discounted - seen, by_move, by_move)
     expected = np.linalg.inv(len(demos) * (information + l2 * np.eye(len(weights))))
     assert fit.posteriors[0].covariance == pytest.approx(expected, abs=2e-3)
 

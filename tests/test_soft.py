@@ -96,7 +96,7 @@ def test_extreme_and_all_negative_rewards_give_a_proper_policy(rewards):
 def test_a_three_step_demo_at_gamma_one_half_has_mass_1_75():
     world = grid(1, 4, [(0, 0), (0, 3)])
     scenario = ml.Scenario(world, (ml.follow_routes(world, [[(0, c) for c in range(4)]]),), ml.Settings(gamma=0.5))
-    assert GridModel(scenario).evidence[0].weights.sum() == pytest.approx(1.75)
+    assert GridModel(scenario).evidence[0].discounted.sum() == pytest.approx(1.75)
 
 
 def test_long_work_can_be_stopped_from_outside():

@@ -12,17 +12,17 @@ from .soft import Solution
 
 @dataclass(frozen=True)
 class Evidence:
-    """One row for each distinct thing that a planner was seen to do: the paper's Dⁿ.
+    """What a planner was seen to do: the paper's Dⁿ. Steps that are alike are merged, which leaves N.
 
-    Row i is state `rows[i]`, seen `counts[i]` times, with the share `weights[i]` of the experts' visits μ.
+    Each was taken in one of `states` (N,), `counts` (N,) times. `discounted` (N,) counts it γᵗ each time, per demo.
     `chances[i, a]` is the chance of what was seen if the action was a: 1 for a recorded action and 0 for the rest.
-    `starts[s]` is the share of demos that begin in state s.
+    `starts` (S,) is the share of demos that begin in each state.
     """
 
-    rows: Ints
+    states: Ints
     chances: Floats
     counts: Floats
-    weights: Floats
+    discounted: Floats
     starts: Floats
     demo_count: int
 
@@ -37,28 +37,28 @@ class Evidence:
 
     def visits(self, policy: Floats) -> Floats:
         """μ (S, A): the experts' discounted visits per demo. `policy` (S, A) only shares out actions not seen."""
-        return self._spread(self.weights, policy)
+        return self._spread(self.discounted, policy)
 
     def action_counts(self, policy: Floats) -> Floats:
         """(S, A): how often each action was taken in each state, with `policy` as for `visits`."""
         return self._spread(self.counts, policy)
 
     def source(self, mdp: Mdp, expert_visits: Floats) -> Floats:
-        """b = Σ_a μ − γ Tᵀμ: where the demos begin, plus where they were luckier than the model expects."""
-        return np.bincount(self.rows, self.weights, self.shape[0]) - mdp.gamma * mdp.inflow(expert_visits)
+        """b = Σ_a μ − γ Tᵀμ, as (S,): the start from which T would give exactly the `expert_visits` μ (S, A)."""
+        return np.bincount(self.states, self.discounted, self.shape[0]) - mdp.gamma * mdp.inflow(expert_visits)
 
     def log_likelihood(self, solution: Solution) -> float:
         """Σ μ log π. A step whose action was not seen has the chance of its move, summed over actions."""
         if self.ambiguous:
             with np.errstate(divide="ignore"):
-                q = np.logaddexp.reduce(solution.q[self.rows] + np.log(self.chances), axis=1)
+                q = np.logaddexp.reduce(solution.q[self.states] + np.log(self.chances), axis=1)
         else:
             q = solution.q.take(self._pairs)
-        return float(self.weights @ (q - solution.value.take(self.rows) - math.log(self.shape[1])))
+        return float(self.discounted @ (q - solution.value.take(self.states) - math.log(self.shape[1])))
 
     @cached_property
     def _pairs(self) -> Ints:
-        return self.rows * self.shape[1] + self.chances.argmax(axis=1)
+        return self.states * self.shape[1] + self.chances.argmax(axis=1)
 
     def agreement(self, policy: Floats) -> float | None:
         """The geometric mean of the chance that the policy gives to what was seen, if anything was."""
@@ -67,14 +67,14 @@ class Evidence:
 
     def judged(self, policy: Floats) -> tuple[float, float]:
         """The undiscounted log-likelihood of what was seen, and the number of steps."""
-        chances = np.maximum((policy[self.rows] * self.chances).sum(axis=1), 1e-300)
+        chances = np.maximum((policy[self.states] * self.chances).sum(axis=1), 1e-300)
         return float(self.counts @ np.log(chances)), float(self.counts.sum())
 
     def _spread(self, amounts: Floats, policy: Floats) -> Floats:
         shares = self.chances
         if self.ambiguous:
-            shares = shares * policy[self.rows]
+            shares = shares * policy[self.states]
             shares /= shares.sum(axis=1, keepdims=True)
         spread = np.zeros(self.shape)
-        np.add.at(spread, self.rows, amounts[:, None] * shares)
+        np.add.at(spread, self.states, amounts[:, None] * shares)
         return spread

@@ -13,8 +13,8 @@ from ..basics import Floats
 def backup(reward: Floats, transitions: Floats, gamma: float, value: Floats) -> tuple[Floats, Floats]:
     """One soft Bellman backup of `value` (S,). Returns the new V (S,), and the policy π (S, A).
 
-    The paper has log Σ where we have log mean. They agree if its end state loops for ever. With log Σ and V = 0 at
-    the end, entropy would pay an agent for never arriving.
+    The paper has log Σ where we have log mean. If its end state loops for ever with no reward, its V is ours plus
+    log A / (1 − γ), and π is the same. With log Σ and V = 0 at the end, entropy would pay for never arriving.
     """
     actions = reward.shape[1]
     q = reward + gamma * transitions @ value  # Eq. 9

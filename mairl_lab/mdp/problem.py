@@ -66,12 +66,12 @@ def stacked(problems: Sequence[InverseProblem]) -> InverseProblem:
         mdp = problem.mdp
         rows.append(mdp.own.row + first_row)
         successors.append(np.where(mdp.successors == mdp.shape[0], over, mdp.successors + first))
-        seen.append(problem.evidence.rows + first)
+        seen.append(problem.evidence.states + first)
     own = OwnMoves(np.concatenate(rows).astype(np.uint32), *joined([mdp.own for mdp in mdps], "move", "chance"))
     mdp = Mdp(own, np.concatenate(successors).astype(np.uint32), joined(mdps, "others_policy")[0], mdps[0].gamma)
     columns, amounts = joined(features, "columns", "amounts")
-    chances, counts, weights, starts = joined(evidence, "chances", "counts", "weights", "starts")
-    all_seen = Evidence(np.concatenate(seen), chances, counts, weights, starts, evidence[0].demo_count)
+    chances, counts, discounted, starts = joined(evidence, "chances", "counts", "discounted", "starts")
+    all_seen = Evidence(np.concatenate(seen), chances, counts, discounted, starts, evidence[0].demo_count)
     return InverseProblem(mdp, Features(columns, amounts, features[0].size), all_seen)
 
 
@@ -87,11 +87,12 @@ class LossPoint(NamedTuple):
 class Loss:
     """How unlikely the demos are under some weights. M-MDCE's default solver and D-ICRL both minimise this.
 
-        loss     = −Σ μ log π + l2/2 ‖θ‖²
-        gradient = Fᵀ(visits(b) − μ) + l2 θ,     b = Σ_a μ − γ Tᵀμ
+        loss     = −Σ μ log π + l2/2 ‖θ − centre‖²
+        gradient = Fᵀ(visits(b) − μ) + l2 (θ − centre),     b = Σ_a μ − γ Tᵀμ
 
-    μ is the experts' visits. If the demos are complete and exactly as lucky as the model expects, b is where they
-    start, and this is the feature matching of Eq. 2. A few drawn demos never are: no policy matches their features.
+    F is the feature matrix, and μ the experts' visits. If the demos are complete, and slips and barriers befall them
+    just as often as T says, then b is where they start, and this is the feature matching of Eq. 2. That is never so
+    for a few drawn demos, and then no policy matches their features.
     """
 
     def __init__(self, problem: InverseProblem) -> None:

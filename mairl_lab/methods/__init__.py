@@ -3,11 +3,11 @@
 from .cloning import Cloning
 from .dicrl.floor import AvoidedRegion
 from .dicrl.grid import SCORED_RUNS, ForbiddenCells, GridConstraints
-from .dicrl.method import Dicrl
 from .dicrl.network import DEFAULT_LEARNERS, Network, demos_by_learner, without_loose_links
 from .dicrl.result import ConstraintResult
+from .dicrl.running import Dicrl
 from .fitting import AnyResult, fit, steps
-from .mdce.method import Mdce
+from .mdce.running import Mdce
 from .method import Method, check_names_differ, lab_methods, method_of, register
 from .results.agents import AgentsResult
 from .results.floor import FloorRewards, OnAFloor

@@ -38,7 +38,7 @@ def cloned(model: GridModel, agent: int) -> Floats:
     states, uniform = model.game.states[agent], model.game.uniform_policy(agent)
     in_state = model.evidence[agent].action_counts(uniform)
     in_cell = states.by_cell(in_state)[tuple(states.moves.positions[states.own_cell].T)]
-    seen = np.unique(model.evidence[agent].rows)
+    seen = np.unique(model.evidence[agent].states)
 
     def policy(rows: slice | np.ndarray, smoothings: tuple[float, ...], left_out: int) -> Floats:
         shares = uniform[rows]

@@ -13,8 +13,9 @@ from .scenario import AnyScenario
 class Model(ABC):
     """A scenario made ready for learning. `resolved` has its settings, with their defaults filled in.
 
-    Each of the `agents` has S states of its own, its `evidence` from the demos, and `weight_counts` weights, of which
-    `step_columns` says which is `step`, if any. `centres` has the centre of its prior, if a method has moved it from 0.
+    Each of the `agents` has S states of its own, its `evidence` from the demos, and `weight_counts` weights.
+    `step_columns` has the index of the weight that every step pays, if there is one. `centres` has the centre of an
+    agent's prior, if a method has moved it from 0.
     """
 
     evidence: list[Evidence]
@@ -28,7 +29,10 @@ class Model(ABC):
 
     @abstractmethod
     def problem(self, agent: int, policies: Sequence[Floats]) -> InverseProblem:
-        """The agent's problem while the others follow their entries of `policies`, which has one (S, A) for each."""
+        """The agent's problem while the others follow their entries of `policies`, which has one (S, A) for each.
+
+        On a grid, `Game.joint_chances` multiplies those, as in Eq. 8, and they become a part of T.
+        """
 
     def first_estimate(self, agent: int) -> Estimate:
         """θ = 0, which gives V = 0 and the uniform policy."""

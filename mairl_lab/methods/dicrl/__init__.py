@@ -1,1 +1,1 @@
-"""D-ICRL. `algorithm.py` reads beside the slides, `method.py` runs it, and `closing.py` ends a run."""
+"""D-ICRL. `algorithm.py` reads beside the slides, `running.py` runs it, and `closing.py` ends a run."""

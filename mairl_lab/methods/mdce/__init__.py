@@ -1,1 +1,1 @@
-"""M-MDCE IRL. `algorithm.py` reads beside the paper, `method.py` runs it, and the rest are solvers."""
+"""M-MDCE IRL. `algorithm.py` reads beside the paper, `running.py` runs it, and the rest are solvers."""

@@ -6,7 +6,8 @@
     Dⁿ, the trajectories         `model.evidence[n]`
     Ñ                            `chosen`
 
-A policy is an array (S, A), for the agent's S states and A actions.
+A policy is an array (S, A), for the agent's S states and A actions. The lab's defaults are not the paper's:
+section 5 has solver="sampled", features="state-action" and l2=0 or 0.01.
 """
 
 import itertools
@@ -45,7 +46,8 @@ def multi_agent_mdce(
 ) -> Iterator[tuple[int, str, tuple[int, ...]]]:
     """Algorithm 1. It updates `estimates` and `stand_ins` in place, and goes on for as long as its caller asks.
 
-    Each `yield` only says where it has got to, so that the app can show that.
+    Each `yield` says where it has got to, so that the app can show that. The caller, in `running.py`, does
+    "Initialize". With the likelihood solver it also averages the old and the new π̃ after line 5, unlike the paper.
     """
     for iteration in itertools.count(1):  # line 1
         chosen = select(model, iteration)  # line 2
@@ -80,7 +82,7 @@ def complement(policy: Floats, evidence: Evidence) -> Floats:
     share, which is the same where they agree.
     """
     alternative = policy.copy()  # line 1
-    seen = evidence.rows  # lines 2 and 3: the state of every step of every demo
+    seen = evidence.states  # lines 2 and 3: every state in which a demo shows the agent
     counts = evidence.action_counts(policy)[seen]
     alternative[seen] = counts / counts.sum(axis=1, keepdims=True)  # line 4
     return alternative

@@ -50,10 +50,11 @@ class Likelihood(Solver):
         # Alone, an agent's loss never changes, so there is no next fit to keep a large factorisation for.
         return minimise(problem, start, Curvature() if problem.mdp.alone else self._known[agent])
 
-    def presume_goals(self, policies: Sequence[Floats]) -> bool:
-        """A few demos, above all ones that stop short, fit as well to an agent that lingers for ever on their route.
+    def restart_lingerers(self, policies: Sequence[Floats]) -> bool:
+        """Not in the paper. A few demos, above all ones that stop short, fit as well to an agent that lingers for ever.
 
-        If a fit with `l2: auto` has come out so, move that agent's prior to a cost on every step. Say if any was moved.
+        If a fit with `l2: auto` has come out so, move that agent's prior to a cost on every step, and have its next fit
+        start from there. Say whether any was moved.
         """
         model, gamma = self.model, self.model.resolved.gamma
         longest = max(demo.length for demo in model.scenario.used_demos)
@@ -63,7 +64,7 @@ class Likelihood(Solver):
             problem = model.problem(n, policies)
             steps = soft.visits(problem.mdp, policies[n], problem.evidence.starts, 1e-7).sum()
             arriving = 1 - (1 - gamma) * steps  # the mean of γ to the power of an episode's length
-            if arriving < 0.8 * gamma ** max(trip, longest):
+            if arriving < 0.8 * gamma ** max(trip, longest):  # far later than by the shortest way, or in any demo
                 model.centres[n] = PRESUMED_STEP * (np.arange(model.weight_counts[n]) == model.step_columns[n])
                 self._restarting.add(n)
         return bool(self._restarting)

@@ -1,6 +1,7 @@
 """Lines 3 and 4 of Algorithm 1 as the paper ran them: by Soft Q-learning (Algorithm 2) and simulated episodes.
 
 Nothing here reads a table of T. Each expectation is the mean of 100 episodes. There are S states and A actions.
+θ is a table of weights, of which each step pays one, followed by named weights, such as that of a bump.
 """
 
 import math
@@ -18,26 +19,21 @@ from .algorithm import Solver
 
 EPISODES = 100
 LONGEST_EPISODE = 50
-RATE = 0.1  # the paper's η
+RATE = 0.1  # η, for which the paper gives no value; ours is constant
 OWN_CHOICE = -1
 
 
 class Simulator(NamedTuple):
-    """The step rule and the features, for a team whose first agent is the one being fitted.
-
-    `cells[s]` places the team in that agent's state s, and `rows` undoes that. There, other agent i draws its action
-    from `stand_ins[s, i]`. That and `ways`, which is `moves.chance`, have their first two axes as one.
-    The `Family` explains `strides`, `table_size`, `size` and `own_features`.
-    """
+    """The step rule and the features, for a team of N agents whose first is the one being fitted."""
 
     moves: Moves
-    ways: Floats
-    goals: Ints
+    ways: Floats  # `moves.chance`, as (cells × A, J)
+    goals: Ints  # (N,)
     swaps: bool
-    cells: Ints
-    rows: Ints
-    stand_ins: Floats
-    strides: tuple[int, ...]
+    cells: Ints  # (S, N): where the team stands in each state
+    rows: Ints  # the state of each placement, or S for "over"
+    stand_ins: Floats  # (S × (N − 1), A): in each state, each other agent's chances
+    strides: tuple[int, ...]  # these four are the `Family`'s
     table_size: int
     size: int
     own_features: Floats
@@ -52,10 +48,13 @@ class Sampled(Solver):
         self._rng = np.random.default_rng(self.settings.seed)
 
     def mdce(self, agent: int, start: Estimate, stand_ins: Sequence[Floats]) -> Iterator[Estimate]:
-        """Climb the Lagrangian of section 4.2, whose slope in θ is the gap in Eq. 2."""
+        """Climb the Lagrangian of section 4.2, whose slope in θ is the gap in Eq. 2.
+
+        The paper also stops once the gap is very small. A sampled gap is noisy, so we always make all the `updates`.
+        """
         simulator, rng = _simulator(self.model, agent, stand_ins), self._rng
         weights, (q, value, policy) = start.weights, _tables_of(start)
-        # The experts' features are those of their own states and actions, replayed for one step in the simulator.
+        # Features can depend on how a step turns out, so each pair in the demos is replayed, for one step, 100 times.
         seen = self.model.evidence[agent].visits(policy)
         states, actions = np.repeat(np.nonzero(seen), EPISODES, axis=1)
         experts = expected_features(simulator, policy, states, actions, seen[states, actions] / EPISODES, 1, rng)
@@ -158,7 +157,10 @@ def _empty_step(simulator: Simulator) -> _Step:
 
 @inlined
 def _sample(simulator: Simulator, s: int, a: int, step: _Step, rng: Generator) -> tuple[int, int]:
-    """Play action a in state s. Returns the next state, and the weight of the table that is paid. Fills in `step`."""
+    """Play action a in state s. Returns the next state, and the index in θ of the table's weight that it pays.
+
+    The named features are left in `step`.
+    """
     (positions, targets, move, _), (here, there, bumped, named) = simulator.moves, step
     goals, own_features, others = simulator.goals, simulator.own_features, 0
     for n in range(len(goals)):
@@ -194,7 +196,7 @@ def _draw(chances: Floats, row: int, roll: float) -> int:
 
 
 def _tables_of(estimate: Estimate) -> tuple[Floats, Floats, Floats]:
-    """Q, V and π, to be changed in place. Q is kept between fits, since Eq. 11 gives it back from the other two."""
+    """Q, V and π, to be changed in place. Q = V + log(A π), by Eq. 11 and since our V is a log mean."""
     _, value, policy = estimate
     return value[:-1, None] + np.log(np.maximum(policy, 1e-300) * policy.shape[1]), value.copy(), policy.copy()
 

@@ -105,7 +105,7 @@ class GridRewards(GridPolicies):
             paid = {name: times + count * amounts[name] for name, times in paid.items()}
         for i, name in enumerate(family.extra):
             if (own := family.extra_amounts[:, :, i]).min() >= 0:
-                paid[name] = float(evidence.counts @ (own[evidence.rows] * evidence.chances).any(axis=1))
+                paid[name] = float(evidence.counts @ (own[evidence.states] * evidence.chances).any(axis=1))
         return paid
 
     def map_deviations(self, agent: int) -> Floats | None:

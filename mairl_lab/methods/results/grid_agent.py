@@ -157,7 +157,7 @@ class AgentResult:
     @property
     def seen(self) -> Flags:
         """The cells on which the agent acted in a demo: there, complement overrides its policy."""
-        return self.states.by_cell(np.bincount(self.evidence.rows, minlength=len(self.states)).astype(float)) > 0
+        return self.states.by_cell(np.bincount(self.evidence.states, minlength=len(self.states)).astype(float)) > 0
 
     @property
     def no_evidence(self) -> Flags:

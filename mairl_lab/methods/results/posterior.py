@@ -134,13 +134,13 @@ class Posterior:
         mdp, features, evidence, *_ = self._problem
         reward = features.reward(direction)
         value = self._evaluate(np.einsum("sa,sa->s", self._policy, reward))
-        advantage = mdp.action_values(reward, value)[evidence.rows] - value[evidence.rows, None]
+        advantage = mdp.action_values(reward, value)[evidence.states] - value[evidence.states, None]
         return np.einsum("rab,rb->ra", self._scaling, advantage)
 
     def _times_hessian(self, direction: Floats) -> Floats:
         mdp, features, evidence, *_ = self._problem
         pull = np.zeros(mdp.shape)
-        np.add.at(pull, evidence.rows, np.einsum("rab,ra->rb", self._scaling, self._slopes(direction)))
+        np.add.at(pull, evidence.states, np.einsum("rab,ra->rb", self._scaling, self._slopes(direction)))
         source = mdp.gamma * mdp.inflow(pull) - pull.sum(axis=1)
         visits = soft.visits(mdp, self._policy, source, 1e-8 * np.abs(source).max())
         return features.totals(pull + visits) + self._precision * direction
@@ -162,13 +162,13 @@ class Posterior:
     @cached_property
     def _scaling(self) -> Floats:
         """(rows, actions, actions). A step whose action was not seen tells only as much as its own score does."""
-        evidence, policy = self._problem.evidence, self._policy[self._problem.evidence.rows]
+        evidence, policy = self._problem.evidence, self._policy[self._problem.evidence.states]
         scaling = np.sqrt(policy)[:, :, None] * np.eye(policy.shape[1])
         unseen = np.count_nonzero(evidence.chances, axis=1) > 1
         likely = (policy * evidence.chances)[unseen]
         scaling[unseen] = 0.0
         scaling[unseen, 0] = likely / likely.sum(axis=1, keepdims=True)
-        return scaling * np.sqrt(evidence.demo_count * evidence.weights)[:, None, None]
+        return scaling * np.sqrt(evidence.demo_count * evidence.discounted)[:, None, None]
 
     @cached_property
     def _rough_inverse(self) -> curvature.Divide | None:

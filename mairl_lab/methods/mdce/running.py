@@ -69,8 +69,9 @@ def _snapshots(start: AgentsResult) -> Iterator[AgentsResult]:
     """The likelihood solver runs until the weights settle. The others run for their number of iterations."""
     model, estimates = start.model, list(start.estimates)
     solver = SOLVERS[model.scenario.settings.solver](model)
-    settling = solver if isinstance(solver, Likelihood) else None
-    stand_ins = [stand_in(model, n, estimates[n].policy) for n in model.agents]  # Algorithm 1's "Initialize"
+    by_likelihood = isinstance(solver, Likelihood)
+    # Algorithm 1's "Initialize": θ = 0 and uniform policies. We complement these too, so the first fit has the demos.
+    stand_ins = [stand_in(model, n, estimates[n].policy) for n in model.agents]
     pass_length = len(estimates) // len(select(model, 1))
     yield (now := start.measured())
 
@@ -78,27 +79,28 @@ def _snapshots(start: AgentsResult) -> Iterator[AgentsResult]:
     for iteration, phase, chosen in multi_agent_mdce(model, solver, estimates, stand_ins):
         now = replace(now, iteration=iteration, phase=phase, turn=chosen, estimates=tuple(estimates))
         if phase == "fit" and now.has_diverged:
-            yield replace(now.measured(), status="diverged", why_unsettled=UNHELD if settling else OVERSHOT)
+            yield replace(now.measured(), status="diverged", why_unsettled=UNHELD if by_likelihood else OVERSHOT)
             return
         if phase == "complement":
             now = now.measured()
-            # Undamped, stand-ins can swing between two answers for ever.
-            for n in chosen if settling and iteration > pass_length else ():
-                stand_ins[n] = (last_stand_ins[n] + stand_ins[n]) / 2
+            if by_likelihood and iteration > pass_length:  # undamped, stand-ins can swing between two answers for ever
+                for n in chosen:
+                    stand_ins[n] = (last_stand_ins[n] + stand_ins[n]) / 2
             last_stand_ins = list(stand_ins)
-            if settling and iteration % pass_length == 0:
-                if _largest_move(before_pass, estimates) <= SETTLED and not settling.presume_goals(now.policies):
-                    yield _with_intervals(replace(now, status="converged"))
+            if isinstance(solver, Likelihood) and iteration % pass_length == 0:
+                if _largest_move(before_pass, estimates) <= SETTLED and not solver.restart_lingerers(now.policies):
+                    yield _with_last_stand_ins(replace(now, status="converged"))
                     return
                 before_pass = now.estimates
             if iteration == model.resolved.iterations:
                 unsettled = replace(now, status="not settled", why_unsettled=STILL_MOVING)
-                yield _with_intervals(unsettled) if settling else replace(now, status="finished")
+                yield _with_last_stand_ins(unsettled) if by_likelihood else replace(now, status="finished")
                 return
         yield now
 
 
-def _with_intervals(result: AgentsResult) -> AgentsResult:
+def _with_last_stand_ins(result: AgentsResult) -> AgentsResult:
+    """Intervals are worked out under these, if they are asked for."""
     return replace(result, stand_ins=tuple(stand_in(result.model, *each) for each in enumerate(result.policies)))
 
 

@@ -78,7 +78,7 @@ STEPS = [(name, index) for name, lesson in lessons.built_in().items() for index 
 @pytest.mark.parametrize(("name", "index"), STEPS)
 def test_a_step_says_the_same_after_a_link_and_after_a_reload(name, index):
     session, visitor = at_step(name, index), opened("door")
-    visitor.do(lambda: sharing.open_link(visitor, sharing.fragment(session, links.PARTS)))
+    visitor.do(lambda: sharing.open_link(visitor, links.to_fragment(sharing.shared(session, links.PARTS))))
     assert (visitor.guide.index, visitor.guide.guess, visitor.guide.differences) == (index, None, [])
     assert not visitor.hidden & visitor.guide.step.parts_needed and "experts" in visitor.hidden
     assert done_for_me(visitor) == (True, played_through(name)[index][0])

@@ -8,7 +8,7 @@ from helpers import done_for_me, played_through, press, reloaded, settle, stroke
 
 import mairl_lab as ml
 from mairl_lab.app.panels.demo_list import PER_PAGE, DemoList
-from mairl_lab.app.state import learners, sharing
+from mairl_lab.app.state import sharing
 from mairl_lab.app.state.editor import MODES
 from mairl_lab.app.state.session import Session
 from mairl_lab.files import lessons, links, scenarios
@@ -145,8 +145,8 @@ def random_action(session, rng, register):
         lambda: learning.set_what_if(rng.random() < 0.5),
         lambda: learning.set_follows_edits(rng.random() < 0.3),
         lambda: learning.seek(rng.randrange(20)),
-        lambda: setattr(learning, "view", rng.choice(list(learning.views))),
-        lambda: learners.click_learner(learning, 0),
+        lambda: setattr(learning, "chosen_view", rng.choice(list(learning.views))),
+        lambda: session.learners.click_learner(0),
         lambda: sharing.result_picture(session),
         *[workspace.undo, workspace.redo, workspace.keep_take, learning.learn_or_pause, learning.step, learning.reset],
         *[session.comparing.pin, session.comparing.with_pinned, session.checking.against_truth],
@@ -154,7 +154,7 @@ def random_action(session, rng, register):
     if workspace.scenario.demos:
         actions += [
             lambda: editor.pick(index, rng.random() < 0.5),
-            lambda: learners.toggle_left_out(workspace, index),
+            lambda: workspace.toggle_left_out(index),
             lambda: workspace.replace_demo(index),
         ]
     if session.guide.step:

@@ -7,7 +7,7 @@ import pytest
 from helpers import grid, learned, opened, settle, stroke, taking_turns
 
 import mairl_lab as ml
-from mairl_lab.app.state import learners, opening, run, sharing
+from mairl_lab.app.state import opening, run, sharing
 from mairl_lab.app.state.session import Session
 from mairl_lab.basics.interrupt import watched_by
 from mairl_lab.worlds.grid.tables import States
@@ -97,7 +97,7 @@ def test_a_cut_in_mid_run_is_kept_with_the_run_and_replays():
     session = opened("hidden-shares")
     whole = learned(session)
     session.do(lambda: session.learning.seek(30))
-    session.do(lambda: learners.click_learner(session.learning, 0))
+    session.do(lambda: session.learners.click_learner(0))
     settle(session)
     assert session.learning.snapshot.iteration == 30 and not session.stale
     cut = learned(session)
@@ -148,7 +148,7 @@ def test_a_mend_after_the_end_carries_the_run_on_and_keeps_the_cut():
     session = opened("hidden-shares")
     learned(session)
     for rounds, status in ((150, "not settled"), (200, "converged")):
-        session.do(lambda: learners.click_learner(session.learning, 0))
+        session.do(lambda: session.learners.click_learner(0))
         assert session.learning.frame.snapshot.iteration == rounds - 50
         settle(session)
         assert (session.learning.result.iteration, session.learning.result.status) == (rounds, status)
@@ -162,7 +162,7 @@ def test_a_click_three_seconds_into_the_run_parts_the_maps():
     for _ in range(30):
         session.tick(0.1)
     assert session.learning.frame.snapshot.iteration < 20
-    session.do(lambda: learners.click_learner(session.learning, 0))
+    session.do(lambda: session.learners.click_learner(0))
     settle(session)
     assert min(session.learning.result.disagreement[40:]) > 0.4
 

@@ -17,7 +17,7 @@ async def tour(lab):
     """Every mode, view, drawer and page, on three presets."""
 
     async def do(action):
-        lab._act(action)
+        lab._page.act(action)
         while lab.session.busy:
             await asyncio.sleep(0.002)
             lab._browser._from_bridge(None, {"event": "painted"}, [])
@@ -29,7 +29,7 @@ async def tour(lab):
         await do(lambda preset=preset: session.open_preset(preset))
         await do(session.learning.learn_or_pause)
         for view in session.learning.views:
-            await do(lambda view=view: setattr(session.learning, "view", view))
+            await do(lambda view=view: setattr(session.learning, "chosen_view", view))
         for mode, drawer in zip(MODES, ("World", "Settings", "Share", "Download"), strict=True):
             await do(lambda mode=mode, drawer=drawer: (session.editor.set_mode(mode), lab._page.toggle_drawer(drawer)))
         await do(session.comparing.pin)
@@ -63,7 +63,7 @@ def test_a_run_is_paused_once_its_page_stops_answering(monkeypatch):
 
     async def abandoned():
         lab = Lab(ml.load("gw1").with_settings(iterations=100_000))
-        lab._act(lab.session.learning.learn_or_pause)
+        lab._page.act(lab.session.learning.learn_or_pause)
         await lab._pump
         return lab.session.learning.run
 

@@ -5,7 +5,8 @@ import pytest
 from helpers import grid, learned, opened, settle, stroke
 
 import mairl_lab as ml
-from mairl_lab.app.state import learners, sharing
+from mairl_lab.app.state import sharing
+from mairl_lab.app.state.grid_tools import ALL_AGENTS
 from mairl_lab.app.state.run import SLOW_MOTION
 from mairl_lab.study.baselines import baselines
 from mairl_lab.study.sweep_pictures import sweep_picture
@@ -64,7 +65,7 @@ def test_the_truth_for_all_agents_shows_each_ones():
     assert (truth.weight("step"), truth.weight("near")) == (-1.5, None)
     truth.agent = 1
     stroke(session, (0, 2))
-    truth.agent = None
+    truth.agent = ALL_AGENTS
     assert ">1: 0<" in truth.under() and ">2: −4<" in truth.under()
     stroke(session, (0, 2))
     assert [reward.cells[0][2] for reward in truth.rewards] == [-4, -4]
@@ -137,7 +138,7 @@ def test_links_and_cuts_go_with_the_learners_that_they_joined():
     scenario = ml.load("hidden-shares").with_settings(network=[(0, 1), (2, 3)], changes=[{"round": 2, "cut": [(2, 3)]}])
     session = opened("gw1")
     session.workspace.open(scenario.with_settings(iterations=3))
-    session.do(lambda: learners.deal_evenly(session.workspace, 2))
+    session.do(lambda: session.learners.deal_evenly(2))
     settings = learned(session).scenario.settings
     assert (settings.network, settings.changes[0].cut) == (((0, 1),), ())
     assert "failed" not in set(sweep(scenario, {"learners": [1, 3], "iterations": [3]}, progress=False).table.status)

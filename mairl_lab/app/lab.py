@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 
 import ipywidgets as w
@@ -30,14 +30,14 @@ class Lab(w.Box):
     def __init__(
         self, scenario: AnyScenario | str | PathLike[str] | None = None, methods: Sequence[Method] = ()
     ) -> None:
-        self._page = Page(self._act)
-        super().__init__(layout=self._page.layout, _dom_classes=("ml-lab",))
         opened = scenario if isinstance(scenario, AnyScenario) else scenarios.load(scenario or "crossing")
         self.session = Session(opened, methods)
-        self._browser = Browser(self._page, self.session, restores=scenario is None and not methods)
+        self._page = Page(self.session, self._catch_up)
+        super().__init__(layout=self._page.layout, _dom_classes=("ml-lab",))
+        self._browser = Browser(self._page, restores=scenario is None and not methods)
         self._pump: asyncio.Task[None] | None = None
 
-        self._panel = Panel(self._page, "", box=self)
+        self._panel = Panel(self._page, self)
         self._panel.add(self._browser.bridge, update=self._browser.send_autosave)
         scrolled = self._panel.group("ml-page")
         header.header(scrolled, self.session, self._browser)
@@ -45,9 +45,8 @@ class Lab(w.Box):
         main = scrolled.group("ml-main")
         left_side(main, self.session)
         self._picture = right_side(main, self.session, self._browser)
-        self._panel.markup(
-            lambda: header.banner(self.session), "ml-floating", {"dismiss": lambda _: None}, announced=True
-        )
+        self._banner = self._page.make_markup("ml-floating", {"dismiss": lambda _: None}, announced=True)
+        self._panel.add(self._banner)
         self._refresh()
 
     @property
@@ -60,10 +59,8 @@ class Lab(w.Box):
         """The snapshot on view, or None."""
         return self.session.learning.snapshot
 
-    def _act(self, action: Callable[[], object], keeps_banner: bool = False) -> None:
-        if not keeps_banner:
-            self.session.banner = None
-        self.session.do(action)
+    def _catch_up(self) -> None:
+        """Show what an action has done, and go on showing it for as long as there is work under way."""
         self._refresh()
         # A task on the kernel's loop: a loop in the handler would block Pause, and threads must not touch widgets.
         if self.session.busy and (self._pump is None or self._pump.done()):
@@ -84,9 +81,7 @@ class Lab(w.Box):
 
     def _refresh(self) -> None:
         self._page.refreshing = True
-        banner = self.session.banner
         self.session.guarded(self._panel.refresh)
         self._browser.bridge.tips = dict(self._page.tips)
-        if self.session.banner != banner:  # drawing failed before it reached the banner
-            self.children[-1].html = header.banner(self.session)
+        self._banner.html = header.banner(self.session)  # even if drawing the rest has failed
         self._page.refreshing = False

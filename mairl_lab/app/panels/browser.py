@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import Any
 
 from ...basics import LabError
@@ -17,8 +18,8 @@ FRAME_SECONDS, GONE_SECONDS = 2.0, 30.0
 
 
 class Browser:
-    def __init__(self, page: Page, session: Session, restores: bool) -> None:
-        self._page, self._session = page, session
+    def __init__(self, page: Page, restores: bool) -> None:
+        self._page, self._session = page, page.session
         self.bridge = page.make(Bridge, "ml-floating", restores=restores)
         self.opener = page.make(Opener, accept=opening.ACCEPTED, limit=scenarios.MAX_FILE_BYTES)
         self.address = ""
@@ -50,9 +51,10 @@ class Browser:
         for saved in self._session.autosave.take_unsent() if self.address else ():
             self.bridge.work = saved._asdict()
 
-    def download(self, file: sharing.Download) -> None:
-        content = file.content.encode("utf-8", errors="replace") if isinstance(file.content, str) else file.content
-        self.bridge.send({"download": file.name}, [content])
+    def download(self, make_file: Callable[[Session], sharing.Download]) -> None:
+        name, content = make_file(self._session)
+        data = content.encode("utf-8", errors="replace") if isinstance(content, str) else content
+        self.bridge.send({"download": name}, [data])
 
     def restore(self, slot: str) -> None:
         self.bridge.send({"restore": slot})
@@ -67,9 +69,8 @@ class Browser:
         elif message["event"] == "ping":
             self.bridge.send({"pong": True})
         else:
-            self._page.act(
-                lambda: self._handle(message), keeps_banner=message["event"] in ("earlier", "autosave failed")
-            )
+            unasked = message["event"] in ("earlier", "autosave failed")
+            self._page.act(lambda: self._handle(message), keeps_banner=unasked)
 
     def _handle(self, message: dict[str, Any]) -> None:
         session, event = self._session, message["event"]

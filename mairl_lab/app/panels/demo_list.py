@@ -7,7 +7,6 @@ from ...methods import method_of
 from ...methods.dicrl import network
 from ...views import html, svg
 from ...worlds import AnyDemo
-from ..state import learners
 from ..state.session import Session
 
 PER_PAGE = 20
@@ -21,8 +20,8 @@ class DemoList:
         self.actions: dict[str, Callable[[str], object]] = {
             "show": self._on(editor.pick),
             "replay": self._on(lambda index: editor.pick(index, replay=True)),
-            "leave out": self._on(lambda index: learners.toggle_left_out(workspace, index)),
-            "pass on": self._on(lambda index: learners.pass_on(workspace, index)),
+            "leave out": self._on(workspace.toggle_left_out),
+            "pass on": self._on(session.learners.pass_on),
             "delete": self._on(workspace.replace_demo),
             "clear": lambda _: workspace.set_demos(()),
             "turn": lambda page: setattr(self, "_page", int(page)),
@@ -88,10 +87,8 @@ class DemoList:
             cells.append(html.button(f"L{owner + 1}", tip, "pass on", which, "ml-repeats"))
         if not demo.set_aside:  # its reason needs the room
             cells.append(html.button("Replay", f"Play demo {index + 1} on the board", "replay", which))
-            use = (
-                ("Use", "Learn from it again") if demo.left_out else ("Leave out", "Keep it, but do not learn from it")
-            )
-            cells.append(html.button(*use, "leave out", which, "ml-use"))
+            tip = "Learn from it again" if demo.left_out else "Keep it, but do not learn from it"
+            cells.append(html.button("Use" if demo.left_out else "Leave out", tip, "leave out", which, "ml-use"))
         cells.append(html.button("×", f"Delete demo {index + 1}", "delete", which))
         return svg.element("li", "".join(cells), class_="ml-left-out" if demo.left_out else "")
 

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import cast
 
-import ipywidgets as w
-
 from ...basics import LabError
 from ...worlds.floor import Floor
 from ..state.session import Session
@@ -28,9 +26,9 @@ def _world(panel: Panel, session: Session) -> None:
         size = (floor.size[0], length) if side else (length, floor.size[1])
         workspace.set_world(floor.replace(size=size, stride=floor.step_length))
 
-    row.field(w.FloatText, "Width", "The floor's width", lambda: workspace.world.shape[1], partial(resize, 0), step=1)
-    row.field(w.FloatText, "Height", "The floor's height", lambda: workspace.world.shape[0], partial(resize, 1), step=1)
-    row.field(w.FloatText, "Noise", "How far a step strays, in strides", *world_field(workspace, "noise"), step=0.02)
+    row.field(float, "Width", "The floor's width", lambda: workspace.world.shape[1], partial(resize, 0), step=1)
+    row.field(float, "Height", "The floor's height", lambda: workspace.world.shape[0], partial(resize, 1), step=1)
+    row.field(float, "Noise", "How far a step strays, in strides", *world_field(session, "noise"), step=0.02)
 
 
 CONTROLS = {"Draw": _shapes, "Experts": _shapes, "World": _world}

@@ -3,12 +3,10 @@
 from functools import partial
 from typing import cast
 
-import ipywidgets as w
-
 from ...basics import LabError
 from ...worlds.grid import NAMED, World, edits
 from ..state.editor import BoardEditor
-from ..state.grid_tools import BRUSHES, TruthBrush
+from ..state.grid_tools import ALL_AGENTS, BRUSHES
 from ..state.session import Session
 from .panel import Panel, attribute, unless, world_field
 
@@ -31,15 +29,12 @@ def _tool_tabs(row: Panel, editor: BoardEditor) -> None:
 def _draw(row: Panel, session: Session) -> None:
     editor = session.editor
     _tool_tabs(row, editor)
-
-    def barrier(inner: Panel) -> None:
-        chances = [(f"{tenths}0%", tenths / 10) for tenths in range(1, 11)]
-        tip = "The chance that the barrier stops a move"
-        inner.menu("Blocks", tip, chances, *attribute(editor.barriers, "chance"), "ml-sr-label")
-        tip = "Stop only moves out of the cell that you click in"
-        inner.field(w.Checkbox, "One way", tip, *attribute(editor.barriers, "one_way"))
-
-    row.row(when=lambda: editor.tool is editor.barriers, build=barrier)
+    barrier = row.row(when=lambda: editor.tool is editor.barriers)
+    chances = [(f"{tenths}0%", tenths / 10) for tenths in range(1, 11)]
+    tip = "The chance that the barrier stops a move"
+    barrier.menu("Blocks", tip, chances, *attribute(editor.barriers, "chance"), "ml-sr-label")
+    tip = "Stop only moves out of the cell that you click in"
+    barrier.field(bool, "One way", tip, *attribute(editor.barriers, "one_way"))
 
 
 def _record(panel: Panel, session: Session) -> None:
@@ -67,16 +62,16 @@ def _truth(panel: Panel, session: Session) -> None:
 
     tip = "The first moves of each equilibrium, and what it is worth to each agent"
     nash = panel.row(when=lambda: generating.experts == "nash")
-    nash.menu("Equilibrium", tip, found, lambda: generating.chosen, attribute(generating, "equilibrium")[1], "ml-grow")
-    panel.group("ml-stack", lambda: truth.paints_rewards, partial(_rewards, truth=truth))
+    choose = partial(setattr, generating, "equilibrium")
+    nash.menu("Equilibrium", tip, found, lambda: generating.chosen, choose, "ml-grow")
+    panel.group("ml-stack", lambda: truth.paints_rewards, _rewards)
 
 
-def _rewards(panel: Panel, truth: TruthBrush) -> None:
+def _rewards(panel: Panel, session: Session) -> None:
+    truth = session.editor.truth
+
     def agents() -> list[tuple[str, int]]:
-        return [("all agents", -1), *((f"agent {n + 1}", n) for n in range(len(truth.rewards)))]
-
-    def choose(agent: int) -> None:
-        truth.agent = None if agent < 0 else agent
+        return [("all agents", ALL_AGENTS), *((f"agent {n + 1}", n) for n in range(len(truth.rewards)))]
 
     def weight_in_words(name: str) -> str:
         return "" if (weight := truth.weight(name)) is None else f"{weight:g}"
@@ -90,11 +85,11 @@ def _rewards(panel: Panel, truth: TruthBrush) -> None:
 
     row = panel.row()
     row.menu("Paint", "What entering a painted cell pays", list(BRUSHES.items()), *attribute(truth, "brush"))
-    row.menu("for", "Whose true reward this is", agents, lambda: -1 if truth.chosen is None else truth.chosen, choose)
+    row.menu("for", "Whose true reward this is", agents, lambda: truth.chosen, partial(setattr, truth, "agent"))
     row = panel.row()
     for name, meaning in NAMED.items():
         read, write = partial(weight_in_words, name), partial(set_weight, name)
-        row.field(w.Text, name, f"The true pay for {meaning}", read, write, "ml-short", placeholder=lambda: "differ")
+        row.field(str, name, f"The true pay for {meaning}", read, write, "ml-short", placeholder=lambda: "differ")
 
 
 def _experts(row: Panel, session: Session) -> None:
@@ -103,7 +98,7 @@ def _experts(row: Panel, session: Session) -> None:
 
 
 def _world(panel: Panel, session: Session) -> None:
-    workspace, rule = session.workspace, partial(world_field, session.workspace)
+    workspace, rule = session.workspace, partial(world_field, session)
 
     def resize(side: int, length: int) -> None:
         if length < 1:
@@ -112,12 +107,12 @@ def _world(panel: Panel, session: Session) -> None:
         workspace.set_world(edits.resize(world, rows, length) if side else edits.resize(world, length, cols))
 
     row = panel.row()
-    row.field(w.IntText, "Rows", "The world's height in cells", lambda: workspace.world.shape[0], partial(resize, 0))
-    row.field(w.IntText, "Columns", "Its width in cells", lambda: workspace.world.shape[1], partial(resize, 1))
-    row.field(w.FloatText, "Slip", "The chance that a move goes sideways instead", *rule("slip"), step=0.05)
+    row.field(int, "Rows", "The world's height in cells", lambda: workspace.world.shape[0], partial(resize, 0))
+    row.field(int, "Columns", "Its width in cells", lambda: workspace.world.shape[1], partial(resize, 1))
+    row.field(float, "Slip", "The chance that a move goes sideways instead", *rule("slip"), step=0.05)
     row = panel.row()
-    row.field(w.Checkbox, "Agents may stand still", "Adds the action stay", *rule("stay"))
-    row.field(w.Checkbox, "May swap cells", "Two agents may pass through each other", *rule("swaps"))
+    row.field(bool, "Agents may stand still", "Adds the action stay", *rule("stay"))
+    row.field(bool, "May swap cells", "Two agents may pass through each other", *rule("swaps"))
     endings = [("all have arrived", "all"), ("any has arrived", "any")]
     panel.row().menu("An episode ends when", "Whether the first to arrive ends it for all", endings, *rule("ends"))
 
@@ -129,7 +124,7 @@ def _agent(row: Panel, session: Session) -> None:
         workspace.set_world(edits.with_goal(cast(World, workspace.world), editor.agent, wanted))
 
     tip = "An agent with no goal never arrives"
-    row.field(w.Checkbox, "has a goal", tip, lambda: workspace.world.goals[editor.agent] is not None, set_goal)
+    row.field(bool, "has a goal", tip, lambda: workspace.world.goals[editor.agent] is not None, set_goal)
 
 
 CONTROLS = {"Draw": _draw, "Record": _record, "Truth": _truth, "Experts": _experts, "World": _world, "Agent": _agent}

@@ -1,10 +1,7 @@
 """The top of the page: presets, files, links, lessons, Undo."""
 
-from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from html import escape
-
-import ipywidgets as w
 
 from ...basics import LabError
 from ...files import lessons, links, scenarios
@@ -17,14 +14,6 @@ from .panel import Panel, Read, attribute, unless
 from .settings import method_tabs
 
 _EARLIER = "Earlier work"
-_HIDEABLE = {part: part.title() for part in links.PARTS}
-_DOWNLOADS: list[tuple[str, str, Callable[[Session], sharing.Download]]] = [
-    ("Picture of the result", "The maps and curves on view", sharing.result_picture),
-    ("Picture of the board", "The world and its demos", sharing.board_picture),
-    ("Weights (CSV)", "Every learned weight", sharing.weights_file),
-    ("Demos (CSV)", "The demos in use, one row for each agent and step", sharing.demos_file),
-    ("Export as Python", "A script that reproduces the result on view", sharing.script_file),
-]
 
 
 def header(lab: Panel, session: Session, browser: Browser) -> None:
@@ -49,14 +38,12 @@ def header(lab: Panel, session: Session, browser: Browser) -> None:
     tip = "Make it again (Ctrl+Shift+Z)"
     row.button("Redo", tip, workspace.redo, why_not=unless(lambda: workspace.future, "there is nothing to redo"))
     row.add(browser.opener)
-    row.button(
-        "Save", "Download the whole scenario as a file", lambda: browser.download(sharing.scenario_file(session))
-    )
+    row.button("Save", "Download the whole scenario as a file", partial(browser.download, sharing.scenario_file))
     row.drawer_button("Download", "Pictures, weights, demos, or a Python script")
     row.drawer_button("Share", "Make a link to this scenario")
-    lab.drawer("Download", "top", lambda panel: _downloads(panel, session, browser))
-    lab.drawer("Share", "top", lambda panel: _share(panel, session, browser))
-    lab.drawer(_EARLIER, "top", lambda panel: _earlier_work(panel, browser))
+    lab.drawer("Download", "top", partial(_downloads, browser=browser))
+    lab.drawer("Share", "top", partial(_share, browser=browser))
+    lab.drawer(_EARLIER, "top", lambda panel, _: _earlier_work(panel, browser))
 
 
 def _world_menu(row: Panel, session: Session, browser: Browser) -> None:
@@ -113,55 +100,53 @@ def banner(session: Session) -> str:
 def _downloads(panel: Panel, session: Session, browser: Browser) -> None:
     pictures, others = panel.row(), panel.row()
     pictures.tabs(sharing.PICTURE_FORMATS, *attribute(session, "picture_format"))
-    for number, (label, tip, make) in enumerate(_DOWNLOADS):
-        row = pictures if number < 2 else others
-        row.button(label, tip, partial(lambda make: browser.download(make(session)), make))
+    for row, label, tip, make_file in (
+        (pictures, "Picture of the result", "The maps and curves on view", sharing.result_picture),
+        (pictures, "Picture of the board", "The world and its demos", sharing.board_picture),
+        (others, "Weights (CSV)", "Every learned weight", sharing.weights_file),
+        (others, "Demos (CSV)", "The demos in use, one row for each agent and step", sharing.demos_file),
+        (others, "Export as Python", "A script that reproduces the result on view", sharing.script_file),
+    ):
+        row.button(label, tip, partial(browser.download, make_file))
 
 
 def _share(panel: Panel, session: Session, browser: Browser) -> None:
-    hidden: dict[links.Part, bool] = {}
-    made: dict[object, str] = {}
+    ticked: dict[links.Part, bool] = {}
 
-    def is_needed(part: str) -> bool:
-        return bool(session.guide.lesson and part in session.guide.lesson.parts_needed)
+    def why_shown(part: str) -> str:
+        return "this lesson needs it" if session.guide.lesson and part in session.guide.lesson.parts_needed else ""
 
     def is_hidden(part: links.Part) -> bool:
-        return hidden.get(part, False) and not is_needed(part)
+        return ticked.get(part, False) and not why_shown(part)
 
     def needed() -> str:
-        labels = ", ".join(label for part, label in _HIDEABLE.items() if is_needed(part))
+        labels = ", ".join(part.title() for part in links.PARTS if why_shown(part))
         return html.paragraph(f"This lesson needs {labels}, so a link cannot hide that.", "ml-quiet") if labels else ""
 
     def link() -> str:
-        hide = tuple(part for part in links.PARTS if is_hidden(part))
-        key = (session.workspace.work, hide, session.guide.bookmark)
-        if key not in made:
-            made.clear()
-            made[key] = _link_box(session, browser.address, hide)
-        return made[key]
+        return _link_box(browser.address, sharing.shared(session, tuple(filter(is_hidden, links.PARTS))))
 
-    panel.markup(link, "", {"save": lambda _: browser.download(sharing.scenario_file(session))})
+    panel.markup(link, "", {"save": lambda _: browser.download(sharing.scenario_file)})
     row = panel.row()
     row.markup(lambda: "Hide:")
-    for part, label in _HIDEABLE.items():
-        tip = f"Whoever opens the link does not see {label}"
-        why_not = unless(partial(lambda part: not is_needed(part), part), "this lesson needs it")
-        row.field(w.Checkbox, label, tip, partial(is_hidden, part), partial(hidden.__setitem__, part), why_not=why_not)
+    for part in links.PARTS:
+        tip = f"Whoever opens the link does not see {part.title()}"
+        read, write = partial(is_hidden, part), partial(ticked.__setitem__, part)
+        row.field(bool, part.title(), tip, read, write, why_not=partial(why_shown, part))
     panel.markup(needed)
     tip = "Paste a link that was made on another server, and press Enter"
-    panel.row().field(w.Text, "Open a link", tip, lambda: "", lambda text: sharing.open_link(session, text), "ml-grow")
+    panel.row().field(str, "Open a link", tip, lambda: "", lambda text: sharing.open_link(session, text), "ml-grow")
 
 
-def _link_box(session: Session, address: str, hide: tuple[links.Part, ...]) -> str:
+@lru_cache(maxsize=1)
+def _link_box(address: str, shared: links.Shared) -> str:
     try:
-        link = addresses.link_to(address, sharing.fragment(session, hide))
+        link = addresses.link_to(address, links.to_fragment(shared))
     except LabError as error:
-        return html.paragraph(f"{str(error).capitalize()}.") + html.button(
-            "Save the file", "Download the scenario", "save"
-        )
+        save = html.button("Save the file", "Download the scenario", "save")
+        return html.paragraph(f"{str(error).capitalize()}.") + save
     box = f'<input type="text" readonly aria-label="The link" value="{escape(link)}">'
-    lesson = ", and opens this step of the lesson" if session.guide.lesson else ""
-    remark = html.paragraph(
-        f"The link holds the world, demos, settings and seed{lesson}. It holds no token.", "ml-quiet"
-    )
-    return svg.element("div", box + html.button("Copy", "Copy the link", "copy"), class_="ml-share-link") + remark
+    box = svg.element("div", box + html.button("Copy", "Copy the link", "copy"), class_="ml-share-link")
+    lesson = ", and opens this step of the lesson" if shared.lesson else ""
+    remark = f"The link holds the world, demos, settings and seed{lesson}. It holds no token."
+    return box + html.paragraph(remark, "ml-quiet")

@@ -4,32 +4,46 @@ from functools import partial
 from html import escape
 from typing import Any
 
-import ipywidgets as w
-
+from ...methods import method_of
 from ...views import board_of, svg
-from ..state import status
+from ...worlds.floor import FloorScenario
+from ...worlds.grid import Scenario
 from ..state.editor import MODES
 from ..state.session import Session
 from ..state.tool import Tool
+from . import floor_controls, grid_controls
 from .demo_list import DemoList
 from .elements import Board
-from .panel import Panel, attribute, unless
-from .world import own_controls, world_drawer
+from .panel import Panel, assign, attribute, unless
+
+OWN_CONTROLS = {Scenario: grid_controls.CONTROLS, FloorScenario: floor_controls.CONTROLS}
 
 
 def left_side(main: Panel, session: Session) -> None:
     side, editor = main.group("ml-left"), session.editor
-    top = side.row()
-    top.tabs(partial(session.not_hidden, MODES), lambda: editor.mode, editor.set_mode, "ml-tabs")
+    side.row().tabs(partial(session.not_hidden, MODES), lambda: editor.mode, editor.set_mode, "ml-tabs")
     _board(side, session)
     options = side.group("ml-options")
-    for mode, build in (("Draw", _draw), ("Record", _record), ("Experts", _experts), ("Watch", _watch)):
-        options.group("ml-stack", partial(lambda mode: editor.mode == mode, mode), partial(build, session=session))
+    options.group("ml-stack", lambda: editor.mode == "Draw", _draw)
+    options.group("ml-stack", lambda: editor.mode == "Record", partial(_own_controls, place="Record"))
+    options.group("ml-stack", lambda: editor.mode == "Experts", _experts)
+    options.group("ml-stack", lambda: editor.mode == "Watch", _watch)
     side.markup(lambda: escape(editor.hint), "ml-hint", announced=True)
     demos, below = DemoList(session), side.group("ml-below")
     below.markup(demos.html, "ml-demos", demos.actions)
     below.markup(lambda: _cost(session), "ml-cost")
-    side.drawer("World", "left", lambda panel: world_drawer(panel, session))
+    side.drawer("World", "left", _world_drawer)
+
+
+def _own_controls(panel: Panel, session: Session, place: str) -> None:
+    """Whatever controls the kind of world on the board has for this place."""
+
+    def is_open(kind: type) -> bool:
+        return type(session.workspace.scenario) is kind
+
+    for kind, controls in OWN_CONTROLS.items():
+        if place in controls:
+            panel.group("ml-own", partial(is_open, kind), controls[place])
 
 
 def _board(side: Panel, session: Session) -> None:
@@ -44,11 +58,9 @@ def _board(side: Panel, session: Session) -> None:
             (tool.press if message["event"] == "press" else tool.drag)((down, across))
 
     def update() -> None:
-        with board.hold_sync():
-            board.extent = list(session.workspace.world.shape)
-            board.size = list(board_of(session.workspace.world).size(session.workspace.world))
-            board.target, board.steers = editor.tool.target, editor.tool.steers
-            board.ground, board.paths, board.actors, board.players = editor.layers()
+        world, tool = session.workspace.world, editor.tool
+        shape = {"extent": list(world.shape), "size": list(board_of(world).size(world))}
+        assign(board, **shape, target=tool.target, steers=tool.steers, **editor.layers()._asdict())
 
     def on_message(_: object, message: dict[str, Any], __: object) -> None:
         goes_on = message["event"] in ("drag", "release")
@@ -60,20 +72,16 @@ def _board(side: Panel, session: Session) -> None:
 
 def _draw(panel: Panel, session: Session) -> None:
     row = panel.row()
-    own_controls(row, session, "Draw", "ml-row")
+    _own_controls(row, session, "Draw")
     row.drawer_button("World", "Size, agents and rules", "ml-right")
-
-
-def _record(panel: Panel, session: Session) -> None:
-    own_controls(panel, session, "Record", "ml-stack")
 
 
 def _experts(panel: Panel, session: Session) -> None:
     generating = session.generating
-    own_controls(panel, session, "Truth", "ml-stack")
+    _own_controls(panel, session, "Truth")
     row = panel.row()
-    own_controls(row, session, "Experts", "ml-row")
-    row.field(w.IntText, "Demos", "How many demos to generate", *attribute(generating, "count"))
+    _own_controls(row, session, "Experts")
+    row.field(int, "Demos", "How many demos to generate", *attribute(generating, "count"))
     tip = "Replace generated demos with new ones. Recorded demos are kept, but left out."
     row.button(lambda: "Cancel" if generating.job else "Generate", tip, generating.generate_or_cancel, "ml-primary")
 
@@ -85,7 +93,29 @@ def _watch(panel: Panel, session: Session) -> None:
     panel.row().button("Back to the starts", tip, lambda: setattr(learning, "placement", None), why_not=why_not)
 
 
+def _world_drawer(panel: Panel, session: Session) -> None:
+    workspace, editor = session.workspace, session.editor
+
+    def rename(name: str) -> None:
+        workspace.change(scenario=workspace.scenario.replace(name=name))
+
+    def agents() -> list[tuple[str, int]]:
+        return [(str(n + 1), n) for n in range(len(workspace.world.agents))]
+
+    tip = "What this scenario is called"
+    panel.row().field(str, "Name", tip, lambda: workspace.scenario.name, rename, "ml-grow")
+    _own_controls(panel, session, "World")
+    row = panel.row()
+    row.menu("Agent", "The agent to change", agents, lambda: editor.agent, partial(setattr, editor, "chosen_agent"))
+    _own_controls(row, session, "Agent")
+    tip = "Take it out of the world. Undo brings it back."
+    row.button(lambda: f"Remove agent {editor.agent + 1}", tip, lambda: workspace.remove_agent(editor.agent), "ml-once")
+    row.button("Add agent", "Add one more agent", editor.add_agent)
+
+
 def _cost(session: Session) -> str:
-    words, over = status.cost_line(session.workspace.scenario)
+    scenario = session.workspace.scenario
+    cost = method_of(scenario).cost(scenario)
+    words = f"{cost.summary}. Too large: use {cost.cure}" if cost.is_over_limit else f"{cost.summary} of memory"
     tip = "The placements that an agent plans over, and the memory that the whole lab then needs"
-    return svg.element("span", escape(words), class_="ml-over" if over else "", title=tip)
+    return svg.element("span", escape(words), class_="ml-over" if cost.is_over_limit else "", title=tip)

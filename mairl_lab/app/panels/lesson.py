@@ -28,8 +28,8 @@ def _strip(guide: Guide) -> str:
     heading = f"<b>{escape(lesson.title)}, {guide.index + 1} of {len(lesson.steps)}.</b> {escape(step.question)}"
     if guide.outcome and guide.outcome.held:
         middle, buttons = _explanation(guide, step, guide.outcome.words), _next(guide, lesson)
-    elif guide.differences and not guide.own_board:
-        middle, buttons = _strayed(guide, step)
+    elif not guide.own_board and (differences := guide.differences):
+        middle, buttons = _strayed(guide, step, differences)
     elif guide.guess is None:
         choices = (html.button(words, "Predict this", "guess", n) for n, words in enumerate(step.choices, 1))
         middle, buttons = svg.element("nav", "".join(choices), aria_label="Your prediction"), ""
@@ -48,12 +48,11 @@ def _explanation(guide: Guide, step: Step, words: str) -> str:
     return f"<p><b>{escape(verdict)}</b> {escape(words)}</p>"
 
 
-def _strayed(guide: Guide, step: Step) -> tuple[str, str]:
-    notice = html.paragraph(f"This is not the step's board. What differs: {', '.join(guide.differences)}.", "ml-notice")
+def _strayed(guide: Guide, step: Step, differences: list[str]) -> tuple[str, str]:
+    notice = html.paragraph(f"This is not the step's board. What differs: {', '.join(differences)}.", "ml-notice")
     task = "" if guide.guess is None else f"<b>{escape(step.task)}</b>"
-    back = html.button(
-        "Put it back", "Open the step's board. Your own is kept, under World.", "again", kind="ml-primary"
-    )
+    tip = "Open the step's board. Your own is kept, under World."
+    back = html.button("Put it back", tip, "again", kind="ml-primary")
     return notice + task, back + html.button("Keep mine", "Do this step on the board as it is", "keep")
 
 

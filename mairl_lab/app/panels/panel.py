@@ -1,44 +1,56 @@
 """A box of controls, each declared once with how to read its state and what to do when it is used."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import ipywidgets as w
 from traitlets import Bunch
 
 from ...basics import LabError
+from ..state.session import Session
 from ..state.status import sentence
-from ..state.workspace import Workspace
 from .elements import Markup
 
 T = TypeVar("T")
 Read = Callable[[], object]
 Write = Callable[[Any], object]  # a widget's value is untyped
+Build = Callable[["Panel", Session], None]
+Actions = Mapping[str, Callable[[str], object]]
 MenuItems = Sequence[object] | Callable[[], Sequence[object]]
 WhyNot = Callable[[], str]
 """Why a control does not apply just now, or nothing if it does."""
-
-
-class Act(Protocol):
-    """Carries out an action and refreshes the page. The last message goes, unless it `keeps_banner`."""
-
-    def __call__(self, action: Callable[[], object], keeps_banner: bool = False) -> None: ...
+_FIELDS = {bool: w.Checkbox, int: w.IntText, float: w.FloatText, str: w.Text}
 
 
 class Page:
     """What all the panels of one lab share. One layout and one style of each kind keep the page quick to load."""
 
-    def __init__(self, act: Act) -> None:
-        self.act, self.layout = act, w.Layout()
+    def __init__(self, session: Session, catch_up: Callable[[], None]) -> None:
+        self.session, self._catch_up, self.layout = session, catch_up, w.Layout()
         self.refreshing = False
         self.drawer = ""
         self.tips: dict[str, str] = {}
         self._styles: dict[type, w.Style] = {}
 
+    def act(self, action: Callable[[], object], keeps_banner: bool = False) -> None:
+        """Carry out an action and refresh the page. The last message goes, unless it `keeps_banner`."""
+        if not keeps_banner:
+            self.session.banner = None
+        self.session.do(action)
+        self._catch_up()
+
     def make(self, kind: type[w.Widget], classes: str = "", /, **traits: object) -> w.Widget:
         if style := getattr(kind.class_traits().get("style"), "klass", None):
             traits["style"] = self._styles.get(style) or self._styles.setdefault(style, style())
         return kind(layout=self.layout, _dom_classes=tuple(classes.split()), **traits)
+
+    def make_markup(self, classes: str, actions: Actions | None = None, announced: bool = False) -> Markup:
+        """HTML, whose buttons name one of `actions`."""
+        markup = self.make(Markup, classes, announced=announced)
+        if actions:
+            markup.on_msg(lambda _, click, __: self.act(lambda: actions[click["action"]](click["value"])))
+        return markup
 
     def toggle_drawer(self, name: str) -> None:
         self.drawer = "" if self.drawer == name else name
@@ -47,53 +59,39 @@ class Page:
 class Panel:
     """With `build`, its contents are made when it is first shown. Hidden panels are not refreshed."""
 
-    def __init__(
-        self, page: Page, classes: str, build: Callable[["Panel"], None] | None = None, box: w.Box | None = None
-    ) -> None:
-        self.page, self._build = page, build
-        self.box = box or page.make(w.Box, classes)
-        self._parts: list[tuple[w.Widget, Read | None, Callable[[], None]]] = []
+    def __init__(self, page: Page, box: w.Box, build: Build | None = None) -> None:
+        self.page, self.box, self._build = page, box, build
+        self.reasons: dict[str, WhyNot] = {}  # of its menus and fields, by label
+        self._parts: list[tuple[w.Widget, Read | None, Read | None, dict[str, Read]]] = []
 
     def refresh(self) -> None:
         build, self._build = self._build, None
         if build:
-            build(self)
-        for widget, when, update in self._parts:
+            build(self, self.page.session)
+        for widget, when, update, traits in self._parts:
             shown = when is None or bool(when())
             if shown:
+                assign(widget, **{name: read() for name, read in traits.items()})
+            if shown and update:
                 update()
             set_class(widget, "ml-gone", not shown)
-        self.box.children = tuple(widget for widget, _, _ in self._parts)
+        self.box.children = tuple(widget for widget, *_ in self._parts)
 
-    def add(
-        self, widget: w.Widget, when: Read | None = None, update: Callable[[], None] | None = None, **traits: Read
-    ) -> w.Widget:
-        """Place a widget. Each of `traits` is read afresh, in order, at every refresh."""
+    def add(self, widget: w.Widget, when: Read | None = None, update: Read | None = None, **traits: Read) -> None:
+        """Place a widget. Each of `traits` is read afresh, and set in order, at every refresh."""
+        self._parts.append((widget, when, update, traits))
 
-        def refresh() -> None:
-            with widget.hold_sync():
-                for name, read in traits.items():
-                    if (value := read()) != getattr(widget, name):
-                        setattr(widget, name, value)
-            if update:
-                update()
-
-        self._parts.append((widget, when, refresh))
-        return widget
-
-    def group(self, classes: str, when: Read | None = None, build: Callable[["Panel"], None] | None = None) -> "Panel":
-        inner = Panel(self.page, classes, build)
-        self._parts.append((inner.box, when, inner.refresh))
+    def group(self, classes: str, when: Read | None = None, build: Build | None = None) -> "Panel":
+        inner = Panel(self.page, self.page.make(w.Box, classes), build)
+        self.add(inner.box, when, inner.refresh)
         return inner
 
-    def row(
-        self, classes: str = "", when: Read | None = None, build: Callable[["Panel"], None] | None = None
-    ) -> "Panel":
+    def row(self, classes: str = "", when: Read | None = None, build: Build | None = None) -> "Panel":
         return self.group(f"ml-row {classes}", when, build)
 
-    def drawer(self, name: str, side: str, build: Callable[["Panel"], None]) -> None:
-        def with_close(panel: Panel) -> None:
-            build(panel)
+    def drawer(self, name: str, side: str, build: Build) -> None:
+        def with_close(panel: Panel, session: Session) -> None:
+            build(panel, session)
             panel.row().button("Close", "Close this panel (Esc)", lambda: self.page.toggle_drawer(name), "ml-right")
 
         self.group(f"ml-drawer ml-drawer-{side}", lambda: self.page.drawer == name, with_close)
@@ -138,38 +136,33 @@ class Panel:
         """`options` are words, or pairs of words and a value."""
         listed = _read(options)
         menu = self.page.make(w.Dropdown, classes, description=label, options=tuple(listed()))
-        self._listen(menu, write)
-        self.add(menu, when, self._explainer(menu, tip, why_not), options=lambda: tuple(listed()), value=read)
+        self._add_input(menu, tip, write, when, why_not, options=lambda: tuple(listed()), value=read)
 
     def field(
         self, kind: type, label: str, tip: str, read: Read, write: Write,
         classes: str = "", when: Read | None = None, why_not: WhyNot = str, placeholder: Read | None = None,
         **traits: object,
     ) -> None:  # fmt: skip
-        """A checkbox, or a box to type in."""
-        usual = {"indent": False} if kind is w.Checkbox else {"continuous_update": False}
-        widget = self.page.make(kind, classes, description=label, **usual, **traits)
-        self._listen(widget, write)
+        """A checkbox if `kind` is bool, or else a box in which to type an int, a float or a str."""
+        usual = {"indent": False} if kind is bool else {"continuous_update": False}
+        widget = self.page.make(_FIELDS[kind], classes, description=label, **usual, **traits)
         reads = {"value": read, "placeholder": placeholder} if placeholder else {"value": read}
-        self.add(widget, when, self._explainer(widget, tip, why_not), **reads)
+        self._add_input(widget, tip, write, when, why_not, **reads)
 
-    def markup(
-        self, read: Read, classes: str = "", actions: Mapping[str, Callable[[str], object]] | None = None,
-        announced: bool = False,
-    ) -> w.Widget:  # fmt: skip
-        """HTML, whose buttons name one of `actions`."""
-        markup = self.page.make(Markup, classes, announced=announced)
-        if actions:
-            markup.on_msg(lambda _, click, __: self.page.act(lambda: actions[click["action"]](click["value"])))
-        return self.add(markup, html=read)
+    def markup(self, read: Read, classes: str = "", actions: Actions | None = None, announced: bool = False) -> None:
+        self.add(self.page.make_markup(classes, actions, announced), html=read)
 
-    def _explainer(self, widget: w.Widget, tip: str, why_not: WhyNot) -> Callable[[], None]:
+    def _add_input(
+        self, widget: w.Widget, tip: str, write: Write, when: Read | None, why_not: WhyNot, **traits: Read
+    ) -> None:
         def explain() -> None:
             reason = why_not()
             widget.disabled = bool(reason)
             self.page.tips[widget.description] = sentence(reason) if reason else tip
 
-        return explain
+        self.reasons[widget.description] = why_not
+        self._listen(widget, write)
+        self.add(widget, when, explain, **traits)
 
     def _listen(self, widget: w.Widget, write: Write) -> None:
         def changed(change: Bunch) -> None:
@@ -179,24 +172,28 @@ class Panel:
         widget.observe(changed, "value")
 
 
+def assign(widget: w.Widget, **traits: object) -> None:
+    """Set several traits, which reach the page in one message."""
+    with widget.hold_sync():
+        for name, value in traits.items():
+            setattr(widget, name, value)
+
+
 def set_class(widget: w.Widget, name: str, wanted: bool) -> None:
     """Not for an anywidget, whose view stops following its classes once it is drawn."""
     if wanted != (name in widget._dom_classes):
         (widget.add_class if wanted else widget.remove_class)(name)
 
 
-def attribute(owner: object, name: str) -> tuple[Read, Callable[[object], None]]:
+def attribute(owner: object, name: str) -> tuple[Read, Write]:
     """How to read and write a plain attribute."""
-    return lambda: getattr(owner, name), lambda value: setattr(owner, name, value)
+    return partial(getattr, owner, name), partial(setattr, owner, name)
 
 
-def world_field(workspace: Workspace, name: str) -> tuple[Read, Callable[[object], None]]:
+def world_field(session: Session, name: str) -> tuple[Read, Write]:
     """The same for a field of the world."""
-
-    def write(value: object) -> None:
-        workspace.set_world(workspace.world.replace(**{name: value}))
-
-    return lambda: getattr(workspace.world, name), write
+    space = session.workspace
+    return lambda: getattr(space.world, name), lambda value: space.set_world(space.world.replace(**{name: value}))
 
 
 def unless(applies: Read, reason: str) -> WhyNot:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from html import escape
 
 import bqplot as bq
@@ -9,13 +10,15 @@ import ipywidgets as w
 import numpy as np
 
 from ...views import Chart, MapView, Picture, Scale, html, markers, short, svg
+from ..state.learners import Learners
 from .elements import Markup, Overlay
-from .panel import Page, set_class
+from .panel import Page, assign, set_class
 
 # The shape of the room for maps on a projector, and what a map's title and caption take of it.
 _WIDTH, _HEIGHT, _LABELS = 860, 400, 56
 DASHES = {"solid": "none", "dashed": "8 5", "dotted": "2 5", "dash_dotted": "8 5 2 5"}
 _BARE = {"display_toolbar": False, "animation_duration": 0, "padding_y": 0.0}
+_BAND = {"fill": "inside", "close_path": True, "stroke_width": 0, "fill_opacities": [0.18]}
 
 
 class Card:
@@ -33,20 +36,15 @@ class Card:
         values = view.values[::-1]
         for side in (0, 1):  # bqplot drops a dimension of length 1
             values = np.repeat(values, 2 if values.shape[side] == 1 else 1, axis=side)
-        with self._heat.hold_sync():
-            self._heat.y, self._heat.x = ((np.arange(count) + 0.5) / count for count in values.shape)
-            self._heat.color = values.astype(np.float32)
-        overlay, numbers = self._overlay, view.numbers
-        with overlay.hold_sync():
-            icon = "" if view.agent is None else markers.icon(view.agent)
-            turn = svg.element("span", escape(view.active), class_="ml-turn") if view.active else ""
-            overlay.title = icon + escape(view.title) + turn
-            overlay.size, overlay.marks, overlay.caption = list(view.size), view.overlay, view.caption
-            overlay.numbers = _packed(view)
-            shape = None if numbers is None else list(numbers.shape[:2])
-            overlay.layout_of_numbers = {
-                "shape": shape, "names": list(view.number_names), "by_cell": not view.smooth, "missing": view.missing
-            }  # fmt: skip
+        y, x = ((np.arange(count) + 0.5) / count for count in values.shape)
+        assign(self._heat, y=y, x=x, color=values.astype(np.float32))
+        icon = "" if view.agent is None else markers.icon(view.agent)
+        turn = svg.element("span", escape(view.active), class_="ml-turn") if view.active else ""
+        words = {"title": icon + escape(view.title) + turn, "caption": view.caption}
+        shape = None if view.numbers is None else list(view.numbers.shape[:2])
+        key = {"shape": shape, "names": list(view.number_names), "by_cell": not view.smooth, "missing": view.missing}
+        numbers = {"numbers": _packed(view), "layout_of_numbers": key}
+        assign(self._overlay, size=list(view.size), marks=view.overlay, **words, **numbers)
         set_class(self.box, "ml-smooth", view.smooth)
 
 
@@ -73,20 +71,16 @@ class Curves:
         self._scales["x"].max = float(chart.x_high)
         # The y scale always runs from 0 to 1, so that one figure serves an even axis and a logarithmic one.
         labels = {f"{chart.height(y):g}": short(y) for y in chart.ticks}
-        with self._axes[1].hold_sync():
-            self._axes[1].tick_values, self._axes[1].tick_labels = list(map(float, labels)), labels
-        marks = []
+        assign(self._axes[1], tick_values=list(map(float, labels)), tick_labels=labels)
+        marks, heights = [], partial(map, chart.height)
         for i, series in enumerate(chart.series):
             if np.isfinite(series.y).sum() < 2:
                 continue
             if any(series.spread):
-                band = {"fill": "inside", "close_path": True, "stroke_width": 0, "fill_opacities": [0.18]}
                 around, edge = series.band
-                marks.append(
-                    self._mark(self._bands, i, around, map(chart.height, edge), fill_colors=[series.colour], **band)
-                )
+                marks.append(self._mark(self._bands, i, around, heights(edge), fill_colors=[series.colour], **_BAND))
             look = {"colors": [series.colour], "line_style": series.dash, "stroke_width": 2.5}
-            marks.append(self._mark(self._lines, i, range(len(series.y)), map(chart.height, series.y), **look))
+            marks.append(self._mark(self._lines, i, range(len(series.y)), heights(series.y), **look))
         self._figure.marks = marks
 
     def _mark(
@@ -94,15 +88,18 @@ class Curves:
     ) -> bq.Lines:
         while len(pool) <= index:
             pool.append(bq.Lines(scales=self._scales, **look))
-        with pool[index].hold_sync():
-            for name, value in {"x": np.array(x, float), "y": np.fromiter(y, float), **look}.items():
-                setattr(pool[index], name, value)
+        assign(pool[index], x=np.array(x, float), y=np.fromiter(y, float), **look)
         return pool[index]
 
 
 class PictureView:
-    def __init__(self, page: Page, aside: Markup) -> None:
-        self._page, self._aside = page, aside
+    def __init__(self, page: Page, learners: Learners) -> None:
+        def click_link(ends: str) -> None:
+            one, other = map(int, ends.split(","))
+            learners.click_link((one, other))
+
+        clicks = {"link": click_link, "learner": lambda number: learners.click_learner(int(number))}
+        self._page, self._aside = page, page.make_markup("ml-aside", clicks)
         self._axis = bq.LinearScale(min=0, max=1, allow_padding=False)
         self._colours = bq.ColorScale(min=-1, max=1)
         self._cards: list[Card] = []
@@ -120,10 +117,8 @@ class PictureView:
         if picture is self.shown:
             return
         self.shown = picture
-        if picture.scale:
-            with self._colours.hold_sync():
-                self._colours.min, self._colours.max = float(picture.scale.low), float(picture.scale.high)
-                self._colours.colors = list(picture.scale.colours)
+        if scale := picture.scale:
+            assign(self._colours, min=float(scale.low), max=float(scale.high), colors=list(scale.colours))
         self._cards += [Card(self._page, self._axis, self._colours) for _ in picture.maps[len(self._cards) :]]
         self._curves += [Curves(self._page) for _ in picture.charts[len(self._curves) :]]
         for pool, contents in ((self._cards, picture.maps), (self._curves, picture.charts)):
@@ -133,7 +128,7 @@ class PictureView:
                 set_class(holder.box, "ml-gone", i >= len(contents))  # type: ignore[attr-defined]
         self._maps.children = tuple(card.box for card in self._cards)
         self._lower.children = (*(curves.box for curves in self._curves), self._aside)
-        self._legend.html = _legend(picture, picture.scale) if picture.scale else ""
+        self._legend.html = _legend(picture, scale) if scale else ""
         self._aside.html = picture.aside
         set_class(self._maps, "ml-gone", not picture.maps)
         set_class(self._lower, "ml-alone", not picture.maps)
@@ -161,9 +156,8 @@ def _packed(view: MapView) -> bytes:
 
 
 def _legend(picture: Picture, scale: Scale) -> str:
-    ramp = svg.element(
-        "span", class_="ml-ramp", style=f"background: linear-gradient(90deg, {', '.join(scale.colours)})"
-    )
+    gradient = f"background: linear-gradient(90deg, {', '.join(scale.colours)})"
+    ramp = svg.element("span", class_="ml-ramp", style=gradient)
     ends = f"{scale.low_label} <b>{short(scale.low)}</b>{ramp}<b>{short(scale.high)}</b> {scale.high_label}"
     keys = [svg.element("svg", mark, viewBox="0 0 100 100") + escape(words) for mark, words in picture.keys]
     footnote = html.paragraph(picture.footnote, "ml-quiet") if picture.footnote else ""
@@ -173,10 +167,8 @@ def _legend(picture: Picture, scale: Scale) -> str:
 def _chart_title(chart: Chart) -> str:
     by = f"by {chart.x_label}"
     about = f"{escape(chart.about)}<span>, {by}</span>" if chart.about else by
-    parts = [
-        f"<b>{escape(chart.title)}</b>",
-        svg.element("span", about, class_="ml-quiet ml-about" if chart.about else "ml-quiet"),
-    ]
+    look = "ml-quiet ml-about" if chart.about else "ml-quiet"
+    parts = [f"<b>{escape(chart.title)}</b>", svg.element("span", about, class_=look)]
     for series in chart.series if len(chart.series) > 1 else ():
         line = svg.stroke(["M0 4h22"], series.colour, 3, stroke_dasharray=DASHES[series.dash], stroke_linecap="butt")
         parts.append(svg.element("span", svg.element("svg", line, viewBox="0 0 22 8") + escape(series.label)))

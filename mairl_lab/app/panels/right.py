@@ -3,17 +3,15 @@
 from functools import partial
 from html import escape
 
-import ipywidgets as w
-
 from ...methods import method_of
-from ...views import GLOSSARY, Picture, html, svg
+from ...views import GLOSSARY, html, svg
 from ...worlds import ABOUT
-from ..state import learners, sharing
+from ..state import sharing
 from ..state.run import SLOW_MOTION, SPEEDS
 from ..state.session import PAGES, Session
 from ..state.studies import NOTHING_PINNED, Study
 from .browser import Browser
-from .elements import Markup, Scrubber
+from .elements import Scrubber
 from .panel import Panel, attribute, unless
 from .pictures import PictureView
 from .settings import network_controls, schedule_controls, settings_drawer, why_idle
@@ -22,42 +20,27 @@ from .settings import network_controls, schedule_controls, settings_drawer, why_
 def right_side(main: Panel, session: Session, browser: Browser) -> PictureView:
     side, learning = main.group("ml-right-side"), session.learning
     top = side.row()
-    top.tabs(lambda: learning.views, *attribute(learning, "view"), "ml-tabs", when=lambda: session.page == "Lab")
+    choose = partial(setattr, learning, "chosen_view")
+    top.tabs(lambda: learning.views, lambda: learning.view, choose, "ml-tabs", when=lambda: session.page == "Lab")
     top.drawer_button("Explain", "What each word and number on view means", "ml-right ml-explain")
     top.tabs(partial(session.not_hidden, PAGES), *attribute(session, "page"), "ml-tabs")
-    view = _picture(side, session)
+    view = PictureView(side.page, session.learners)
+    side.add(view.box, update=lambda: view.show(session.picture, session.stale))
     side.markup(lambda: "".join(map(html.paragraph, session.cautions)), "ml-cautions", announced=True)
     # Words that come and go stand above the controls, and so take their room from the maps.
     side.markup(lambda: _status(session), "ml-status", announced=True)
-    side.group("ml-stack", lambda: session.page == "Lab", lambda panel: _learn(panel, session))
-    side.group("ml-stack", lambda: session.page == "Check", lambda panel: _check(panel, session, browser))
-    side.group("ml-stack", lambda: session.page == "Compare", lambda panel: _compare(panel, session, browser))
-    side.drawer("Settings", "bottom", lambda panel: settings_drawer(panel, session))
-    side.drawer("Explain", "beside", lambda panel: panel.markup(lambda: _glossary(session.picture), "ml-glossary"))
+    side.group("ml-stack", lambda: session.page == "Lab", _learn)
+    side.group("ml-stack", lambda: session.page == "Check", partial(_check, browser=browser))
+    side.group("ml-stack", lambda: session.page == "Compare", partial(_compare, browser=browser))
+    side.drawer("Settings", "bottom", settings_drawer)
+    side.drawer("Explain", "beside", lambda panel, _: panel.markup(lambda: _glossary(session), "ml-glossary"))
     return view
 
 
-def _glossary(picture: Picture) -> str:
-    entries = (
-        svg.element("dt", escape(term)) + svg.element("dd", escape(GLOSSARY[term]))
-        for term in dict.fromkeys(picture.terms)
-    )
-    return svg.element("dl", "".join(entries)) if picture.terms else html.paragraph("There are no numbers on view yet.")
-
-
-def _picture(side: Panel, session: Session) -> PictureView:
-    def clicked(action: str, value: str) -> None:
-        ends = [int(part) for part in value.split(",")]
-        if action == "link":
-            learners.click_link(session.learning, (ends[0], ends[1]))
-        else:
-            learners.click_learner(session.learning, ends[0])
-
-    aside = side.page.make(Markup, "ml-aside")
-    aside.on_msg(lambda _, click, __: side.page.act(lambda: clicked(**click)))
-    view = PictureView(side.page, aside)
-    side.add(view.box, update=lambda: view.show(session.picture, session.stale))
-    return view
+def _glossary(session: Session) -> str:
+    terms = dict.fromkeys(session.picture.terms)
+    entries = (svg.element("dt", escape(term)) + svg.element("dd", escape(GLOSSARY[term])) for term in terms)
+    return svg.element("dl", "".join(entries)) if terms else html.paragraph("There are no numbers on view yet.")
 
 
 def _learn(panel: Panel, session: Session) -> None:
@@ -87,14 +70,12 @@ def _learn(panel: Panel, session: Session) -> None:
 
     row = panel.row()
     choices = row.row(when=lambda: "settings" not in session.hidden)
-    choices.row(when=lambda: _reads(session, "schedule"), build=partial(schedule_controls, session=session))
-    choices.row(when=lambda: _reads(session, "network"), build=partial(network_controls, session=session))
+    choices.row(when=lambda: _reads(session, "schedule"), build=schedule_controls)
+    choices.row(when=lambda: _reads(session, "network"), build=network_controls)
     tip = "Refit after every demo and every edit"
-    row.field(
-        w.Checkbox, "Learn as I draw", tip, lambda: learning.follows_edits, learning.set_follows_edits, "ml-right"
-    )
+    row.field(bool, "Learn as I draw", tip, lambda: learning.follows_edits, learning.set_follows_edits, "ml-right")
     tip = "Keep the learned rewards, change the world, and see what the agents do now"
-    row.field(w.Checkbox, "What if", tip, lambda: learning.what_if, learning.set_what_if)
+    row.field(bool, "What if", tip, lambda: learning.what_if, learning.set_what_if)
     row.drawer_button("Settings", "Solver, features and more", when=lambda: "settings" not in session.hidden)
 
 
@@ -118,7 +99,7 @@ def _check(panel: Panel, session: Session, browser: Browser) -> None:
         tip = f"What each agent would gain by deviating, under its {under} reward"
         why_not = partial(checking.why_no_best_response, under)
         row.button(f"Best response, {under}", tip, partial(checking.best_response, under), why_not=why_not)
-    _cancel_and_csv(row, checking, session, browser)
+    _cancel_and_csv(row, checking, browser)
 
 
 def _compare(panel: Panel, session: Session, browser: Browser) -> None:
@@ -133,7 +114,7 @@ def _compare(panel: Panel, session: Session, browser: Browser) -> None:
     row.button("Cyclic and parallel", tip, comparing.schedules, why_not=partial(needs, "schedule"))
     tip = "Learners together, one learner with all the demos, each alone, and a greedy search"
     row.button("Baselines", tip, comparing.baselines, why_not=partial(needs, "learners"))
-    _cancel_and_csv(row, comparing, session, browser)
+    _cancel_and_csv(row, comparing, browser)
 
     def variable() -> list[tuple[str, str]]:
         names = (name for name in ABOUT if name == comparing.varied or not why_idle(session, name))
@@ -142,20 +123,18 @@ def _compare(panel: Panel, session: Session, browser: Browser) -> None:
 
     row = panel.row()
     row.menu("Vary", "The setting to sweep", variable, lambda: comparing.varied, comparing.vary)
-    row.field(w.Text, "over", "The values to try, with commas between", *attribute(comparing, "values"), "ml-grow")
+    write = partial(setattr, comparing, "typed_values")
+    row.field(str, "over", "The values to try, with commas between", lambda: comparing.values, write, "ml-grow")
     tip = "Runs for each value. Seeds choose the demos drawn, and what the sampled solver and a random network do."
-    row.field(w.IntText, "Seeds", tip, *attribute(comparing, "seeds"))
+    row.field(int, "Seeds", tip, *attribute(comparing, "seeds"))
     tip = "Each seed generates its own demos from the truth"
     why_not = unless(lambda: session.workspace.scenario.truth, "fresh demos need a truth; paint one under Experts")
-    row.field(w.Checkbox, "Fresh demos", tip, *attribute(comparing, "fresh_demos"), why_not=why_not)
+    row.field(bool, "Fresh demos", tip, *attribute(comparing, "fresh_demos"), why_not=why_not)
     row.button("Sweep", "Fit every value with every seed", comparing.sweep, "ml-primary")
 
 
-def _cancel_and_csv(row: Panel, study: Study, session: Session, browser: Browser) -> None:
-    def download() -> None:
-        browser.download(sharing.table_file(session))
-
-    look = "ml-right ml-once"
+def _cancel_and_csv(row: Panel, study: Study, browser: Browser) -> None:
+    look, download = "ml-right ml-once", partial(browser.download, sharing.table_file)
     row.button("Cancel", "Stop. A sweep keeps the runs that are finished.", study.cancel, look, lambda: study.busy)
     row.button("Table (CSV)", "Download every row", download, look, lambda: study.answer.csv and not study.busy)
 

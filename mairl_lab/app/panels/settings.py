@@ -1,20 +1,16 @@
 """Controls for the settings: the few that are always on view, and the drawer with all of them."""
 
-from collections.abc import Callable
 from functools import lru_cache, partial
 from html import escape
 from typing import cast
 
-import ipywidgets as w
-
 from ...basics import LabError
-from ...methods import DEFAULT_LEARNERS, method_of
+from ...methods import method_of
 from ...methods.method import ALWAYS_IN_USE
 from ...worlds import ABOUT, AnyScenario, Settings, settings
 from ...worlds.grid import Scenario, Truth
-from ..state import learners
 from ..state.session import Session
-from .panel import Panel, Read, WhyNot, attribute, unless
+from .panel import Panel, Read, WhyNot, Write, attribute, unless
 
 _ON_VIEW = ("method", "schedule", "complement", "network", "tracking", "learners")
 DEFAULTS = Settings()
@@ -31,7 +27,7 @@ def method_tabs(row: Panel, session: Session, when: Read) -> None:
     row.tabs(tips, *_method(session), "ml-method", when)
 
 
-def _method(session: Session) -> tuple[Read, Callable[[str], None]]:
+def _method(session: Session) -> tuple[Read, Write]:
     workspace, by_title = session.workspace, {method.title: method for method in session.methods}
     return lambda: method_of(workspace.scenario).title, lambda title: workspace.set_settings(method=by_title[title])
 
@@ -49,11 +45,12 @@ def why_idle(session: Session, name: str) -> str:
 def schedule_controls(row: Panel, session: Session) -> None:
     read, write = _setting(session, "schedule")
     row.tabs(_SCHEDULE_TIPS, lambda: str(read()).title(), lambda name: write(name.lower()))
-    row.field(w.Checkbox, "Complement", ABOUT["complement"].help, *_setting(session, "complement"))
+    row.field(bool, "Complement", ABOUT["complement"].help, *_setting(session, "complement"))
 
 
 def network_controls(row: Panel, session: Session) -> None:
-    learning, (read, _) = session.learning, _setting(session, "network")
+    learning, learners = session.learning, session.learners
+    read, _ = _setting(session, "network")
 
     def choose(name: str) -> None:
         learning.drawing_links = name == "drawn"
@@ -67,43 +64,33 @@ def network_controls(row: Panel, session: Session) -> None:
     kinds = [*settings.choices("network"), "drawn"]
     row.menu("Network", ABOUT["network"].help, kinds, lambda: "drawn" if is_drawn() else read(), choose)
     tip = "Clicks on the network add and remove links, instead of cutting and mending them"
-    row.field(
-        w.Checkbox,
-        "Edit",
-        tip,
-        *attribute(learning, "drawing_links"),
-        when=lambda: is_drawn() or learning.drawing_links,
-    )
-    tracks = lambda: learners.conditions(learning).tracking  # noqa: E731
-    row.field(w.Checkbox, "Tracking", ABOUT["tracking"].help, tracks, lambda on: learners.set_tracking(learning, on))
+    editing = attribute(learning, "drawing_links")
+    row.field(bool, "Edit", tip, *editing, when=lambda: is_drawn() or learning.drawing_links)
+    tip = ABOUT["tracking"].help
+    row.field(bool, "Tracking", tip, lambda: learners.conditions.tracking, lambda on: learners.change(tracking=on))
 
 
 def settings_drawer(panel: Panel, session: Session) -> None:
     """Every control keeps its place. Those that do not apply are greyed, and the line above says why."""
-    workspace, reasons = session.workspace, dict[str, WhyNot]()
-    panel.markup(lambda: _greyed(reasons), "ml-quiet")
+    workspace, learners = session.workspace, session.learners
+    panel.markup(lambda: _greyed(form.reasons), "ml-quiet")
     form = panel.row("ml-form")
     form.menu("Method", ABOUT["method"].help, [each.title for each in session.methods], *_method(session))
-    for name, about in ABOUT.items():
+    for name in ABOUT:
         if name not in (*_ON_VIEW, "changes"):
-            reasons[about.label] = partial(why_idle, session, name)
-            _control(form, session, name, reasons[about.label])
-    reasons |= _expert_controls(form, session)
-    reasons["Learners"] = reasons["Shares"] = why_no_learners = partial(why_idle, session, "learners")
+            _control(form, session, name)
+    _expert_controls(form, session)
 
-    def count() -> int:
-        return len(learners.learners(workspace)) or workspace.scenario.settings.learners or DEFAULT_LEARNERS
+    def counts() -> list[int]:
+        return sorted({*range(1, 9), learners.count})
 
-    def shares() -> str:
-        return "" if why_no_learners() else learners.shares(workspace)
-
-    tip, deal = "Deal the demos out evenly to this many", partial(learners.deal_evenly, workspace)
-    form.menu("Learners", tip, lambda: sorted({*range(1, 9), count()}), count, deal, why_not=why_no_learners)
+    tip, idle = "Deal the demos out evenly to this many", partial(why_idle, session, "learners")
+    form.menu("Learners", tip, counts, lambda: learners.count, learners.deal_evenly, why_not=idle)
     tip = "Deal the demos out in these proportions, such as 1, 2, 3, 4"
-    form.field(w.Text, "Shares", tip, shares, partial(learners.deal_in_shares, workspace), why_not=why_no_learners)
+    form.field(str, "Shares", tip, lambda: "" if idle() else learners.shares, learners.deal_in_shares, why_not=idle)
     tip = "Forget the links cut and the tracking switched in mid-run"
-    why_not = unless(lambda: workspace.scenario.settings.changes, "no link has been cut, and nothing switched")
-    form.button("Forget cuts and switches", tip, lambda: workspace.set_settings(changes=()), why_not=why_not)
+    no_changes = unless(lambda: workspace.scenario.settings.changes, "no link has been cut, and nothing switched")
+    form.button("Forget cuts and switches", tip, lambda: workspace.set_settings(changes=()), why_not=no_changes)
 
 
 def _greyed(reasons: dict[str, WhyNot]) -> str:
@@ -113,7 +100,7 @@ def _greyed(reasons: dict[str, WhyNot]) -> str:
     return escape(" ".join(f"{', '.join(labels)}: {reason}." for reason, labels in by_reason.items() if reason))
 
 
-def _expert_controls(form: Panel, session: Session) -> dict[str, WhyNot]:
+def _expert_controls(form: Panel, session: Session) -> None:
     """These belong to the truth, so a change to the learner's settings leaves them alone."""
     workspace = session.workspace
     why_no_truth = unless(lambda: workspace.scenario.truth, "only with a truth, which is painted under Experts")
@@ -139,14 +126,14 @@ def _expert_controls(form: Panel, session: Session) -> dict[str, WhyNot]:
         return "" if why_no_truth() else f"{workspace.scenario.expert_gamma:.6g}"
 
     tip = "The discount of the true experts, who make generated demos and by whom a fit is scored"
-    form.field(w.Text, "Experts' γ", tip, gamma, partial(write, "gamma"), why_not=why_no_truth)
+    form.field(str, "Experts' γ", tip, gamma, partial(write, "gamma"), why_not=why_no_truth)
     tip = "Whether soft experts plan around each other, or each as if alone"
     form.menu("Experts", tip, couplings, coupling, partial(write, "coupling"), why_not=why_no_coupling)
-    return {"Experts' γ": why_no_truth, "Experts": why_no_coupling}
 
 
-def _control(form: Panel, session: Session, name: str, why_not: WhyNot) -> None:
-    about, (read, write), words = ABOUT[name], _setting(session, name), settings.choices(name)
+def _control(form: Panel, session: Session, name: str) -> None:
+    about, words, why_not = ABOUT[name], settings.choices(name), partial(why_idle, session, name)
+    read, write = _setting(session, name)
 
     def typed(text: str) -> None:
         try:
@@ -162,7 +149,7 @@ def _control(form: Panel, session: Session, name: str, why_not: WhyNot) -> None:
         form.menu(about.label, about.help, options, lambda: settings.written(read()), typed, why_not=why_not)
         return
     form.field(
-        w.Text,
+        str,
         about.label,
         f"{about.help} It takes {about.values}." + (f" Default: {about.default}." if about.default else ""),
         lambda: "" if read() in (None, "auto") else settings.written(read()),
@@ -195,6 +182,6 @@ def _resolved_without(scenario: AnyScenario, name: str) -> settings.Resolved:
     return scenario.resolved
 
 
-def _setting(session: Session, name: str) -> tuple[Read, Callable[[object], None]]:
+def _setting(session: Session, name: str) -> tuple[Read, Write]:
     workspace = session.workspace
     return lambda: getattr(workspace.scenario.settings, name), lambda value: workspace.set_settings(**{name: value})

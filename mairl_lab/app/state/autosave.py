@@ -33,20 +33,16 @@ class Autosaving:
 
     def __init__(self) -> None:
         self._unsent: dict[int, Autosave] = {}
-        self._writing: Latest[Autosave] = Latest(finish_old=True)
+        self.writing: Latest[Autosave] = Latest(finish_old=True)
         self._last: tuple[Work, Surroundings] | None = None
         self._queued: Autosave | None = None
-
-    @property
-    def busy(self) -> bool:
-        return self._writing.busy
 
     def follow(self, work: Work, surroundings: Surroundings) -> None:
         before, self._last = self._last, (work, surroundings)
         if before and before[0].copy != work.copy:
             self._leave(*before)
-        self._writing.want(self._last, lambda: _written(work, surroundings))
-        self._queue(self._writing.value)
+        self.writing.want(self._last, lambda: _written(work, surroundings))
+        self._queue(self.writing.value)
 
     def take_unsent(self) -> list[Autosave]:
         """Oldest first."""
@@ -55,8 +51,8 @@ class Autosaving:
 
     def _leave(self, work: Work, surroundings: Surroundings) -> None:
         """The last edit before something else is opened must not be skipped."""
-        is_written = self._writing.fresh is not None
-        self._writing.forget()
+        is_written = self.writing.fresh is not None
+        self.writing.forget()
         if work.edited and not is_written:
             self._queue(_written(work, surroundings))
 

@@ -36,28 +36,27 @@ class BoardEditor:
     def __init__(self, workspace: Workspace, learning: Learning) -> None:
         self.workspace, self.learning = workspace, learning
         self.mode = "Draw"
-        self.walls, self.barriers = grid_tools.Walls(workspace), grid_tools.Barriers(workspace)
+        self.barriers, self.truth = grid_tools.Barriers(workspace), grid_tools.TruthBrush(workspace)
         self.steps, self.routes = recording.Steps(workspace), recording.Routes(workspace)
-        self.truth = grid_tools.TruthBrush(workspace)
         self._tools: dict[type, dict[str, dict[str, Tool]]] = {
             Scenario: {
-                "Draw": {"Wall": self.walls, "Barrier": self.barriers},
+                "Draw": {"Wall": grid_tools.Walls(workspace), "Barrier": self.barriers},
                 "Record": {"Steps": self.steps, "Routes": self.routes},
                 "Experts": {"Truth": self.truth},
-                "Watch": {"Place": grid_tools.Placing(workspace, learning)},
+                "Watch": {"Place": grid_tools.GridPlacing(learning)},
             },
             FloorScenario: {
                 "Draw": {"Obstacle": floor_tools.Obstacles(workspace)},
                 "Record": {"Stroke": floor_tools.Strokes(workspace)},
                 "Experts": {"Hidden": floor_tools.HiddenObstacles(workspace)},
-                "Watch": {"Place": floor_tools.FloorPlacing(workspace, learning)},
+                "Watch": {"Place": floor_tools.FloorPlacing(learning)},
             },
         }
         self._chosen: dict[str, str] = {}
         self._seen: Work = workspace.work
         self.picked: AnyDemo | None = None
-        self.replaying, self._agent = False, 0
-        self._played: Latest[str] = Latest()
+        self.replaying, self.chosen_agent = False, 0
+        self.played: Latest[str] = Latest()
 
     @property
     def tools(self) -> dict[str, Tool]:
@@ -78,11 +77,7 @@ class BoardEditor:
     @property
     def agent(self) -> int:
         """The one that the World drawer changes."""
-        return min(self._agent, len(self.workspace.world.agents) - 1)
-
-    @property
-    def busy(self) -> bool:
-        return self._played.busy
+        return min(self.chosen_agent, len(self.workspace.world.agents) - 1)
 
     @property
     def hint(self) -> str:
@@ -92,7 +87,7 @@ class BoardEditor:
             return f"Agent {stuck[0] + 1} cannot reach its goal. Open a way, or move the flag."
         if self.mode != "Watch":
             return self.tool.hint
-        if not self._played.value:
+        if not self.played.value:
             return "Once the learning is done, the learned agents play here."
         experts = " Hollow ones are experts." if self._shows_experts else ""
         return f"The learned agents play.{experts} Drag a faint one to begin elsewhere."
@@ -111,12 +106,9 @@ class BoardEditor:
         self.picked = None if demo is self.picked and replay == self.replaying else demo
         self.replaying = replay
 
-    def choose_agent(self, index: int) -> None:
-        self._agent = index
-
     def add_agent(self) -> None:
         self.workspace.change(scenario=self.workspace.work.whole.with_another_agent(), take=None)
-        self._agent = len(self.workspace.world.agents) - 1
+        self.chosen_agent = len(self.workspace.world.agents) - 1
 
     def use(self, gesture: Callable[[Tool], None]) -> None:
         """Do something with the tool in hand."""
@@ -137,13 +129,13 @@ class BoardEditor:
         wanted = (self.mode == "Watch" or (self.learning.what_if and self.mode == "Draw")) and not self.learning.playing
         if wanted and snapshot and snapshot.scenario.world == self.workspace.world:
             experts = self.workspace.scenario.used_demos[:EPISODES] if self._shows_experts else ()
-            self._played.want((snapshot, start, experts), lambda: _playing(snapshot, start, experts))
+            self.played.want((snapshot, start, experts), lambda: _playing(snapshot, start, experts))
         else:
-            self._played.forget()
+            self.played.forget()
 
     def layers(self) -> Layers:
         scenario, tool, board = self.workspace.scenario, self.tool, board_of(self.workspace.world)
-        world, players = scenario.world, self._played.fresh or ""
+        world, players = scenario.world, self.played.fresh or ""
         if self.picked:
             paths = board.trail(world, self.picked)
             players = board.players(world, [self.picked], [self.picked.length], False) if self.replaying else ""

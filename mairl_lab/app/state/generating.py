@@ -19,11 +19,8 @@ class Generating:
     @property
     def why_no_nash(self) -> str:
         scenario = self.workspace.scenario
-        if (
-            scenario.agents_meet
-            and len(scenario.world.agents) == 2
-            and not method_of(scenario).can("constraints", scenario)
-        ):
+        two_meet = scenario.agents_meet and len(scenario.world.agents) == 2
+        if two_meet and not method_of(scenario).can("constraints", scenario):
             return ""
         return "Nash experts are for Rewards, with exactly two agents on a grid"
 

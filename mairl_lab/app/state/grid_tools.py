@@ -7,138 +7,76 @@ import numpy as np
 
 from ...basics import LabError
 from ...methods import method_of
-from ...views import PURPLES, WALL_COLOUR, Scale, markers, svg
+from ...views import PURPLES, WALL_COLOUR, Scale, svg
 from ...views.boards import grid as board
 from ...views.boards import marks
-from ...worlds import Reward
+from ...worlds import Place, Places, Reward
 from ...worlds.grid import ACTIONS, OFFSETS, Cell, Cells, Scenario, Truth, World, edits, placement_fault, shifted
-from .learning import Learning
-from .tool import Position, Tool
-from .workspace import Workspace
+from .tool import Placing, Position, Tool
 
-FORBIDDEN = "forbidden"
+FORBIDDEN, ALL_AGENTS = "forbidden", -1
 BRUSHES: dict[str, float | str] = {"−8": -8.0, "−4": -4.0, "−2": -2.0, "−1": -1.0, "+1": 1.0, "Forbidden": FORBIDDEN}
 FIRST_REWARD = Reward(step=-1.5, bump=-3.0)
 
 
-def cell_at(world: World, at: Position) -> Cell:
-    rows, cols = world.shape
-    return min(max(int(at[0]), 0), rows - 1), min(max(int(at[1]), 0), cols - 1)
+class GridTool(Tool[World, Cell]):
+    """Its places are cells. A marker may be dragged, or lifted by one click and put down by the next."""
 
+    _lifted = False
 
-def marker_under(places: Sequence[Cell | None], cell: Cell, at: Position) -> int | None:
-    """Whose marker the pointer is on. Those that share a cell stand side by side in it."""
-    sharing = [agent for agent, place in enumerate(places) if place == cell]
-    return sharing[min(max(int((at[1] - cell[1]) * len(sharing)), 0), len(sharing) - 1)] if sharing else None
+    def place_at(self, at: Position) -> Cell:
+        rows, cols = self.world.shape
+        return min(max(int(at[0]), 0), rows - 1), min(max(int(at[1]), 0), cols - 1)
 
-
-class Brush(Tool[World]):
-    """Collects the cells that a drag passes over, however fast it goes."""
-
-    cells: tuple[Cell, ...] = ()
-
-    def press(self, at: Position) -> None:
-        self.cells = (cell_at(self.world, at),)
+    def agent_at(self, at: Position, places: Sequence[Place | None]) -> int | None:
+        """Markers that share a cell stand side by side in it."""
+        cell = self.place_at(at)
+        sharing = [agent for agent, place in enumerate(places) if place == cell]
+        return sharing[min(max(int((at[1] - cell[1]) * len(sharing)), 0), len(sharing) - 1)] if sharing else None
 
     def drag(self, at: Position) -> None:
-        if self.cells:
-            last, cell = self.cells[-1], cell_at(self.world, at)
+        """No cell is skipped, however fast the pointer goes."""
+        if self.places:
+            last, cell = self.places[-1], self.place_at(at)
             count = max(abs(cell[0] - last[0]), abs(cell[1] - last[1]))
-            self.cells += tuple((r, c) for r, c in np.rint(np.linspace(last, cell, count + 1)[1:]).astype(int).tolist())
+            passed = np.rint(np.linspace(last, cell, count + 1)[1:]).astype(int)
+            self.places += tuple(map(tuple, passed.tolist()))
 
     def release(self) -> None:
-        cells, self.cells = self.cells, ()
-        if cells:
-            self.paint(cells)
+        self._lifted = self.held is not None and not self._lifted and self.places[-1] == self.places[0]
+        if not self._lifted:
+            super().release()
 
     def drop(self) -> None:
-        self.cells = ()
-
-    def paint(self, cells: tuple[Cell, ...]) -> None:
-        raise NotImplementedError
-
-
-class Carrier:
-    """A marker on its way to another cell: dragged there, or picked up by one click and put down by the next."""
-
-    def __init__(self, marker: str, source: Cell, put: Callable[[Cell], None]) -> None:
-        self.marker, self.source, self.cell, self.put = marker, source, source, put
-        self._clicked = False
-
-    def release(self) -> "Carrier | None":
-        """Itself, if it is still held."""
-        if self.cell == self.source and not self._clicked:
-            self._clicked = True
-            return self
-        self.put(self.cell)
-        return None
-
-    def picture(self, world: World) -> str:
-        lifted = svg.placed(self.marker, svg.centre(self.cell), 1.3 * board.marker_scale(world), opacity=0.85)
-        return board.highlight([self.cell], "#E69F00", 0.35) + lifted
-
-
-class Carrying(Brush):
-    """A brush that picks up a marker when the press is on one."""
-
-    carrier: Carrier | None = None
-
-    def marker_at(self, cell: Cell, at: Position) -> Carrier | None:
-        raise NotImplementedError
-
-    def press(self, at: Position) -> None:
-        self.carrier = self.carrier or self.marker_at(cell_at(self.world, at), at)
-        if self.carrier:
-            self.drag(at)
-        else:
-            super().press(at)
-
-    def drag(self, at: Position) -> None:
-        if self.carrier:
-            self.carrier.cell = cell_at(self.world, at)
-        super().drag(at)
-
-    def release(self) -> None:
-        carrier, self.carrier = self.carrier, None
-        self.carrier = carrier.release() if carrier else None
-        super().release()
-
-    def drop(self) -> None:
-        self.carrier = None
         super().drop()
+        self._lifted = False
 
     def over(self) -> str:
-        return self.carrier.picture(self.world) if self.carrier else ""
+        if not self.held:
+            return ""
+        cell, scale = self.places[-1], 1.3 * board.marker_scale(self.world)
+        marker = svg.placed(self.held.picture, svg.centre(cell), scale, opacity=0.85)
+        return board.highlight([cell], "#E69F00", 0.35) + marker
 
 
-class Walls(Carrying):
+class Walls(GridTool):
+    moves_agents = True
+
     @property
     def hint(self) -> str:
-        if self.carrier:
+        if self.held:
             return "Now choose the cell where it should go."
         return "Drag to paint walls, or start on a wall to erase. Drag an agent or a flag to move it."
 
-    def marker_at(self, cell: Cell, at: Position) -> Carrier | None:
-        for role, places, marker in (
-            ("start", self.world.starts, markers.token),
-            ("goal", self.world.goals, markers.flag),
-        ):
-            if (agent := marker_under(places, cell, at)) is not None:
-                return Carrier(marker(agent), cell, lambda to: self._move(agent, role, to))  # noqa: B023
-        return None
-
-    def paint(self, cells: tuple[Cell, ...]) -> None:
+    def finish(self, cells: Cells) -> None:
         self.workspace.set_world(edits.paint(self.world, cells, wall=cells[0] in self.world.floor))
 
     def under(self) -> str:
-        erasing = self.cells and self.cells[0] not in self.world.floor
-        return board.highlight(set(self.cells), "#ffffff" if erasing else WALL_COLOUR, 0.8)
-
-    def _move(self, agent: int, role: str, to: Cell) -> None:
-        self.workspace.set_world(edits.with_agent(self.world, agent, **{role: to}))
+        erasing = self.places and self.places[0] not in self.world.floor
+        return "" if self.held else board.highlight(set(self.places), "#ffffff" if erasing else WALL_COLOUR, 0.8)
 
 
-class Barriers(Tool[World]):
+class Barriers(GridTool):
     target = "edge"
     chance, one_way = 0.5, False
 
@@ -148,7 +86,7 @@ class Barriers(Tool[World]):
         return f"Click an edge, {where}, for a barrier. Click it again to remove it."
 
     def press(self, at: Position) -> None:
-        world, cell = self.world, cell_at(self.world, at)
+        world, cell = self.world, self.place_at(at)
         down, across = at[0] - cell[0] - 0.5, at[1] - cell[1] - 0.5
         inner = [side for side in ACTIONS[:4] if world.contains(shifted(cell, side))]
         if inner:
@@ -158,42 +96,33 @@ class Barriers(Tool[World]):
             self.workspace.set_world(edits.with_barriers(world, dict.fromkeys(edges, 0.0 if there else self.chance)))
 
 
-class TruthBrush(Brush):
-    """`agent` is None for all of them."""
-
-    agent: int | None = None
-    _brush: float | str = -4.0
+class TruthBrush(GridTool):
+    shows_demos = False
+    agent = ALL_AGENTS
+    brush: float | str = -4.0
 
     @property
     def paints_rewards(self) -> bool:
         return not method_of(self.workspace.scenario).can("constraints", self.workspace.scenario)
 
     @property
-    def brush(self) -> float | str:
-        return self._brush if self.paints_rewards else FORBIDDEN
-
-    @brush.setter
-    def brush(self, value: float | str) -> None:
-        self._brush = value
+    def forbids(self) -> bool:
+        return self.brush == FORBIDDEN or not self.paints_rewards
 
     @property
     def hint(self) -> str:
-        if self.brush != FORBIDDEN and len({reward.cells for reward in self.edited}) > 1:
+        if not self.forbids and len({reward.cells for reward in self.edited}) > 1:
             return "The agents' true rewards differ: a split cell shows each one's. Paint, then generate their demos."
-        what = "the cells that experts must avoid" if self.brush == FORBIDDEN else "what each cell really costs"
+        what = "the cells that experts must avoid" if self.forbids else "what each cell really costs"
         return f"Paint {what}, then generate their demos. The learners never see this."
-
-    @property
-    def shows_demos(self) -> bool:
-        return False
 
     @property
     def truth(self) -> Truth:
         return cast(Scenario, self.workspace.scenario).truth or Truth()
 
     @property
-    def chosen(self) -> int | None:
-        return self.agent if self.agent is not None and self.agent < len(self.world.agents) else None
+    def chosen(self) -> int:
+        return self.agent if self.agent < len(self.world.agents) else ALL_AGENTS
 
     @property
     def rewards(self) -> tuple[Reward, ...]:
@@ -203,7 +132,7 @@ class TruthBrush(Brush):
     @property
     def edited(self) -> tuple[Reward, ...]:
         """The rewards that the brush shows and changes."""
-        return self.rewards if self.chosen is None else (self.rewards[self.chosen],)
+        return self.rewards if self.chosen == ALL_AGENTS else (self.rewards[self.chosen],)
 
     def weight(self, name: str) -> float | None:
         """None if the agents differ in it."""
@@ -217,9 +146,9 @@ class TruthBrush(Brush):
     def set_weight(self, name: str, weight: float) -> None:
         self._edit_rewards(lambda reward: reward.replace(**{name: weight}))
 
-    def paint(self, cells: tuple[Cell, ...]) -> None:
+    def finish(self, cells: Cells) -> None:
         floor = [cell for cell in cells if cell in self.world.floor]
-        if self.brush == FORBIDDEN:
+        if self.forbids:
             now, painted = set(self.truth.forbidden), set(floor) - {*self.world.starts, *self.world.goals}
             forbidden = now - painted if cells[0] in now else now | painted
             self.workspace.set_truth(self.truth.replace(forbidden=sorted(forbidden)))
@@ -239,46 +168,28 @@ class TruthBrush(Brush):
         shared = (by_agent == by_agent[0]).all(axis=0)
         values = np.where(shared, by_agent[0], 0.0)
         forbidden = self.world.marked(self.truth.forbidden)
-        shades = (
-            board.highlight(((r, c) for r, c in np.argwhere(values == v).tolist()), scale.colour(v), 1)
-            for v in np.unique(values)
-            if v
-        )
-        picture = "".join(shades) + marks.numbers(values, (values != 0) & ~forbidden, scale, 0)
+        picture = ""
+        for value in np.unique(values[values != 0]):
+            cells = [(row, col) for row, col in np.argwhere(values == value).tolist()]
+            picture += board.highlight(cells, scale.colour(value), 1)
+        picture += marks.numbers(values, (values != 0) & ~forbidden, scale, 0)
         picture += marks.bands(by_agent, ~shared & ~forbidden, scale)
         picture += board.highlight(self.truth.forbidden, PURPLES[3], 1) + marks.crosses(forbidden)
-        return picture + board.highlight(set(self.cells), "#E69F00", 0.4)
+        return picture + board.highlight(set(self.places), "#E69F00", 0.4)
 
     def _cells_of(self, reward: Reward) -> np.ndarray:
         return np.array(reward.cells or np.zeros(self.world.shape), float)
 
     def _edit_rewards(self, edit: Callable[[Reward], Reward]) -> None:
-        rewards = tuple(edit(each) if self.chosen in (None, n) else each for n, each in enumerate(self.rewards))
+        rewards = tuple(edit(each) if self.chosen in (ALL_AGENTS, n) else each for n, each in enumerate(self.rewards))
         self.workspace.set_truth(self.truth.replace(rewards=rewards))
 
 
-class Placing(Carrying):
-    """Watch: the user puts the agents somewhere, to see the maps for that, and to play from there."""
-
-    def __init__(self, workspace: Workspace, learning: Learning) -> None:
-        super().__init__(workspace)
-        self.learning = learning
-
-    @property
-    def standing(self) -> Cells:
-        return cast(Cells, self.learning.placement) or self.world.starts
-
-    def marker_at(self, cell: Cell, at: Position) -> Carrier | None:
-        if (agent := marker_under(self.standing, cell, at)) is None:
-            return None
-        return Carrier(markers.token(agent), cell, lambda to: self._place(agent, to))
-
-    def paint(self, cells: tuple[Cell, ...]) -> None:
+class GridPlacing(Placing[World, Cell], GridTool):
+    def finish(self, cells: Cells) -> None:
         """A click on a free cell puts agent 1 there."""
-        self._place(0, cells[-1])
+        self.place(0, cells[-1])
 
-    def _place(self, agent: int, cell: Cell) -> None:
-        cells = (*self.standing[:agent], cell, *self.standing[agent + 1 :])
-        if fault := placement_fault(self.world, cells):
+    def check(self, placement: Places, moved_to: Place) -> None:
+        if fault := placement_fault(self.world, cast(Cells, placement)):
             raise LabError(fault)
-        self.learning.placement = cells

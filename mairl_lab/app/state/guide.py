@@ -51,7 +51,7 @@ class Guide:
         self._held_on: AnyScenario | None = None
         self._result: Result | None = None
         self._pinned: Result | None = None
-        self._refitted: Latest[Result] = Latest()
+        self.refitted: Latest[Result] = Latest()
         self._once_learned: list[Callable[[], None]] = []
 
     @property
@@ -73,10 +73,6 @@ class Guide:
             return None
         said = self.outcome.words if self.outcome and self.outcome.held else ""
         return Bookmark(lessons.name_or_text(self.lesson), self.index + 1, self.guess, said, self.own_board)
-
-    @property
-    def busy(self) -> bool:
-        return self._refitted.busy
 
     @property
     def differences(self) -> list[str]:
@@ -147,7 +143,7 @@ class Guide:
 
     def end(self) -> None:
         self.lesson, self._result, self._pinned, self._once_learned = None, None, None, []
-        self._refitted.forget()
+        self.refitted.forget()
 
     def do_it(self) -> None:
         if not (step := self.step):
@@ -171,7 +167,7 @@ class Guide:
         if self.outcome and self.outcome.held:
             return
         self.outcome = self._result = None
-        if self.guess is None or self.busy or lab.learning.busy or lab.checking.busy:
+        if self.guess is None or self.refitted.busy or lab.learning.busy or lab.checking.busy:
             return
         if (self.own_board or not self.differences) and all(holds(each, self._fact) for each in step.done):
             held = all(holds(condition, self._fact) for condition in step.holds)
@@ -217,14 +213,14 @@ class Guide:
         self.index, self.guess, self.outcome, self._result, self._once_learned = index, None, None, None, []
 
     def _fact(self, name: str) -> object:
-        return fact(self.lab, name, self._pinned or self._refitted.fresh or self.lab.comparing.pinned)
+        return fact(self.lab, name, self._pinned or self.refitted.fresh or self.lab.comparing.pinned)
 
     def _refit_pinned(self, step: Step) -> None:
         """After a reload, a link or a slip, the earlier result that this step compares with is learned again."""
         stage = self.plan.pinned if self.plan else None
         if self._pinned or not stage or not any(name.startswith(PINNED) for name in step.facts):
-            return self._refitted.forget()
-        self._refitted.want(stage, lambda: _result_of(stage))
+            return self.refitted.forget()
+        self.refitted.want(stage, lambda: _result_of(stage))
 
     def _learn_what_it_builds_on(self, plan: Plan) -> None:
         on_its_board = self.lab.workspace.scenario == plan.start.learned_on
@@ -258,7 +254,7 @@ class Guide:
         lab = self.lab
         if mode and mode.lower() not in self.hidden:
             lab.editor.set_mode(mode)
-        lab.learning.view, lab.page = view or lab.learning.view, "Lab"
+        lab.learning.chosen_view, lab.page = view or lab.learning.view, "Lab"
 
     def _perform(self, actions: Actions, pins: bool = True) -> None:
         lab, workspace, learning = self.lab, self.lab.workspace, self.lab.learning
@@ -282,6 +278,6 @@ class Guide:
             lab.checking.against_truth()
 
 
-def _result_of(stage: Stage) -> "Result":
+def _result_of(stage: Stage) -> Result:
     result = fit(stage.learned_on or stage.scenario)
     return result.what_if(stage.scenario.world) if stage.what_if else result

@@ -10,7 +10,7 @@ Answer = TypeVar("Answer")
 
 
 class Job(Generic[Answer]):
-    """`work` is given the job, so that it can set `progress` (0 to 1) and a partial `value` as it goes."""
+    """`work` is given the job, so that it can `report` its progress and set a partial `value` as it goes."""
 
     def __init__(self, work: Callable[["Job[Answer]"], Answer]) -> None:
         self.value: Answer | None = None
@@ -20,6 +20,9 @@ class Job(Generic[Answer]):
         self._go = threading.Event()
         self._go.set()
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
+
+    def report(self, done: int, planned: int) -> None:
+        self.progress = done / planned
 
     def hold(self, held: bool) -> None:
         """A held job waits at its next checkpoint."""

@@ -19,7 +19,7 @@ class Display(NamedTuple):
 
     picture: Picture
     run: Run | None = None
-    snapshot: "Result | None" = None
+    snapshot: Result | None = None
 
 
 class Learning:
@@ -29,7 +29,7 @@ class Learning:
         self.speed = 1.0
         self.follows_edits = self.what_if = self.drawing_links = False
         self.placement: Places | None = None
-        self._view = ""
+        self.chosen_view = ""
         self._refit_age: float | None = None
         self._question = question_of(workspace.scenario)
         self._opened = workspace.work.opened
@@ -45,11 +45,7 @@ class Learning:
 
     @property
     def view(self) -> str:
-        return self._view if self._view in self.views else next(iter(self.views))
-
-    @view.setter
-    def view(self, name: str) -> None:
-        self._view = name
+        return self.chosen_view if self.chosen_view in self.views else next(iter(self.views))
 
     @property
     def frame(self) -> Frame | None:
@@ -88,14 +84,14 @@ class Learning:
         return ""
 
     @property
-    def snapshot(self) -> "Result | None":
+    def snapshot(self) -> Result | None:
         """What is at the playhead or, under What if, what it does in the world on the board."""
         if self.what_if and self.frame and self.frame.snapshot.scenario.world != self.workspace.world:
             return self._changed.fresh
         return self.frame.snapshot if self.frame else None
 
     @property
-    def result(self) -> "Result | None":
+    def result(self) -> Result | None:
         """`snapshot`, once the run is over and if it matches the board."""
         if not self.run or not self.run.at_end:
             return None

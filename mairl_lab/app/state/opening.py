@@ -4,7 +4,7 @@ from ...basics import LabError, Tell, counted
 from ...files import lessons, maps, merging, scenarios, spreadsheets, text
 from ...files.tables.sources import holds_demos
 from ...files.typed_maps import MAX_CHARACTERS, is_a_picture
-from ...worlds import AnyScenario
+from ...worlds import AnyDemo, AnyScenario
 from .session import Session
 
 # What a file holds, by its suffix. Spreadsheets save demos as .txt too, which their header shows.
@@ -23,7 +23,7 @@ ACCEPTED = ",".join(CONTENTS)
 Files = dict[str, bytes]
 
 
-def open_files(session: "Session", files: Files) -> None:
+def open_files(session: Session, files: Files) -> None:
     """One scenario, or several to merge; demos; a map, with or without its .scen; a lesson.
 
     All are read before anything changes, and the banner says whatever was assumed or left out.
@@ -31,11 +31,9 @@ def open_files(session: "Session", files: Files) -> None:
     chosen, said = _by_contents(files), list[str]()
     scenario = _scenario(chosen, said.append)
     target = scenario or session.workspace.scenario
-    demos = [
-        demo
-        for name, data in chosen["demos"].items()
-        for demo in spreadsheets.read_demos(target, data, name, said.append)
-    ]
+    demos: list[AnyDemo] = []
+    for name, data in chosen["demos"].items():
+        demos += spreadsheets.read_demos(target, data, name, said.append)
     if len(chosen["demos"]) > 1:
         target.with_demos(demos)  # together they may pass the limit on steps
     lesson = next((lessons.loads(data, name) for name, data in chosen["lesson"].items()), None)

@@ -9,18 +9,17 @@ from ...views import AGENT_COLOURS
 from ...views.boards import grid as board
 from ...worlds.grid import Demo, Outcome, follow_routes, rules, waiting_action
 from ...worlds.grid.world import ACTIONS, Cell, Cells, World, adjacent, direction_between, shifted
-from .grid_tools import cell_at
-from .tool import Position, Tool
+from .grid_tools import GridTool
+from .tool import Position
 from .workspace import Workspace
 
 ARROWS = {"ArrowUp": "up", "ArrowDown": "down", "ArrowRight": "right", "ArrowLeft": "left"}
 LETTERS = {"w": "up", "s": "down", "d": "right", "a": "left"}
 
 
-class Recorder(Tool[World]):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._rolls = 0
+class Recorder(GridTool):
+    shows_demos = False
+    _rolls = 0
 
     def dice(self) -> np.random.Generator:
         """Fresh at each use, yet the same in every sitting with the same seed."""
@@ -46,10 +45,6 @@ class Steps(Recorder):
         return self.take.cells[-1]
 
     @property
-    def shows_demos(self) -> bool:
-        return False
-
-    @property
     def waiting(self) -> list[int]:
         """The agents that have yet to choose."""
         acting = (n for n, cell in enumerate(self.standing) if cell != self.world.goals[n])
@@ -64,7 +59,7 @@ class Steps(Recorder):
         return f"{kept}Click agent {self.waiting[0] + 1}'s next cell, or use {keys}."
 
     def press(self, at: Position) -> None:
-        cell, cells, waiting = cell_at(self.world, at), self.standing, self.waiting
+        cell, cells, waiting = self.place_at(at), self.standing, self.waiting
         agent = next((n for n in waiting if direction_between(cells[n], cell)), None)
         if agent is None:
             raise LabError(f"click a cell beside agent {waiting[0] + 1}" if waiting else "the episode is over")
@@ -145,10 +140,8 @@ def _what_befell(world: World, take: Demo, outcome: Outcome, agent: int) -> str:
 
 
 class Routes(Recorder):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._agent = 0
-        self._drawn: list[Cells] | None = None
+    _agent = 0
+    _drawn: list[Cells] | None = None
 
     @property
     def routes(self) -> list[Cells]:
@@ -165,17 +158,13 @@ class Routes(Recorder):
         return sorted(agents, key=lambda n: n != self._agent)
 
     @property
-    def shows_demos(self) -> bool:
-        return False
-
-    @property
     def hint(self) -> str:
         if self.unfinished:
             return f"Drag or click agent {self.unfinished[0] + 1}'s route. To switch, click the end of another's."
         return "The routes are drawn. Record them, once or many times."
 
     def press(self, at: Position) -> None:
-        cell, routes, unfinished = cell_at(self.world, at), self.routes, self.unfinished
+        cell, routes, unfinished = self.place_at(at), self.routes, self.unfinished
         if not unfinished:
             return
         self._drawn, self._agent = routes, unfinished[0]
@@ -187,7 +176,7 @@ class Routes(Recorder):
         self.drag(at)
 
     def drag(self, at: Position) -> None:
-        world, cell, agent = self.world, cell_at(self.world, at), self._agent
+        world, cell, agent = self.world, self.place_at(at), self._agent
         if self._drawn and cell in world.floor and cell != self._drawn[agent][-1]:
             route, distances = list(self._drawn[agent]), world.distances_to(cell)
             while route[-1] not in (cell, world.goals[agent]) and route[-1] in distances:

@@ -23,7 +23,7 @@ REPEAT_SECONDS = 0.15
 
 class Frame(NamedTuple):
     number: int
-    snapshot: "Result"
+    snapshot: Result
 
 
 class Question(NamedTuple):

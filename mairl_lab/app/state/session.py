@@ -17,7 +17,8 @@ from .autosave import Autosaving, Surroundings
 from .editor import MODES
 from .generating import Generating
 from .guide import Guide
-from .jobs import Job
+from .jobs import Latest
+from .learners import Learners
 from .parts import Parts
 from .studies import Study
 from .workspace import Work
@@ -47,11 +48,12 @@ class Session(Parts):
     def __init__(self, scenario: AnyScenario, own_methods: Sequence[Method] = ()) -> None:
         super().__init__(scenario, own_methods)
         self.generating = Generating(self.editor)
+        self.learners = Learners(self.learning)
         self.guide = Guide(self)
         self.banner: Banner | None = None
         self.picture_format = "SVG"
         self.autosave = Autosaving()
-        self._warm_up: Job[object] | None = None
+        self._warm_up: Latest[object] = Latest()
 
     @property
     def hidden(self) -> frozenset[str]:
@@ -75,7 +77,7 @@ class Session(Parts):
 
     @property
     def status(self) -> str:
-        return self.study.status if self.study else status.run_status(self.learning, self._warm_up is not None)
+        return self.study.status if self.study else status.run_status(self.learning, self._warm_up.busy)
 
     @property
     def cautions(self) -> list[str]:
@@ -83,8 +85,9 @@ class Session(Parts):
 
     @property
     def busy(self) -> bool:
-        parts = (self.learning, self.editor, self.generating, self.checking, self.comparing, self.guide, self.autosave)
-        return self._warm_up is not None or any(part.busy for part in parts)
+        parts = (self.learning, self.generating, self.checking, self.comparing)
+        background = (self.editor.played, self.guide.refitted, self.autosave.writing, self._warm_up)
+        return any(each.busy for each in parts + background)
 
     def do(self, action: Callable[[], object]) -> None:
         """Carry out what the user asked for. Whatever goes wrong reaches the banner and the log."""
@@ -94,10 +97,8 @@ class Session(Parts):
         self.tick(0.0)
 
     def tick(self, seconds: float) -> None:
-        if self._warm_up and self._warm_up.done:
-            finished, self._warm_up = self._warm_up, None
-            self.guarded(finished.raise_error)
         for step in (
+            self._warm_up.collect,
             lambda: self.tell(self.generating.tick(on_view=self.editor.mode == "Experts")),
             lambda: self.learning.tick(seconds),
             self.editor.tick,
@@ -130,7 +131,7 @@ class Session(Parts):
     def warm_up(self) -> None:
         """Load or compile the kernels while the user looks around."""
         small = scenarios.preset("gw1").with_settings(solver="likelihood", features="cell", iterations=1)
-        self._warm_up = Job(lambda _: fit(small))
+        self._warm_up.want(small, lambda: fit(small))
 
     def stop_work(self) -> None:
         """Nobody is watching."""

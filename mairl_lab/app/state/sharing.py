@@ -4,7 +4,7 @@ import io
 import re
 from typing import NamedTuple
 
-from ...basics import Figure, LabError
+from ...basics import Figure, LabError, as_svg
 from ...files import exports, links, scenarios, spreadsheets
 from ...server import addresses
 from ...views import as_figure
@@ -20,25 +20,25 @@ class Download(NamedTuple):
     content: str | bytes
 
 
-def open_link(session: "Session", link: str) -> None:
-    shared = links.from_link(addresses.fragment_of(link))
-    if shared.scenario != session.workspace.scenario:
-        session.workspace.open(shared.scenario)
-    session.arrange(Surroundings(shared.hide, Bookmark(shared.lesson, shared.step) if shared.lesson else None))
+def open_link(session: Session, link: str) -> None:
+    sent = links.from_link(addresses.fragment_of(link))
+    if sent.scenario != session.workspace.scenario:
+        session.workspace.open(sent.scenario)
+    session.arrange(Surroundings(sent.hide, Bookmark(sent.lesson, sent.step) if sent.lesson else None))
 
 
-def fragment(session: "Session", hide: tuple[links.Part, ...]) -> str:
-    """Whoever opens it makes their own prediction, at the same step of the lesson."""
+def shared(session: Session, hide: tuple[links.Part, ...]) -> links.Shared:
+    """What a link holds. Whoever opens it makes their own prediction, at the same step of the lesson."""
     bookmark = session.guide.bookmark or Bookmark("")
-    return links.to_fragment(links.Shared(session.workspace.work.whole, hide, bookmark.lesson, bookmark.step))
+    return links.Shared(session.workspace.work.whole, hide, bookmark.lesson, bookmark.step)
 
 
-def scenario_file(session: "Session") -> Download:
+def scenario_file(session: Session) -> Download:
     session.tell(scenarios.what_a_file_lacks(session.workspace.scenario))
     return Download(f"{_stem(session)}.json", scenarios.dumps(session.workspace.work.whole))
 
 
-def demos_file(session: "Session") -> Download:
+def demos_file(session: Session) -> Download:
     scenario = session.workspace.work.whole
     scenario.check_has_demos()
     spreadsheets.tell_unwritten(scenario, session.tell)
@@ -58,17 +58,20 @@ def result_picture(session: Session) -> Download:
 
 def _picture_file(session: Session, subject: str, figure: Figure) -> Download:
     suffix = session.picture_format.lower()
+    name = f"{_stem(session)}-{subject}.{suffix}"
+    if suffix == "svg":
+        return Download(name, as_svg(figure))
     figure.savefig(content := io.BytesIO(), format=suffix)
-    return Download(f"{_stem(session)}-{subject}.{suffix}", content.getvalue())
+    return Download(name, content.getvalue())
 
 
-def weights_file(session: "Session") -> Download:
+def weights_file(session: Session) -> Download:
     if not (snapshot := session.learning.snapshot):
         raise LabError("there are no weights yet; press Learn first")
     return Download(f"{_stem(session)}-weights.csv", exports.weights_csv(snapshot))
 
 
-def script_file(session: "Session") -> Download:
+def script_file(session: Session) -> Download:
     frame, shown = session.learning.frame, session.learning.snapshot
     if not frame or not shown:
         raise LabError("there is no result to reproduce yet; press Learn first")
@@ -76,9 +79,9 @@ def script_file(session: "Session") -> Download:
     return Download(f"reproduce_{_stem(session).replace('-', '_')}.py", script)
 
 
-def table_file(session: "Session") -> Download:
+def table_file(session: Session) -> Download:
     return Download(f"{_stem(session)}-{session.page.lower()}.csv", session.study.answer.csv if session.study else "")
 
 
-def _stem(session: "Session") -> str:
+def _stem(session: Session) -> str:
     return re.sub(r"\W+", "-", session.workspace.scenario.name.lower())[:60].strip("-") or "scenario"

@@ -1,6 +1,5 @@
 """The lines that say how things stand."""
 
-from ...methods import method_of
 from ...worlds import AnyScenario
 from .learning import Learning
 from .run import SLOW_MOTION
@@ -15,7 +14,8 @@ def sentence(message: str) -> str:
 def run_status(learning: Learning, warming_up: bool) -> str:
     run, (_, shown_run, shown) = learning.run, learning.display
     if not run:
-        return _before_learning(learning, warming_up)
+        usual = "Getting ready… You can draw meanwhile." if warming_up else "Press Learn to begin."
+        return _next_step(learning) or usual
     if learning.what_if:
         kept = shown.learns if shown else "rewards"
         if learning.stale:
@@ -46,10 +46,6 @@ def _only_redrawn(learned_on: AnyScenario, learning: Learning) -> bool:
     return same_agents and then.solids != now.solids and learned_on.settings == learning.workspace.scenario.settings
 
 
-def _before_learning(learning: Learning, warming_up: bool) -> str:
-    return _next_step(learning) or ("Getting ready… You can draw meanwhile." if warming_up else "Press Learn to begin.")
-
-
 def _next_step(learning: Learning) -> str:
     """What to do, if that is not to press Learn."""
     work = learning.workspace.work
@@ -62,11 +58,3 @@ def _next_step(learning: Learning) -> str:
     if (obstacle := learning.obstacle) and not work.take:
         return f"{'Waiting' if learning.follows_edits else 'Cannot learn yet'}: {obstacle}."
     return "The truth is newer than the demos. Press Generate, under Experts." if work.truth_is_newer else ""
-
-
-def cost_line(scenario: AnyScenario) -> tuple[str, bool]:
-    """The world's cost, and whether it is too much."""
-    cost = method_of(scenario).cost(scenario)
-    if cost.is_over_limit:
-        return f"{cost.summary}. Too large: use {cost.cure}", True
-    return f"{cost.summary} of memory", False

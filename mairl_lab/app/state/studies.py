@@ -7,8 +7,9 @@ from typing import NamedTuple
 from ...basics import LabError
 from ...files.spreadsheets import csv_text
 from ...methods import Method, Result, fit, method_of
-from ...study import check_pictures, validation
+from ...study import validation
 from ...study.baselines import baselines
+from ...study.check_pictures import deviations_picture, held_out_picture, intervals_picture, truth_picture, why_no_truth
 from ...study.comparisons import Comparison
 from ...study.equilibrium import best_responses
 from ...study.sweep_pictures import sweep_picture
@@ -33,21 +34,19 @@ class Answer(NamedTuple):
 class Study:
     """One page's present question. `about` is what the board held when it was put."""
 
-    def __init__(self, learning: Learning, invitation: str) -> None:
+    invitation: str
+
+    def __init__(self, learning: Learning) -> None:
         self.learning, self.workspace = learning, learning.workspace
         self.title = ""
         self.job: Job[Answer] | None = None
         self._about: Question | None = None
-        self._waiting = False
-        self._invitation = Answer(Picture(markup=html.paragraph(invitation, "ml-invitation")))
+        self.busy = False
+        self._invitation = Answer(Picture(markup=html.paragraph(self.invitation, "ml-invitation")))
 
     @property
     def answer(self) -> Answer:
         return (self.job and self.job.value) or self._invitation
-
-    @property
-    def busy(self) -> bool:
-        return self._waiting
 
     @property
     def stale(self) -> str:
@@ -72,23 +71,22 @@ class Study:
 
     def tick(self) -> None:
         if self.job and self.job.done:
-            self._waiting = False
+            self.busy = False
             self.job.raise_error()
 
     def _ask(self, title: str, work: Callable[[Job[Answer]], Answer]) -> None:
         self.cancel()
-        self.title, self._about, self._waiting = title, question_of(self.workspace.scenario), True
+        self.title, self._about, self.busy = title, question_of(self.workspace.scenario), True
         self.job = Job(work)
 
-    def _fitter(self) -> Callable[[], "Result"]:
+    def _fitter(self) -> Callable[[], Result]:
         """Gives the board's result: the one on view or, if there is none, a fresh fit."""
         result, scenario = None if self.learning.what_if else self.learning.result, self.workspace.scenario
         return lambda: result or fit(scenario)
 
 
 class Checking(Study):
-    def __init__(self, learning: Learning) -> None:
-        super().__init__(learning, "How good is the answer? Choose a check.")
+    invitation = "How good is the answer? Choose a check."
 
     @property
     def shows_truth(self) -> bool:
@@ -96,7 +94,7 @@ class Checking(Study):
         return self.title == TRUTH and not self.busy and not self.stale and self.answer is not self._invitation
 
     def why_no_truth(self) -> str:
-        return check_pictures.why_no_truth(self.workspace.scenario)
+        return why_no_truth(self.workspace.scenario)
 
     def why_no_best_response(self, under: str) -> str:
         scenario = self.workspace.scenario
@@ -110,15 +108,11 @@ class Checking(Study):
 
     def against_truth(self) -> None:
         fitted = self._fitter()
-        self._ask(TRUTH, lambda _: Answer(check_pictures.truth_picture(fitted())))
+        self._ask(TRUTH, lambda _: Answer(truth_picture(fitted())))
 
     def held_out(self) -> None:
-        scenario = self.workspace.scenario
-
-        def work(job: Job[Answer]) -> Answer:
-            return Answer(check_pictures.held_out_picture(validation.held_out(scenario, progress=_reporter(job))))
-
-        self._ask("Held-out demos", work)
+        held_out = partial(validation.held_out, self.workspace.scenario)
+        self._ask("Held-out demos", lambda job: Answer(held_out_picture(held_out(progress=job.report))))
 
     def intervals(self) -> None:
         scenario, fitted = self.workspace.scenario, self._fitter()
@@ -128,8 +122,8 @@ class Checking(Study):
             if at_once:
                 found = validation.intervals(fitted())
             else:
-                found = validation.bootstrap(scenario, RESAMPLES, progress=_reporter(job))
-            return Answer(check_pictures.intervals_picture(found), csv_text([validation.INTERVAL_COLUMNS, *found.rows]))
+                found = validation.bootstrap(scenario, RESAMPLES, progress=job.report)
+            return Answer(intervals_picture(found), csv_text([validation.INTERVAL_COLUMNS, *found.rows]))
 
         self._ask("Intervals" if at_once else f"Intervals from {RESAMPLES} refits", work)
 
@@ -138,37 +132,34 @@ class Checking(Study):
 
         def work(_: Job[Answer]) -> Answer:
             result = fitted()
-            return Answer(check_pictures.deviations_picture(result, best_responses(result, under), under))
+            return Answer(deviations_picture(result, best_responses(result, under), under))
 
         self._ask(f"Best response under the {under} reward", work)
 
 
 class Comparing(Study):
+    invitation = "Pin a run, change something, and compare. Or sweep a setting."
+
     def __init__(self, learning: Learning, methods: Sequence[Method]) -> None:
-        super().__init__(learning, "Pin a run, change something, and compare. Or sweep a setting.")
+        super().__init__(learning)
         self._methods = {method.name: method for method in methods}
         self.pinned: Result | None = None
         self.varied, self.seeds, self.fresh_demos = "demos", 3, False
-        self._values: str | None = None
+        self.typed_values: str | None = None
 
     @property
     def values(self) -> str:
         """Those that were typed or, until then, some that suit the scenario."""
-        if self._values is not None:
-            return self._values
+        if self.typed_values is not None:
+            return self.typed_values
         if self.varied == "method":
-            return ", ".join(
-                name for name, each in self._methods.items() if type(self.workspace.scenario) in each.results
-            )
+            kind = type(self.workspace.scenario)
+            return ", ".join(name for name, each in self._methods.items() if kind in each.results)
         if self.varied != "demos":
             usual = ("true", "false") if self.varied in ("complement", "tracking") else settings.choices(self.varied)
             return FIRST_VALUES.get(self.varied) or ", ".join(usual)
         most = min(len(self.workspace.scenario.used_demos), 50) or 50
         return ", ".join(map(str, sorted({max(round(share * most), 1) for share in (0.1, 0.4, 1)})))
-
-    @values.setter
-    def values(self, text: str) -> None:
-        self._values = text
 
     def pin(self) -> None:
         if not self.learning.snapshot:
@@ -179,12 +170,11 @@ class Comparing(Study):
         if not (pinned := self.pinned):
             raise LabError(NOTHING_PINNED)
         changed, fitted = self.learning.snapshot if self.learning.what_if else None, self._fitter()
-        self._ask(
-            "Pinned and now", lambda _: Answer(Comparison(pinned, changed or fitted(), ("pinned", "now")).picture)
-        )
+        names = ("pinned", "now")
+        self._ask("Pinned and now", lambda _: Answer(Comparison(pinned, changed or fitted(), names).picture))
 
     def vary(self, name: str) -> None:
-        self.varied, self._values = name, None
+        self.varied, self.typed_values = name, None
 
     def sweep(self) -> None:
         name, parts = self.varied, [part.strip() for part in self.values.replace(";", ",").split(",") if part.strip()]
@@ -213,20 +203,15 @@ class Comparing(Study):
         scenario = self.workspace.scenario
         scenario.check_has_demos()
 
-        def answer(runs: Sweep) -> Answer:
-            return Answer(sweep_picture(runs), runs.to_csv())
-
         def work(job: Job[Answer]) -> Answer:
             def progress(runs: Sweep) -> None:
-                job.value, job.progress = answer(runs), len(runs.trials) / runs.planned
+                job.value = _sweep_answer(runs)
+                job.report(len(runs.trials), runs.planned)
 
-            return answer(run(scenario, progress=progress))
+            return _sweep_answer(run(scenario, progress=progress))
 
         self._ask(title, work)
 
 
-def _reporter(job: Job[Answer]) -> Callable[[int, int], None]:
-    def report(done: int, planned: int) -> None:
-        job.progress = done / planned
-
-    return report
+def _sweep_answer(runs: Sweep) -> Answer:
+    return Answer(sweep_picture(runs), runs.to_csv())

@@ -108,6 +108,12 @@ class Workspace:
         """Put these demos, or none, in the place of one."""
         self.set_demos((*self.scenario.demos[:index], *others, *self.scenario.demos[index + 1 :]))
 
+    def toggle_left_out(self, index: int) -> None:
+        """A demo that is asked back while it is not true of the world is set aside, and returns when it is."""
+        demo = self.scenario.demos[index]
+        wanted = demo.replace(left_out=not demo.left_out, set_aside=False)
+        self.replace_demo(index, self.scenario.sorted_out(self.world, wanted))
+
     def supersede_demos(self, demos: Iterable[AnyDemo], **also: object) -> int:
         """Learn from these instead. Generated demos go, recorded ones are left out; say how many of those.
 

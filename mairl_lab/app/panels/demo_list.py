@@ -6,7 +6,7 @@ from ...basics import counted
 from ...methods import method_of
 from ...methods.dicrl import network
 from ...views import html, svg
-from ...worlds import AnyDemo
+from ...worlds import AnyDemo, AnyScenario
 from ..state.session import Session
 
 PER_PAGE = 20
@@ -32,7 +32,7 @@ class DemoList:
         self._page = min(self._page, max(len(scenario.demos) - 1, 0) // PER_PAGE)
         key = (scenario, self._page, id(editor.picked), self._session.hidden)
         if key != self._made[0]:
-            self._made = key, self._heading() + svg.element("ol", "".join(self._rows()))
+            self._made = key, self._heading(scenario) + svg.element("ol", "".join(self._rows(scenario)))
         return self._made[1]
 
     def _on(self, act: Callable[[int], object]) -> Callable[[str], None]:
@@ -45,8 +45,7 @@ class DemoList:
 
         return clicked
 
-    def _heading(self) -> str:
-        scenario = self._session.workspace.scenario
+    def _heading(self, scenario: AnyScenario) -> str:
         count, aside = len(scenario.demos), sum(demo.set_aside for demo in scenario.demos)
         left_out = count - len(scenario.used_demos) - aside
         parts = [counted(len(scenario.used_demos), "demo") if count else "No demos yet"]
@@ -63,16 +62,14 @@ class DemoList:
             buttons += html.button("Delete all", "Delete every demo. Undo brings them back.", "clear")
         return svg.element("header", f"<span>{words}</span>{buttons}")
 
-    def _rows(self) -> list[str]:
-        scenario = self._session.workspace.scenario
+    def _rows(self, scenario: AnyScenario) -> list[str]:
         in_use = (index for index, demo in enumerate(scenario.demos) if not demo.left_out)
         dealt = network.owners(scenario) if "learners" in method_of(scenario).settings else []
         owners = dict(zip(in_use, dealt, strict=False))
         shown = range(len(scenario.demos))[::-1][self._page * PER_PAGE :][:PER_PAGE]
-        return [self._row(index, owners.get(index)) for index in shown]
+        return [self._row(scenario, index, owners.get(index)) for index in shown]
 
-    def _row(self, index: int, owner: int | None) -> str:
-        scenario = self._session.workspace.scenario
+    def _row(self, scenario: AnyScenario, index: int, owner: int | None) -> str:
         demo, which = scenario.demos[index], f"{index}/{len(scenario.demos)}"
         if demo.set_aside:
             about = [f"set aside — {scenario.why_untrue(scenario.world, demo)}"]

@@ -94,7 +94,7 @@ def _rewards(panel: Panel, session: Session) -> None:
 
 def _experts(row: Panel, session: Session) -> None:
     generating = session.generating
-    row.tabs(EXPERT_TIPS, lambda: generating.experts.title(), lambda name: setattr(generating, "experts", name.lower()))
+    row.tabs(EXPERT_TIPS, lambda: generating.experts.title(), lambda name: generating.choose_experts(name.lower()))
 
 
 def _world(panel: Panel, session: Session) -> None:

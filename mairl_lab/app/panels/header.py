@@ -10,7 +10,7 @@ from ...views import html, svg
 from ..state import sharing
 from ..state.session import EMPTY, Session
 from .browser import Browser
-from .panel import Panel, Read, attribute, unless
+from .panel import Panel, attribute, unless
 from .settings import method_tabs
 
 _EARLIER = "Earlier work"
@@ -19,19 +19,16 @@ _EARLIER = "Earlier work"
 def header(lab: Panel, session: Session, browser: Browser) -> None:
     row, workspace = lab.row("ml-header"), session.workspace
     row.markup(lambda: "MAIRL Lab", "ml-brand")
-
-    def shows(part: str) -> Read:
-        return lambda: part not in session.hidden
-
     _world_menu(row, session, browser)
     titles = [(f"{n}. {each.title}", key) for n, (key, each) in enumerate(lessons.built_in().items(), 1)]
 
     def begin(key: str) -> None:
         session.guide.begin(lessons.built_in()[key])
 
+    offered = [("Lessons…", ""), *titles]
     tip, look = "Short guided lessons, over the live tool", "ml-lessons ml-opens ml-sr-label"
-    row.menu("Lessons", tip, [("Lessons…", ""), *titles], lambda: "", begin, look, shows("presets"))
-    method_tabs(row, session, shows("settings"))
+    row.menu("Lessons", tip, offered, lambda: "", begin, look, lambda: "presets" not in session.hidden)
+    method_tabs(row, session)
     row = row.row("ml-right ml-files")
     tip = "Take back the last change (Ctrl+Z)"
     row.button("Undo", tip, workspace.undo, why_not=unless(lambda: workspace.past, "there is nothing to undo"))

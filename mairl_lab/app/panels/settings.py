@@ -17,14 +17,14 @@ DEFAULTS = Settings()
 _SCHEDULE_TIPS = {"Cyclic": "Fit one agent in each iteration", "Parallel": "Fit all the agents in each iteration"}
 
 
-def method_tabs(row: Panel, session: Session, when: Read) -> None:
+def method_tabs(row: Panel, session: Session) -> None:
     """The methods that are not featured are under Settings, and have a tab only while they are chosen."""
 
     def tips() -> dict[str, str]:
         chosen = method_of(session.workspace.scenario)
         return {each.title: each.about for each in session.methods if each.featured or each is chosen}
 
-    row.tabs(tips, *_method(session), "ml-method", when)
+    row.tabs(tips, *_method(session), "ml-method", when=lambda: "settings" not in session.hidden)
 
 
 def _method(session: Session) -> tuple[Read, Write]:
@@ -50,7 +50,6 @@ def schedule_controls(row: Panel, session: Session) -> None:
 
 def network_controls(row: Panel, session: Session) -> None:
     learning, learners = session.learning, session.learners
-    read, _ = _setting(session, "network")
 
     def choose(name: str) -> None:
         learning.drawing_links = name == "drawn"
@@ -58,14 +57,14 @@ def network_controls(row: Panel, session: Session) -> None:
         if name == "drawn":
             learning.reset()
 
-    def is_drawn() -> bool:
-        return not isinstance(read(), str)
+    def kind() -> str:
+        network = session.workspace.scenario.settings.network
+        return network if isinstance(network, str) else "drawn"
 
-    kinds = [*settings.choices("network"), "drawn"]
-    row.menu("Network", ABOUT["network"].help, kinds, lambda: "drawn" if is_drawn() else read(), choose)
+    row.menu("Network", ABOUT["network"].help, [*settings.choices("network"), "drawn"], kind, choose)
     tip = "Clicks on the network add and remove links, instead of cutting and mending them"
     editing = attribute(learning, "drawing_links")
-    row.field(bool, "Edit", tip, *editing, when=lambda: is_drawn() or learning.drawing_links)
+    row.field(bool, "Edit", tip, *editing, when=lambda: kind() == "drawn" or learning.drawing_links)
     tip = ABOUT["tracking"].help
     row.field(bool, "Tracking", tip, lambda: learners.conditions.tracking, lambda on: learners.change(tracking=on))
 

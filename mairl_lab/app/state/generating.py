@@ -28,8 +28,7 @@ class Generating:
     def experts(self) -> str:
         return "nash" if self._nash and not self.why_no_nash else "soft"
 
-    @experts.setter
-    def experts(self, name: str) -> None:
+    def choose_experts(self, name: str) -> None:
         if name == "nash" and self.why_no_nash:
             raise LabError(self.why_no_nash)
         self._nash = name == "nash"

@@ -194,10 +194,7 @@ class Guide:
     @property
     def _has_moved_on(self) -> bool:
         """Whether the board is no longer the one on which the claim held."""
-        if not self.plan:
-            return False
-        scenario = self.lab.workspace.scenario
-        return scenario != self.plan.end.scenario and scenario != self._held_on
+        return self.plan is not None and self.lab.workspace.scenario not in (self.plan.end.scenario, self._held_on)
 
     def _leave_own_board(self) -> None:
         """What was learned there is nothing for the lesson's own boards to be compared with."""

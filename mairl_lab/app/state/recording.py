@@ -1,5 +1,6 @@
 """Tools that record demos on a grid: step by step, or by route."""
 
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +12,6 @@ from ...worlds.grid import Demo, Outcome, follow_routes, rules, waiting_action
 from ...worlds.grid.world import ACTIONS, Cell, Cells, World, adjacent, direction_between, shifted
 from .grid_tools import GridTool
 from .tool import Position
-from .workspace import Workspace
 
 ARROWS = {"ArrowUp": "up", "ArrowDown": "down", "ArrowRight": "right", "ArrowLeft": "left"}
 LETTERS = {"w": "up", "s": "down", "d": "right", "a": "left"}
@@ -29,12 +29,9 @@ class Recorder(GridTool):
 
 class Steps(Recorder):
     steers = True
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.chosen: dict[int, str] = {}
-        self._notes: list[tuple[Cell, str]] = []
-        self._just_kept: Demo | None = None
+    chosen: Mapping[int, str] = {}  # the actions of the agents that have chosen their next
+    _notes: Sequence[tuple[Cell, str]] = ()
+    _just_kept: Demo | None = None
 
     @property
     def take(self) -> Demo:
@@ -113,15 +110,14 @@ class Steps(Recorder):
         world, take, cells = self.world, self.take, self.standing
         if action == "stay" and not (action := waiting_action(world, cells[agent]) or ""):
             raise LabError("agents cannot stand still in this world; allow it under Draw, World")
-        self.chosen[agent], self._just_kept, self._notes = action, None, []
+        self.chosen, self._just_kept, self._notes = {**self.chosen, agent: action}, None, []
         if self.waiting:
             return
         actions = tuple(self.chosen.get(n) for n in range(len(cells)))
         outcome = rules.sample(world, cells, actions, self.dice())
         take, self.chosen = Demo((*take.cells, outcome.cells), (*take.actions, actions)), {}
-        self._notes = [
-            (outcome.cells[n], words) for n in range(len(cells)) if (words := _what_befell(world, take, outcome, n))
-        ]
+        befell = (_what_befell(world, take, outcome, n) for n in range(len(cells)))
+        self._notes = [(cell, words) for cell, words in zip(outcome.cells, befell, strict=True) if words]
         if world.is_over(outcome.cells):
             self._just_kept, scenario = take, self.workspace.scenario
             self.workspace.change(scenario=scenario.with_demos((*scenario.demos, take)), take=None)

@@ -148,10 +148,9 @@ class Session(Parts):
             self.tell(f"The unfinished demo is kept, as demo {len(demos)}.")
 
     def _leave_what_is_hidden(self) -> None:
-        hidden = self.hidden
-        if self.editor.mode.lower() in hidden:
+        if self.editor.mode.lower() in self.hidden:
             self.editor.set_mode(next(iter(self.not_hidden(MODES))))
-        if self.page.lower() in hidden:
+        if self.page.lower() in self.hidden:
             self.page = "Lab"
 
     def _keep_autosave_fresh(self) -> None:

@@ -1,6 +1,6 @@
 """The Check and Compare pages: questions that take a while, and the pictures that answer them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ class Answer(NamedTuple):
 
 
 class Study:
-    """One page's present question. `about` is what the board held when it was put."""
+    """One page's present question. Until one is put, the page shows its `invitation`."""
 
     invitation: str
 
@@ -40,7 +40,7 @@ class Study:
         self.learning, self.workspace = learning, learning.workspace
         self.title = ""
         self.job: Job[Answer] | None = None
-        self._about: Question | None = None
+        self._about: Question | None = None  # what the board held when the question was put
         self.busy = False
         self._invitation = Answer(Picture(markup=html.paragraph(self.invitation, "ml-invitation")))
 
@@ -177,16 +177,18 @@ class Comparing(Study):
         self.varied, self.typed_values = name, None
 
     def sweep(self) -> None:
-        name, parts = self.varied, [part.strip() for part in self.values.replace(";", ",").split(",") if part.strip()]
+        parts = [part.strip() for part in self.values.replace(";", ",").split(",") if part.strip()]
         if not parts:
             raise LabError("type the values to try, with commas between them")
         fresh_demos = self.fresh_demos and bool(self.workspace.scenario.truth)
-        self._sweep(f"Sweep of {name}", {name: list(map(self._value, parts))}, self.seeds, fresh_demos)
+        title, vary = f"Sweep of {self.varied}", {self.varied: list(map(self._value, parts))}
+        self._many(title, partial(sweep, vary=vary, seeds=self.seeds, fresh_demos=fresh_demos, jobs=1))
 
     def schedules(self) -> None:
         scenario = self.workspace.scenario
         seeds = self.seeds if method_of(scenario).draws_lots(scenario.settings) else 1
-        self._sweep("Cyclic and parallel", {"schedule": ("cyclic", "parallel"), "complement": (True, False)}, seeds)
+        vary: dict[str, Sequence[object]] = {"schedule": ("cyclic", "parallel"), "complement": (True, False)}
+        self._many("Cyclic and parallel", partial(sweep, vary=vary, seeds=seeds, jobs=1))
 
     def baselines(self) -> None:
         self._many("Baselines", baselines)
@@ -195,9 +197,6 @@ class Comparing(Study):
         if self.varied == "demos":
             return int(typed) if typed.isdecimal() else typed
         return (self.varied == "method" and self._methods.get(typed)) or settings.typed(self.varied, typed)
-
-    def _sweep(self, title: str, vary: Mapping[str, Sequence[object]], seeds: int, fresh_demos: bool = False) -> None:
-        self._many(title, partial(sweep, vary=vary, seeds=seeds, fresh_demos=fresh_demos, jobs=1))
 
     def _many(self, title: str, run: Callable[..., Sweep]) -> None:
         scenario = self.workspace.scenario

@@ -6,8 +6,7 @@ from ...basics import counted
 from ...methods import method_of
 from ...methods.dicrl import network
 from ...views import html, svg
-from ...worlds import AnyDemo
-from ..state import learners
+from ...worlds import AnyDemo, AnyScenario
 from ..state.session import Session
 
 PER_PAGE = 20
@@ -21,8 +20,8 @@ class DemoList:
         self.actions: dict[str, Callable[[str], object]] = {
             "show": self._on(editor.pick),
             "replay": self._on(lambda index: editor.pick(index, replay=True)),
-            "leave out": self._on(lambda index: learners.toggle_left_out(workspace, index)),
-            "pass on": self._on(lambda index: learners.pass_on(workspace, index)),
+            "leave out": self._on(workspace.toggle_left_out),
+            "pass on": self._on(session.learners.pass_on),
             "delete": self._on(workspace.replace_demo),
             "clear": lambda _: workspace.set_demos(()),
             "turn": lambda page: setattr(self, "_page", int(page)),
@@ -33,7 +32,7 @@ class DemoList:
         self._page = min(self._page, max(len(scenario.demos) - 1, 0) // PER_PAGE)
         key = (scenario, self._page, id(editor.picked), self._session.hidden)
         if key != self._made[0]:
-            self._made = key, self._heading() + svg.element("ol", "".join(self._rows()))
+            self._made = key, self._heading(scenario) + svg.element("ol", "".join(self._rows(scenario)))
         return self._made[1]
 
     def _on(self, act: Callable[[int], object]) -> Callable[[str], None]:
@@ -46,8 +45,7 @@ class DemoList:
 
         return clicked
 
-    def _heading(self) -> str:
-        scenario = self._session.workspace.scenario
+    def _heading(self, scenario: AnyScenario) -> str:
         count, aside = len(scenario.demos), sum(demo.set_aside for demo in scenario.demos)
         left_out = count - len(scenario.used_demos) - aside
         parts = [counted(len(scenario.used_demos), "demo") if count else "No demos yet"]
@@ -64,16 +62,14 @@ class DemoList:
             buttons += html.button("Delete all", "Delete every demo. Undo brings them back.", "clear")
         return svg.element("header", f"<span>{words}</span>{buttons}")
 
-    def _rows(self) -> list[str]:
-        scenario = self._session.workspace.scenario
+    def _rows(self, scenario: AnyScenario) -> list[str]:
         in_use = (index for index, demo in enumerate(scenario.demos) if not demo.left_out)
         dealt = network.owners(scenario) if "learners" in method_of(scenario).settings else []
         owners = dict(zip(in_use, dealt, strict=False))
         shown = range(len(scenario.demos))[::-1][self._page * PER_PAGE :][:PER_PAGE]
-        return [self._row(index, owners.get(index)) for index in shown]
+        return [self._row(scenario, index, owners.get(index)) for index in shown]
 
-    def _row(self, index: int, owner: int | None) -> str:
-        scenario = self._session.workspace.scenario
+    def _row(self, scenario: AnyScenario, index: int, owner: int | None) -> str:
         demo, which = scenario.demos[index], f"{index}/{len(scenario.demos)}"
         if demo.set_aside:
             about = [f"set aside — {scenario.why_untrue(scenario.world, demo)}"]
@@ -88,10 +84,8 @@ class DemoList:
             cells.append(html.button(f"L{owner + 1}", tip, "pass on", which, "ml-repeats"))
         if not demo.set_aside:  # its reason needs the room
             cells.append(html.button("Replay", f"Play demo {index + 1} on the board", "replay", which))
-            use = (
-                ("Use", "Learn from it again") if demo.left_out else ("Leave out", "Keep it, but do not learn from it")
-            )
-            cells.append(html.button(*use, "leave out", which, "ml-use"))
+            tip = "Learn from it again" if demo.left_out else "Keep it, but do not learn from it"
+            cells.append(html.button("Use" if demo.left_out else "Leave out", tip, "leave out", which, "ml-use"))
         cells.append(html.button("×", f"Delete demo {index + 1}", "delete", which))
         return svg.element("li", "".join(cells), class_="ml-left-out" if demo.left_out else "")
 

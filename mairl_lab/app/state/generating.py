@@ -19,11 +19,8 @@ class Generating:
     @property
     def why_no_nash(self) -> str:
         scenario = self.workspace.scenario
-        if (
-            scenario.agents_meet
-            and len(scenario.world.agents) == 2
-            and not method_of(scenario).can("constraints", scenario)
-        ):
+        two_meet = scenario.agents_meet and len(scenario.world.agents) == 2
+        if two_meet and not method_of(scenario).can("constraints", scenario):
             return ""
         return "Nash experts are for Rewards, with exactly two agents on a grid"
 
@@ -31,8 +28,7 @@ class Generating:
     def experts(self) -> str:
         return "nash" if self._nash and not self.why_no_nash else "soft"
 
-    @experts.setter
-    def experts(self, name: str) -> None:
+    def choose_experts(self, name: str) -> None:
         if name == "nash" and self.why_no_nash:
             raise LabError(self.why_no_nash)
         self._nash = name == "nash"

@@ -1,5 +1,6 @@
 """Tools that record demos on a grid: step by step, or by route."""
 
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,18 +10,16 @@ from ...views import AGENT_COLOURS
 from ...views.boards import grid as board
 from ...worlds.grid import Demo, Outcome, follow_routes, rules, waiting_action
 from ...worlds.grid.world import ACTIONS, Cell, Cells, World, adjacent, direction_between, shifted
-from .grid_tools import cell_at
-from .tool import Position, Tool
-from .workspace import Workspace
+from .grid_tools import GridTool
+from .tool import Position
 
 ARROWS = {"ArrowUp": "up", "ArrowDown": "down", "ArrowRight": "right", "ArrowLeft": "left"}
 LETTERS = {"w": "up", "s": "down", "d": "right", "a": "left"}
 
 
-class Recorder(Tool[World]):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._rolls = 0
+class Recorder(GridTool):
+    shows_demos = False
+    _rolls = 0
 
     def dice(self) -> np.random.Generator:
         """Fresh at each use, yet the same in every sitting with the same seed."""
@@ -30,12 +29,9 @@ class Recorder(Tool[World]):
 
 class Steps(Recorder):
     steers = True
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.chosen: dict[int, str] = {}
-        self._notes: list[tuple[Cell, str]] = []
-        self._just_kept: Demo | None = None
+    chosen: Mapping[int, str] = {}  # the actions of the agents that have chosen their next
+    _notes: Sequence[tuple[Cell, str]] = ()
+    _just_kept: Demo | None = None
 
     @property
     def take(self) -> Demo:
@@ -44,10 +40,6 @@ class Steps(Recorder):
     @property
     def standing(self) -> Cells:
         return self.take.cells[-1]
-
-    @property
-    def shows_demos(self) -> bool:
-        return False
 
     @property
     def waiting(self) -> list[int]:
@@ -64,7 +56,7 @@ class Steps(Recorder):
         return f"{kept}Click agent {self.waiting[0] + 1}'s next cell, or use {keys}."
 
     def press(self, at: Position) -> None:
-        cell, cells, waiting = cell_at(self.world, at), self.standing, self.waiting
+        cell, cells, waiting = self.place_at(at), self.standing, self.waiting
         agent = next((n for n in waiting if direction_between(cells[n], cell)), None)
         if agent is None:
             raise LabError(f"click a cell beside agent {waiting[0] + 1}" if waiting else "the episode is over")
@@ -118,15 +110,14 @@ class Steps(Recorder):
         world, take, cells = self.world, self.take, self.standing
         if action == "stay" and not (action := waiting_action(world, cells[agent]) or ""):
             raise LabError("agents cannot stand still in this world; allow it under Draw, World")
-        self.chosen[agent], self._just_kept, self._notes = action, None, []
+        self.chosen, self._just_kept, self._notes = {**self.chosen, agent: action}, None, []
         if self.waiting:
             return
         actions = tuple(self.chosen.get(n) for n in range(len(cells)))
         outcome = rules.sample(world, cells, actions, self.dice())
         take, self.chosen = Demo((*take.cells, outcome.cells), (*take.actions, actions)), {}
-        self._notes = [
-            (outcome.cells[n], words) for n in range(len(cells)) if (words := _what_befell(world, take, outcome, n))
-        ]
+        befell = (_what_befell(world, take, outcome, n) for n in range(len(cells)))
+        self._notes = [(cell, words) for cell, words in zip(outcome.cells, befell, strict=True) if words]
         if world.is_over(outcome.cells):
             self._just_kept, scenario = take, self.workspace.scenario
             self.workspace.change(scenario=scenario.with_demos((*scenario.demos, take)), take=None)
@@ -145,10 +136,8 @@ def _what_befell(world: World, take: Demo, outcome: Outcome, agent: int) -> str:
 
 
 class Routes(Recorder):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._agent = 0
-        self._drawn: list[Cells] | None = None
+    _agent = 0
+    _drawn: list[Cells] | None = None
 
     @property
     def routes(self) -> list[Cells]:
@@ -165,17 +154,13 @@ class Routes(Recorder):
         return sorted(agents, key=lambda n: n != self._agent)
 
     @property
-    def shows_demos(self) -> bool:
-        return False
-
-    @property
     def hint(self) -> str:
         if self.unfinished:
             return f"Drag or click agent {self.unfinished[0] + 1}'s route. To switch, click the end of another's."
         return "The routes are drawn. Record them, once or many times."
 
     def press(self, at: Position) -> None:
-        cell, routes, unfinished = cell_at(self.world, at), self.routes, self.unfinished
+        cell, routes, unfinished = self.place_at(at), self.routes, self.unfinished
         if not unfinished:
             return
         self._drawn, self._agent = routes, unfinished[0]
@@ -187,7 +172,7 @@ class Routes(Recorder):
         self.drag(at)
 
     def drag(self, at: Position) -> None:
-        world, cell, agent = self.world, cell_at(self.world, at), self._agent
+        world, cell, agent = self.world, self.place_at(at), self._agent
         if self._drawn and cell in world.floor and cell != self._drawn[agent][-1]:
             route, distances = list(self._drawn[agent]), world.distances_to(cell)
             while route[-1] not in (cell, world.goals[agent]) and route[-1] in distances:

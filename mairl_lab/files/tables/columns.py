@@ -1,18 +1,17 @@
 """From rows of text to a `Table`. Rows are taken a batch at a time and kept as numbers, so a long file stays small."""
 
-import math
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
 from ...basics import Floats, Ints, LabError, Tell, listed
 from ...worlds import AnyWorld
-from .header import Header, NumberedRows
-from .numbers import HALF_A_TURN, Form, NumberColumn, settle_marks
+from .header import SIDES, Header, NumberedRows
+from .numbers import NumberColumn, settle_marks
 from .rows import NO_LEARNER, Layout, Table, leg_beginnings
 
 BATCH = 5000
@@ -25,7 +24,8 @@ _AGENT_NUMBER = re.compile(r"(?:agent|player)?[ _-]?(\d{1,9})", re.ASCII)
 class LabelColumn:
     """A column of names. `codes` index `names`, which are in lower case, with "" for a missing one and 1 for 1.0."""
 
-    def __init__(self) -> None:
+    def __init__(self, row_numbers: Sequence[int]) -> None:
+        self._row_numbers = row_numbers
         self._codes = array("i")
         self._by_name: dict[str, int] = {}
 
@@ -41,39 +41,43 @@ class LabelColumn:
     def names(self) -> list[str]:
         return list(self._by_name)
 
-    def first_index(self, name: str) -> int:
-        return int((self.codes == self._by_name[name]).argmax())
+    def first_row(self, name: str) -> int:
+        return self._row_numbers[(self.codes == self._by_name[name]).argmax()]
 
 
 def read_table(header: Header, rows: NumberedRows, world: AnyWorld, layout: Layout, tell: Tell) -> Table:
     if "agent" not in header.columns and (count := len(world.agents)) > 1:
         raise LabError(f"the header has no column agent, and the world has {count} agents; add one, from 1 to {count}")
-    numbers, labels, measures = _columns(header, rows, layout.PLACE_COLUMNS)
-    extents = dict(zip(layout.PLACE_COLUMNS, layout.extent(world), strict=True))
-    settle_marks({column: extents.get(name, math.inf) for name, column in measures.items()}, numbers, tell)
+    numbers = array("i")  # of the rows, which every column names in its errors
+    labels = {name: LabelColumn(numbers) for name in ("demo", "agent", "action", "learner")}
+    measures = {name: NumberColumn(name, numbers, most=world.shape[SIDES[name]]) for name in layout.PLACE_COLUMNS}
+    if "step" in header.columns:
+        measures["step"] = NumberColumn(header.title("step").name, numbers, takes_times=True)
+    _fill(numbers, labels | measures, header, _body(header, rows, header.columns[layout.PLACE_COLUMNS[0]]))
+    settle_marks(list(measures.values()), tell)
     for name in ("demo", "agent"):
         if name in header.columns and "" in labels[name].names:
-            raise LabError(f"row {numbers[labels[name].first_index('')]}: {name} is empty; fill it in on every row")
+            raise LabError(f"row {labels[name].first_row('')}: {name} is empty; fill it in on every row")
     if "demo" not in header.columns:
         tell("There is no demo column, so all the rows are one demo.")
     demo_names = sorted(labels["demo"].names, key=lambda name: (len(name), name))
     rank = {name: number for number, name in enumerate(demo_names)}
     demos = np.array([rank[name] for name in labels["demo"].names], np.intc)[labels["demo"].codes]
     places = np.column_stack([measures[name].values for name in layout.PLACE_COLUMNS])
-    steps = _steps(measures.get("step"), demos, labels["agent"].codes, numbers, tell)
-    agents = _agents(labels["agent"], demos, steps, places, numbers, world, layout, tell)
+    steps = _steps(measures.get("step"), demos, labels["agent"].codes, tell)
+    agents = _agents(labels["agent"], demos, steps, places, world, layout, tell)
 
     order = np.lexsort((steps, agents, demos))
     own_titles = ["demo", "step", "agent", *layout.PLACE_COLUMNS, "action"]
     timed = "step" in measures and (header.title("step").name != "step" or measures["step"].holds_times)
     table = Table(
-        numbers=numbers[order],
+        numbers=np.asarray(numbers)[order],
         demos=demos[order],
         agents=agents[order],
         steps=steps[order],
         places=places[order],
         actions=labels["action"].codes[order],
-        learners=_learners(labels["learner"], numbers, tell)[order],
+        learners=_learners(labels["learner"], tell)[order],
         demo_names=[name or "1" for name in demo_names],
         action_names=labels["action"].names,
         counts_steps=not timed,
@@ -83,30 +87,19 @@ def read_table(header: Header, rows: NumberedRows, world: AnyWorld, layout: Layo
     return table
 
 
-def _columns(
-    header: Header, rows: NumberedRows, places: tuple[str, str]
-) -> tuple[Ints, dict[str, LabelColumn], dict[str, NumberColumn]]:
-    """The rows' numbers, the columns of names and the columns of numbers. An absent column of names is all empty."""
-    numbers = array("i")
-    labels = {name: LabelColumn() for name in ("demo", "agent", "action", "learner")}
-    measures = {name: NumberColumn(name) for name in places}
-    if "step" in header.columns:
-        measures["step"] = NumberColumn(header.title("step").name, takes_times=True)
-    body = _body(header, rows, header.columns[places[0]])
+def _fill(numbers: array, columns: dict[str, LabelColumn | NumberColumn], header: Header, body: NumberedRows) -> None:
+    """Hand each column its cells, and `numbers` those of the rows. A column that the header lacks is all empty."""
     while batch := list(islice(body, BATCH)):
         row_numbers, cells = zip(*batch, strict=True)
         by_position = list(zip(*cells, strict=False))
         numbers.extend(row_numbers)
-        for name, label in labels.items():
-            label.extend(by_position[header.columns[name]] if name in header.columns else [""] * len(batch))
-        for name, measure in measures.items():
-            measure.extend(by_position[header.columns[name]], row_numbers)
+        for name, column in columns.items():
+            column.extend(by_position[header.columns[name]] if name in header.columns else [""] * len(batch))
     if not numbers:
         raise LabError("there are no rows under the header")
-    return np.frombuffer(numbers, np.intc), labels, measures
 
 
-def _body(header: Header, rows: NumberedRows, place_at: int) -> Iterator[tuple[int, list[str]]]:
+def _body(header: Header, rows: NumberedRows, place_at: int) -> NumberedRows:
     """The rows that hold something, each with a cell for every column that is read."""
     width, needed = len(header.titles), max(header.columns.values()) + 1
     for number, cells in rows:
@@ -127,7 +120,7 @@ def _label(cell: str) -> str:
     return "" if name in MISSING else name
 
 
-def _steps(column: NumberColumn | None, demos: Ints, agents: Ints, numbers: Ints, tell: Tell) -> Floats:
+def _steps(column: NumberColumn | None, demos: Ints, agents: Ints, tell: Tell) -> Floats:
     if column is None:
         tell("There is no step or time column, so the rows are taken in their order.")
         order = np.lexsort((agents, demos))
@@ -135,51 +128,32 @@ def _steps(column: NumberColumn | None, demos: Ints, agents: Ints, numbers: Ints
         steps = np.empty(len(order))
         steps[order] = np.arange(len(order)) - np.repeat(firsts, np.diff(firsts, append=len(order)))
         return steps
-    column.check_one_kind(numbers)
-    if half_a_turn := HALF_A_TURN.get(Form(column.forms[0])):
-        order = np.lexsort((column.values, demos))
-        apart = (np.diff(column.values[order]) > half_a_turn) & (np.diff(demos[order]) == 0)
-        if apart.any():
-            early, late = numbers[order[apart.argmax() :][:2]]
-            raise LabError(
-                f"rows {late} and {early} are far apart in one demo, as if the clock had gone round; "
-                "give the date too, as 2024-05-01 23:59:59, or seconds"
-            )
+    column.check_can_be_ordered(demos)
     return column.values
 
 
 def _agents(
-    column: LabelColumn,
-    demos: Ints,
-    steps: Floats,
-    places: Floats,
-    numbers: Ints,
-    world: AnyWorld,
-    layout: Layout,
-    tell: Tell,
+    column: LabelColumn, demos: Ints, steps: Floats, places: Floats, world: AnyWorld, layout: Layout, tell: Tell
 ) -> Ints:
     """Each row's agent, from 0. Agents with names, or with other numbers than the world's, go by where they begin."""
     names, count = column.names, len(world.agents)
     given = [int(found[1]) if (found := _AGENT_NUMBER.fullmatch(name)) else None for name in names]
-    if all(number in range(1, count + 1) for number in given) and len(set(given)) == len(given):
+    odd = [name for name, number in zip(names, given, strict=True) if number not in range(1, count + 1)]
+    if not odd and len(set(given)) == len(given):
         return np.array(given, np.intc)[column.codes] - 1
     if names == [""]:
         return column.codes
-    agents = None
+    agents, cause = None, f"the table has {len(names):,} agents and the world has {count}"
     if len(names) <= count:
         order = np.lexsort((steps, column.codes, demos))
         firsts = order[leg_beginnings(demos[order], column.codes[order])]
         beginnings = [places[firsts[column.codes[firsts] == code]] for code in range(len(names))]
         agents = _by_their_starts(beginnings, world, layout)
+        cause = "where the rows begin does not show which agent that is"
     if agents is None:
-        odd = next((name for name, n in zip(names, given, strict=True) if n not in range(1, count + 1)), names[-1])
+        name = odd[0] if odd else names[-1]
         wanted = f"from 1 to {count}" if count > 1 else "1"
-        cause = (
-            f"the table has {len(names):,} agents and the world has {count}"
-            if len(names) > count
-            else "where the rows begin does not show which agent that is"
-        )
-        raise LabError(f"row {numbers[column.first_index(odd)]}: agent must be {wanted}, not {odd[:30]!r}; {cause}")
+        raise LabError(f"row {column.first_row(name)}: agent must be {wanted}, not {name[:30]!r}; {cause}")
     pairs = [f"{name!r} as agent {n + 1}" for name, n in zip(names, agents, strict=True)]
     tell(f"Read {listed(pairs)}{', by where they begin' if count > 1 else ''}.")
     return np.array(agents, np.intc)[column.codes]
@@ -195,10 +169,10 @@ def _by_their_starts(beginnings: Sequence[Floats], world: AnyWorld, layout: Layo
     return agents if len(set(agents)) == len(beginnings) else None
 
 
-def _learners(column: LabelColumn, numbers: Ints, tell: Tell) -> Ints:
+def _learners(column: LabelColumn, tell: Tell) -> Ints:
     for name in column.names:
         if name and not _WHOLE.fullmatch(name):
-            row = numbers[column.first_index(name)]
+            row = column.first_row(name)
             raise LabError(f"row {row}: learner must be a whole number, not {name[:30]!r}; the first is written 0")
     if "1" in column.names and "0" not in column.names:
         tell("In a file, learners count from 0, so learner 1 is Learner 2 on the screen.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...basics import Flags, Floats, LabError, Tell, counted
+from ...basics import Floats, LabError, Tell, counted
 from ...worlds.floor import HEADINGS, Floor, Path, Track, first_fault, stroke_to_path
 from ...worlds.scenario import MAX_DEMO_STEPS
 from .header import FLOOR_PLACES
@@ -22,6 +22,7 @@ _NOTES = {
     "cut": "Cut {} at the goal, and left out the rows that go on from there.",
     "unfollowed": "Left out the last action of {}, with no row to show the result.",
 }
+at_start, at_goal = Floor.is_at_start, Floor.has_arrived
 
 
 def rows_of(track: Track) -> Iterator[tuple[object, ...]]:
@@ -30,34 +31,17 @@ def rows_of(track: Track) -> Iterator[tuple[object, ...]]:
             yield step, n, float(x), float(y), HEADINGS[path.headings[step]] if step < len(path.headings) else None
 
 
-def extent(floor: Floor) -> tuple[float, float]:
-    return floor.size
-
-
-def at_start(floor: Floor, agent: int, places: Floats) -> Flags:
-    return floor.is_at_start(agent, places)
-
-
-def at_goal(floor: Floor, agent: int, places: Floats) -> Flags:
-    return floor.has_arrived(agent, places)
-
-
-def other_readings(floor: Floor, places: Floats) -> list[OtherReading]:
-    """Those that leave every row on the floor."""
-    size, stretch = np.array(floor.size), f"{floor.size[0]:g} and y by {floor.size[1]:g}"
+def other_readings(floor: Floor, corners: Floats) -> list[OtherReading]:
+    """Those that leave the `corners` of a box round all the rows on the floor."""
+    size = np.array(floor.size)
+    multiply = f"multiply x by {size[0]:g} and y by {size[1]:g}"
+    flip = f"take y from {size[1]:g}, so that it goes down"
     readings = [
-        OtherReading("x and y seem to be scaled from 0 to 1", f"multiply x by {stretch}", lambda at: at * size),
-        OtherReading(
-            "x and y seem to be percentages", f"divide by 100, and multiply x by {stretch}", lambda at: at * size / 100
-        ),
+        OtherReading("x and y seem to be scaled from 0 to 1", multiply, lambda at: at * size),
+        OtherReading("x and y seem to be percentages", f"divide by 100, and {multiply}", lambda at: at * size / 100),
         OtherReading("x and y seem to be swapped", "swap their names", lambda at: at[:, ::-1]),
-        OtherReading(
-            "y seems to go up from the bottom",
-            f"take y from {floor.size[1]:g}, so that it goes down",
-            lambda at: at * (1, -1) + (0, size[1]),
-        ),
+        OtherReading("y seems to go up from the bottom", flip, lambda at: at * (1, -1) + (0, size[1])),
     ]
-    corners = np.array([places.min(axis=0), places.max(axis=0)])
     return [reading for reading in readings if floor.contains(reading.corrected(corners)).all()]
 
 

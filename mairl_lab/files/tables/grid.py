@@ -26,10 +26,6 @@ def rows_of(demo: Demo) -> Iterator[tuple[object, ...]]:
             yield step, n + 1, *cell, actions and actions[n]
 
 
-def extent(world: World) -> tuple[float, float]:
-    return world.shape
-
-
 def at_start(world: World, agent: int, places: Floats) -> Flags:
     return np.asarray((places == world.starts[agent]).all(axis=1))
 
@@ -38,19 +34,17 @@ def at_goal(world: World, agent: int, places: Floats) -> Flags:
     return np.asarray((places == (world.goals[agent] or np.nan)).all(axis=1))
 
 
-def other_readings(world: World, places: Floats) -> list[OtherReading]:
-    """Those that leave every row on the map."""
-    last_row = world.shape[0] - 1
+def other_readings(world: World, corners: Floats) -> list[OtherReading]:
+    """Those that leave the `corners` of a box round all the rows on the map."""
+
+    def upside_down(places: Floats) -> Floats:
+        return places * (-1, 1) + (world.shape[0] - 1, 0)
+
     readings = [
         OtherReading("rows and columns seem to count from 1", "take 1 from each, to count from 0", lambda at: at - 1),
         OtherReading("row and col seem to be swapped", "swap their names", lambda at: at[:, ::-1]),
-        OtherReading(
-            "rows seem to count from the bottom",
-            "count them from 0 at the top",
-            lambda at: at * (-1, 1) + (last_row, 0),
-        ),
+        OtherReading("rows seem to count from the bottom", "count them from 0 at the top", upside_down),
     ]
-    corners = np.array([places.min(axis=0), places.max(axis=0)])
     return [reading for reading in readings if all(map(world.contains, reading.corrected(corners)))]
 
 
@@ -65,16 +59,15 @@ def demos_of(world: World, table: Table, tell: Tell) -> Iterator[Demo]:
     read_off = unknown = unfollowed = 0
     for by_agent, learner in table.by_demo(len(world.agents)):
         routes = [_route(world, rows, shared) for rows in by_agent]
-        given = _as_given(world, by_agent, routes, _step_count(world, by_agent, table.counts_steps), learner)
-        if why_impossible(world, given):
-            raise _at_its_row(world, given, by_agent)
-        demo = given
-        if missing := given.unseen_actions:
-            demo = given.replace(actions=tuple(_read_off(world, *step) for step in given.steps()))
-            read_off, unknown = read_off + missing - demo.unseen_actions, unknown + demo.unseen_actions
-        unfollowed += sum(
-            bool(rows.actions[-1]) and rows.places[-1] != goal for rows, goal in zip(by_agent, world.goals, strict=True)
-        )
+        demo = _as_given(world, by_agent, routes, _step_count(world, by_agent, table.counts_steps), learner)
+        if why_impossible(world, demo):
+            raise _at_its_row(world, demo, by_agent)
+        if missing := demo.unseen_actions:
+            demo = demo.replace(actions=tuple(_read_off(world, *step) for step in demo.steps()))
+            read_off += missing - demo.unseen_actions
+            unknown += demo.unseen_actions
+        for rows, goal in zip(by_agent, world.goals, strict=True):
+            unfollowed += bool(rows.actions[-1]) and rows.places[-1] != goal
         yield demo
     if read_off:
         tell(f"Read {counted(read_off, 'action')} off the moves.")
@@ -111,9 +104,8 @@ def _step_count(world: World, by_agent: Sequence[AgentRows], counts_steps: bool)
         if rows.steps == (steps[: len(rows.steps)] if arrived else steps):
             continue
         gap = next((t for t, step in enumerate(rows.steps) if step != steps[t]), len(rows.steps))
-        _, near = min(
-            (abs(t - steps[gap]), row) for own in by_agent for t, row in zip(own.steps, own.numbers, strict=True)
-        )
+        numbered = [pair for own in by_agent for pair in zip(own.steps, own.numbers, strict=True)]
+        _, near = min((abs(step - steps[gap]), row) for step, row in numbered)
         when = f"step {steps[gap]:.0f}" if counts_steps else "that time"
         raise LabError(f"near row {near}: demo {rows.demo[:30]} has no row for agent {n + 1} at {when}")
     return len(steps)
@@ -135,13 +127,11 @@ def _at_its_row(world: World, demo: Demo, by_agent: Sequence[AgentRows]) -> LabE
     if fault := placement_fault(world, demo.cells[0]):
         return by_agent[0].error(0, fault)
     t, fault = next((t, fault) for t, step in enumerate(demo.steps()) if (fault := step_fault(world, *step)))
-    cells, actions, after = demo.cells[t], demo.actions[t], demo.cells[t + 1]
-    wrong = (
-        n
-        for n, action in enumerate(actions)
-        if action not in (*world.actions, UNKNOWN, None) or not explanations(world, cells, after, n, action)
-    )
-    return by_agent[next(wrong, 0)].error(t, fault)
+    for n, action in enumerate(demo.actions[t]):
+        is_an_action = action in (*world.actions, UNKNOWN, None)
+        if not is_an_action or not explanations(world, demo.cells[t], demo.cells[t + 1], n, action):
+            return by_agent[n].error(t, fault)
+    return by_agent[0].error(t, fault)
 
 
 @lru_cache(maxsize=2**14)

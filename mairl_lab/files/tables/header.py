@@ -11,6 +11,8 @@ HEADER_WITHIN = 50
 # As in Excel.
 MAX_COLUMNS = 2**14
 GRID_PLACES, FLOOR_PLACES = ("row", "col"), ("x", "y")
+# Whether a column of places runs along a world's height or its width.
+SIDES = {"row": 0, "col": 1, "y": 0, "x": 1}
 # For each column, the names that it may have. If a table has several, the first here is the one that is read.
 NAMES = {
     "demo": ("demo", "episode", "track", "trajectory", "traj", "trial", "run", "id"),
@@ -86,7 +88,7 @@ def best_header(rows: NumberedRows, places: tuple[str, str]) -> Header:
     other_places = {*GRID_PLACES, *FLOOR_PLACES} - {*places}
     for number, cells in islice(rows, HEADER_WITHIN):
         titles = tuple(map(_title, cells[:MAX_COLUMNS]))
-        columns = _columns(titles)
+        columns = _columns([title.name for title in titles])
         if all(place in columns for place in places):
             read = {column: at for column, at in columns.items() if column not in other_places}
             return Header(number, titles, read, rows_above)
@@ -111,10 +113,10 @@ def why_no_header(best: Header, places: tuple[str, str]) -> str:
     )
 
 
-def _columns(titles: Sequence[Title]) -> dict[str, int]:
-    given = [title.name for title in titles]
-    found = {column: next((name for name in names if name in given), None) for column, names in NAMES.items()}
-    return {column: given.index(name) for column, name in found.items() if name}
+def _columns(given: list[str]) -> dict[str, int]:
+    """The position of each column that one of the `given` names stands for."""
+    positions = {column: [given.index(name) for name in names if name in given] for column, names in NAMES.items()}
+    return {column: at[0] for column, at in positions.items() if at}
 
 
 def _title(cell: str) -> Title:

@@ -1,6 +1,5 @@
 """Numbers and times, as spreadsheets in different countries write them."""
 
-import math
 import re
 from array import array
 from collections.abc import Mapping, Sequence
@@ -50,28 +49,29 @@ HALF_A_TURN = {Form.CLOCK: 12 * 3600, Form.SHORT_CLOCK: 12 * 60}
 
 
 class NumberColumn:
-    """A column of numbers or, if it `takes_times`, of clock times. It keeps nine bytes for each cell."""
+    """A column of numbers or, if it `takes_times`, of clock times. It keeps nine bytes for each cell.
 
-    def __init__(self, name: str, takes_times: bool = False) -> None:
-        self.name, self._read = name, _number_or_time if takes_times else _number
-        self._wanted = "a number, or a time such as 2024-05-01 12:00:00.5" if takes_times else "a number"
+    For a column of places, `most` is the size of the world in that direction.
+    """
+
+    def __init__(self, name: str, row_numbers: Sequence[int], most: float = 0, takes_times: bool = False) -> None:
+        self.name, self.row_numbers, self.most, self.takes_times = name, row_numbers, most, takes_times
         self._values, self._forms = array("d"), array("b")
-        self._dates: set[str] = set()
+        self._date = ""
 
-    def extend(self, cells: Sequence[str], row_numbers: Sequence[int]) -> None:
-        readings = list(map(self._read, cells))
-        for reading, cell, row in zip(readings, cells, row_numbers, strict=True):
+    def extend(self, cells: Sequence[str]) -> None:
+        readings = list(map(_number_or_time if self.takes_times else _number, cells))
+        for reading, cell, row in zip(readings, cells, self.row_numbers[-len(cells) :], strict=True):
             if reading is None:
-                raise LabError(f"row {row}: {self.name} must be {self._wanted}, not {cell.strip()[:30]!r}")
+                wanted = "a number, or a time such as 2024-05-01 12:00:00.5" if self.takes_times else "a number"
+                raise LabError(f"row {row}: {self.name} must be {wanted}, not {cell.strip()[:30]!r}")
             self._values.append(reading.value)
             self._forms.append(reading.form)
-            if reading.date:
-                self._dates.add(reading.date)
-                if len(self._dates) > 1:
-                    raise LabError(
-                        f"row {row}: the date {reading.date!r} may give the day or the month first; "
-                        "write dates as 2024-05-01"
-                    )
+            if reading.date and reading.date != self._date:
+                if self._date:
+                    doubt = f"the date {reading.date!r} may give the day or the month first"
+                    raise LabError(f"row {row}: {doubt}; write dates as 2024-05-01")
+                self._date = reading.date
 
     @property
     def values(self) -> Floats:
@@ -85,25 +85,34 @@ class NumberColumn:
     def holds_times(self) -> bool:
         return self._forms[0] >= Form.SHORT_CLOCK
 
-    def check_one_kind(self, row_numbers: Ints) -> None:
-        """Numbers, clock times and dates cannot be put in order with each other."""
+    def check_can_be_ordered(self, demos: Ints) -> None:
+        """Numbers, clock times and dates cannot be put in order with each other. Nor can times around midnight."""
         kinds = np.maximum(self.forms, Form.COMMA_IN_DOUBT)
         if (other := kinds != kinds[0]).any():
-            rows = f"rows {row_numbers[0]} and {row_numbers[other.argmax()]}"
+            rows = f"rows {self.row_numbers[0]} and {self.row_numbers[other.argmax()]}"
             raise LabError(f"{rows} write {self.name} in different ways; use numbers, or one form of time, throughout")
+        if half_a_turn := HALF_A_TURN.get(Form(self.forms[0])):
+            order = np.lexsort((self.values, demos))
+            apart = (np.diff(self.values[order]) > half_a_turn) & (np.diff(demos[order]) == 0)
+            if apart.any():
+                early, late = order[apart.argmax() :][:2]
+                raise LabError(
+                    f"rows {self.row_numbers[late]} and {self.row_numbers[early]} are far apart in one demo, as if "
+                    "the clock had gone round; give the date too, as 2024-05-01 23:59:59, or seconds"
+                )
 
 
-def settle_marks(columns: Mapping[NumberColumn, float], row_numbers: Ints, tell: Tell) -> None:
+def settle_marks(columns: Sequence[NumberColumn], tell: Tell) -> None:
     """Decide, in place, whether 1,200 is 1200 or 1.2, and the same for 1.200. If nothing decides it, refuse.
 
-    `columns` gives the most that each can hold. A mark is the decimal one if another number uses it so, or if
-    thousands would lie outside the world. If the other mark is the decimal one, this one sets off thousands.
+    A mark is the decimal one if another number uses it so, or if thousands would lie outside the world. If the other
+    mark is the decimal one, this one sets off thousands.
     """
-    places = [column for column, most in columns.items() if most < math.inf]
+    places = [column for column in columns if not column.takes_times]
     decimal = {mark: any((column.forms == form).any() for column in columns) for mark, form in _DECIMAL.items()}
     for mark, form in _DOUBTFUL.items():
         doubts = {column: where for column in columns if (where := column.forms == form).any()}
-        fitting = [(abs(each.values[doubts[each]]) * 1000 <= columns[each]).any() for each in places if each in doubts]
+        fitting = [(abs(each.values[doubts[each]]) * 1000 <= each.most).any() for each in places if each in doubts]
         # Whoever sets off thousands with a point writes the smaller numbers bare.
         always_marked = mark == "." and not any((column.forms == Form.WHOLE).any() for column in places)
         if not doubts or (fitting and not any(fitting)):
@@ -111,7 +120,7 @@ def settle_marks(columns: Mapping[NumberColumn, float], row_numbers: Ints, tell:
         elif decimal[_OTHER_MARK[mark]] and not decimal[mark]:
             _read_as_thousands(doubts, mark, tell)
         elif decimal[_OTHER_MARK[mark]] or not (decimal[mark] or always_marked):
-            raise _undecided(doubts, mark, row_numbers)
+            raise _undecided(doubts, mark)
     if decimal[","]:
         tell("Read commas in numbers as decimal marks.")
 
@@ -124,13 +133,13 @@ def _read_as_thousands(doubts: Mapping[NumberColumn, Flags], mark: str, tell: Te
         column.values[where] = np.rint(column.values[where] * 1000)
 
 
-def _undecided(doubts: Mapping[NumberColumn, Flags], mark: str, row_numbers: Ints) -> LabError:
+def _undecided(doubts: Mapping[NumberColumn, Flags], mark: str) -> LabError:
     column, where = min(doubts.items(), key=lambda doubt: doubt[1].argmax())
-    value = column.values[where.argmax()]
+    first = int(where.argmax())
+    row, value = column.row_numbers[first], column.values[first]
     return LabError(
-        f"row {row_numbers[where.argmax()]}: {column.name} is {_as_written(value, mark)!r}, which may mean "
-        f"{1000 * value:.0f} or {value:g}; write numbers with no thousands separator, as {1000 * value:.0f} or "
-        f"{value:.4f}"
+        f"row {row}: {column.name} is {_as_written(value, mark)!r}, which may mean {1000 * value:.0f} or {value:g}; "
+        f"write numbers with no thousands separator, as {1000 * value:.0f} or {value:.4f}"
     )
 
 

@@ -104,17 +104,9 @@ class Layout(Protocol[ItsWorld, OwnDemo]):
 
     def rows_of(self, demo: OwnDemo, /) -> Iterator[tuple[object, ...]]: ...
     def demos_of(self, world: ItsWorld, table: Table, tell: Tell, /) -> Iterator[OwnDemo]: ...
-    def extent(self, world: ItsWorld, /) -> tuple[float, float]: ...
     def at_start(self, world: ItsWorld, agent: int, places: Floats, /) -> Flags: ...
     def at_goal(self, world: ItsWorld, agent: int, places: Floats, /) -> Flags: ...
-    def other_readings(self, world: ItsWorld, places: Floats, /) -> list[OtherReading]: ...
-
-
-class Matches(NamedTuple):
-    """How many of a table's legs begin on their agent's start, and how many end at its goal."""
-
-    starts: int
-    goals: int
+    def other_readings(self, world: ItsWorld, corners: Floats, /) -> list[OtherReading]: ...
 
 
 def check_places(table: Table, world: AnyWorld, layout: Layout, tell: Tell) -> None:
@@ -122,30 +114,27 @@ def check_places(table: Table, world: AnyWorld, layout: Layout, tell: Tell) -> N
 
     A demo may begin anywhere and stop early. So a table in the lab's own form is never refused for this.
     """
-    beginnings, ends, agents = table.places[table.firsts], table.places[table.lasts], table.agents[table.firsts]
+    agents, legs = table.agents[table.firsts], len(table.firsts)
 
-    def matches(firsts: Floats, lasts: Floats) -> Matches:
-        everyone = range(len(world.agents))
-        return Matches(
-            sum(int(layout.at_start(world, n, firsts[agents == n]).sum()) for n in everyone),
-            sum(int(layout.at_goal(world, n, lasts[agents == n]).sum()) for n in everyone),
-        )
+    def matches(corrected: Callable[[Floats], Floats]) -> tuple[int, int]:
+        """How many legs then begin on their agent's start, and how many end at its goal."""
+        starts = goals = 0
+        for n in range(len(world.agents)):
+            starts += layout.at_start(world, n, corrected(table.places[table.firsts[agents == n]])).sum()
+            goals += layout.at_goal(world, n, corrected(table.places[table.lasts[agents == n]])).sum()
+        return starts, goals
 
-    plain, legs = matches(beginnings, ends), len(agents)
-    others = [
-        (matches(reading.corrected(beginnings), reading.corrected(ends)), reading)
-        for reading in layout.other_readings(world, table.places)
-    ]
-    better = [(other, reading) for other, reading in others if 2 * other.starts > legs and sum(other) > sum(plain)]
+    most = plain = sum(matches(lambda at: at))
+    better = None
+    for reading in layout.other_readings(world, np.array([table.places.min(axis=0), table.places.max(axis=0)])):
+        starts, goals = matches(reading.corrected)
+        if starts > legs / 2 and starts + goals > most:
+            better, most = reading, starts + goals
     if better:
-        other, reading = max(better, key=lambda pair: sum(pair[0]))
-        first = table.firsts[0]
-        place = ", ".join(f"{value:g}" for value in table.places[first])
-        evidence = (
-            f"so read, the demos fit the starts and goals better (row {table.numbers[first]} begins at [{place}])"
-        )
-        if not table.in_own_form and (sum(plain) == 0 or other == (legs, legs)):
-            raise LabError(f"{reading.cause}: {evidence}; {reading.cure}")
-        tell(f"Read as it stands, but {reading.cause}: {evidence}. If so, {reading.cure}.")
-    elif sum(plain) == 0:
+        place = ", ".join(f"{value:g}" for value in table.places[0])
+        evidence = f"so read, the demos fit the starts and goals better (row {table.numbers[0]} begins at [{place}])"
+        if not table.in_own_form and (plain == 0 or most == 2 * legs):
+            raise LabError(f"{better.cause}: {evidence}; {better.cure}")
+        tell(f"Read as it stands, but {better.cause}: {evidence}. If so, {better.cure}.")
+    elif plain == 0:
         tell(f"No demo begins on a start or ends at a goal. {layout.PLACES_IN_WORDS}")

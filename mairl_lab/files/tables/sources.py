@@ -7,12 +7,15 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...basics import LabError, Tell, listed
 from .. import text
 from .header import FLOOR_PLACES, GRID_PLACES, HEADER_WITHIN, Header, NumberedRows, best_header, why_no_header
 from .rows import Layout
+
+if TYPE_CHECKING:
+    from openpyxl.worksheet.worksheet import Worksheet
 
 SEPARATORS = ",;\t| "
 # Excel's own limit on rows, and the columns of a sheet that are looked at.
@@ -40,9 +43,8 @@ def open_table(data: bytes, file_name: str, layout: Layout, most_rows: int, tell
             return header, rows
         near_misses.append(header)
     best = max(near_misses, key=lambda header: len(header.columns), default=Header(0, (), {}, 0))
-    raise LabError(
-        layout.WRONG_COLUMNS if best.has(GRID_PLACES) or best.has(FLOOR_PLACES) else why_no_header(best, places)
-    )
+    for_another_kind = best.has(GRID_PLACES) or best.has(FLOOR_PLACES)
+    raise LabError(layout.WRONG_COLUMNS if for_another_kind else why_no_header(best, places))
 
 
 def holds_demos(data: bytes) -> bool:
@@ -86,7 +88,7 @@ def _sheets(data: bytes) -> dict[str, NumberedRows]:
         return {sheet.title: _sheet_rows(sheet) for sheet in book.worksheets}
 
 
-def _sheet_rows(sheet: Any) -> NumberedRows:
+def _sheet_rows(sheet: "Worksheet") -> NumberedRows:
     # The limits are given, since the extent that a sheet claims for itself may be wrong.
     rows = sheet.iter_rows(1, MAX_SHEET_ROWS, 1, MAX_SHEET_COLUMNS, values_only=True)
     with _reading_a_workbook():

@@ -7,7 +7,7 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from .basics import LabError
 from .experts import STEP_LIMIT, demonstrate_within, nash_equilibria
@@ -47,17 +47,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    def command(
-        name: str, run: Callable[[argparse.Namespace], int | None], does: str, **more: Any
-    ) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=does, description=does, **more)
+    def command(name: str, run: Callable[[argparse.Namespace], int | None], does: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=does, description=does)
         added.set_defaults(run=run)
         return added
 
-    table = "settings:\n" + "\n".join(f"  {name:12}{settings.allowed_values(name)}" for name in settings.ABOUT)
-    fit = command(
-        "fit", _fit, "learn from a scenario's demos", epilog=table, formatter_class=argparse.RawTextHelpFormatter
-    )
+    fit = command("fit", _fit, "learn from a scenario's demos")
+    fit.epilog = "settings:\n" + "\n".join(f"  {name:12}{settings.allowed_values(name)}" for name in settings.ABOUT)
+    fit.formatter_class = argparse.RawTextHelpFormatter
     _add_scenario(fit)
     fit.add_argument("--demos", metavar="FILE", help="learn from the demos in this CSV or .xlsx file instead")
     fit.add_argument("--json", action="store_true", help="print one JSON object instead of a summary")
@@ -143,7 +140,7 @@ def _fit(options: argparse.Namespace) -> int:
     return INTERRUPTED if result.status == "stopped" else 0
 
 
-def _fit_with_progress(scenario: AnyScenario) -> "Result":
+def _fit_with_progress(scenario: AnyScenario) -> Result:
     """Ctrl-C keeps what has been learned."""
     from tqdm import tqdm
 
@@ -160,11 +157,11 @@ def _fit_with_progress(scenario: AnyScenario) -> "Result":
 
 def _demonstrate(options: argparse.Namespace) -> None:
     scenario = _scenario(options)
-    limits, choices = [STEP_LIMIT, scenarios.file_limit(scenario)], (options.experts, options.equilibrium)
-    generated = demonstrate_within(limits, scenario, options.count, options.seed, *choices)
+    limits = [STEP_LIMIT, scenarios.file_limit(scenario)]
+    generated = demonstrate_within(limits, scenario, options.count, options.seed, options.experts, options.equilibrium)
     if options.experts == "nash":
         for number, found in enumerate(nash_equilibria(scenario), 1):
-            print(f"{'*' if number == options.equilibrium else ' '} --equilibrium {number}: {found}", file=sys.stderr)
+            _tell(f"{'*' if number == options.equilibrium else ' '} --equilibrium {number}: {found}")
     print(scenarios.dumps(generated), end="")
 
 
@@ -200,8 +197,7 @@ def _paper(options: argparse.Namespace) -> int:
 
 
 def _notebooks(options: argparse.Namespace) -> None:
-    for path, copied in lessons.copy_out(Path(options.folder)).items():
-        print(f"{'wrote' if copied else 'kept your'} {path}")
+    lessons.copy_out(Path(options.folder), print)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ def warn(note: str) -> None:
     """How a program is told. The command line prints notes, and the app shows them in its banner."""
     # The warning belongs to the line that called the lab, since Python shows a warning once for each line.
     callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
-    outside = (level for level, module in enumerate(callers, 1) if module.partition(".")[0] != "mairl_lab")
+    inside = ("mairl_lab", "contextlib")  # a note may be told as a `with` block ends
+    outside = (level for level, module in enumerate(callers, 1) if module.partition(".")[0] not in inside)
     warnings.warn(note, LabWarning, stacklevel=next(outside, 1))
 
 

@@ -21,19 +21,18 @@ TO_THE_END = "result = ml.fit(scenario)"
 UP_TO_A_SNAPSHOT = "result = next(snapshot for number, snapshot in enumerate(ml.steps(scenario)) if number == {})"
 
 
-def weights_csv(snapshot: "Result") -> str:
+def weights_csv(snapshot: Result) -> str:
     """One row for each weight: whose it is, which feature it belongs to, where, and its value."""
     snapshot.require("weights", "to save")
     return csv_text([("owner", "feature", "place", "action", "weight"), *snapshot.weight_rows()])
 
 
-def script(snapshot: "Result", number: int, what_if: "Result | None" = None) -> str:
+def script(snapshot: Result, number: int, what_if: Result | None = None) -> str:
     """`snapshot` is the `number`-th of its run. The scenario goes in as string literals, so it stays text."""
-
     if scenarios.what_a_file_lacks(snapshot.scenario):
         raise LabError("a script cannot hold a method from your notebook; call ml.fit(lab.scenario) there")
 
-    def literal(of: "Result") -> str:
+    def literal(of: Result) -> str:
         return "\n".join(f"    {line!r}" for line in scenarios.dumps(of.scenario).splitlines())
 
     fit = UP_TO_A_SNAPSHOT.format(number) if snapshot.status == "running" else TO_THE_END

@@ -4,7 +4,6 @@ Parsed whole, a file takes twenty times its size in lists and strings. So each d
 """
 
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 
@@ -14,6 +13,8 @@ from ..worlds.grid import Actions, Cells, Demo
 from ..worlds.scenario import MAX_DEMO_STEPS
 
 STEPS_AT_ONCE = 1000
+# An object with one of these is left as it is, for the check of the whole, which can say where it is.
+FAULTS = (msgspec.ValidationError, LabError)
 
 
 class ObjectReader:
@@ -21,40 +22,37 @@ class ObjectReader:
 
     def __init__(self) -> None:
         self._steps = 0
-        self._shared: dict[Any, Any] = {}
+        self._shared: dict[object, object] = {}
 
-    def __call__(self, pairs: list[tuple[str, Any]]) -> Any:
-        content: dict[str, Any] = {}
+    def __call__(self, pairs: list[tuple[str, object]]) -> object:
+        content: dict[str, object] = {}
         for key, value in pairs:
             if key in content:
                 raise LabError(f"the key {key[:40]!r} appears twice in one object; keep one")
             content[key] = value
-        on_a_grid = isinstance(content.get("cells"), list) and isinstance(content.get("actions"), list)
-        if on_a_grid:
-            self._count(len(content["cells"]))
-        # What is wrong is left as it is, for the check of the whole, which can say where it is.
-        with suppress(msgspec.ValidationError, LabError):
-            if on_a_grid:
-                return self._demo(content)
-            if "points" in content:
+        cells, actions = content.get("cells"), content.get("actions")
+        if isinstance(cells, list) and isinstance(actions, list):
+            return self._demo(content, cells, actions)
+        if "points" in content:
+            with suppress(*FAULTS):
                 return msgspec.convert(content, Path)
         return content
 
-    def _demo(self, content: dict[str, Any]) -> Demo:
-        cells, actions = self._packed(content["cells"], Cells), self._packed(content["actions"], Actions)
-        # Converting would copy every cell, so only the other keys go through that.
-        begun = msgspec.convert({**content, "cells": cells[:1], "actions": ()}, Demo)
-        return begun.replace(cells=cells, actions=actions)
-
-    def _count(self, steps: int) -> None:
-        self._steps += steps
+    def _demo(self, content: dict[str, object], cells: list[object], actions: list[object]) -> object:
+        self._steps += len(cells)
         if self._steps > MAX_DEMO_STEPS:
             raise LabError(f"the demos pass the limit of {MAX_DEMO_STEPS:,} steps; use fewer")
+        with suppress(*FAULTS):
+            self._pack(cells, list[Cells])
+            self._pack(actions, list[Actions])
+            # Converting would copy every cell, so only the other keys go through that.
+            begun = msgspec.convert({**content, "cells": cells[:1], "actions": ()}, Demo)
+            return begun.replace(cells=tuple(cells), actions=tuple(actions))
+        return content
 
-    def _packed(self, steps: list[Any], step_type: Any) -> tuple[Any, ...]:
-        """Each step as a tuple, in which equal cells and equal names are one object. The lists are freed on the way."""
+    def _pack(self, steps: list[object], wanted: type[list[Cells]] | type[list[Actions]]) -> None:
+        """Make each step a tuple, in which equal cells and equal names are one object. That frees the lists."""
         for first in range(0, len(steps), STEPS_AT_ONCE):
             part = slice(first, first + STEPS_AT_ONCE)
-            typed = msgspec.convert(steps[part], list[step_type])
+            typed = msgspec.convert(steps[part], wanted)
             steps[part] = [tuple(map(self._shared.setdefault, step, step)) for step in typed]
-        return tuple(steps)

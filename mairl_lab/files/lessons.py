@@ -12,7 +12,7 @@ from typing import Literal, cast
 
 import msgspec
 
-from ..basics import LabError
+from ..basics import LabError, Tell
 from ..worlds import ABOUT, Settings
 from ..worlds.grid import Cells
 from .links import Part
@@ -21,6 +21,7 @@ from .scenarios import PRESETS, plain_message
 MAX_LESSON_BYTES = 1_000_000
 PINNED = "pinned."
 STATE_FACTS = ("learned", "demos", "walls", "mode", "view", "what_if", "truth_shown", *ABOUT)
+_BUILT_IN = resources.files(__package__) / "lessons"
 _RESULT_FACT = re.compile(
     r"(pinned\.)?((error|agreement|disagreement)(\.\d+)?|(step|bump|near|goal_worth)\.[1-8]"
     r"|(reward|value|visits)\.[1-8]\.\d+\.\d+|(copied\.)?wall_hits\.[1-8]|largest_weight|extreme_weight|states"
@@ -72,7 +73,7 @@ class Step(msgspec.Struct, forbid_unknown_fields=True):
         if not 1 <= self.answer <= len(self.choices):
             raise LabError(f"answer must be the number of a choice, from 1 to {len(self.choices)}")
         for name in self.facts:
-            if not _is_fact(name):
+            if name not in STATE_FACTS and not _RESULT_FACT.fullmatch(name):
                 raise LabError(f"there is no fact called {name[:40]!r}; the docs on lessons list them")
 
     @property
@@ -143,7 +144,7 @@ def name_or_text(lesson: Lesson) -> str:
 
 @cache
 def built_in() -> dict[str, Lesson]:
-    files = sorted((resources.files(__package__) / "lessons").iterdir(), key=lambda file: file.name)
+    files = sorted(_BUILT_IN.iterdir(), key=lambda file: file.name)
     return {file.name.removesuffix(".toml"): loads(file.read_bytes(), file.name) for file in files}
 
 
@@ -164,7 +165,9 @@ def filled_in(text: str, facts: Facts) -> str:
 
     def value(found: re.Match[str]) -> str:
         known = facts(found[1])
-        return "?" if known is None else f"{known:z.2f}".replace("-", "−") if isinstance(known, float) else str(known)
+        if isinstance(known, float):
+            return f"{known:z.2f}".replace("-", "−")
+        return "?" if known is None else str(known)
 
     return _QUOTED.sub(value, text)
 
@@ -175,21 +178,15 @@ def _parts(condition: str) -> tuple[str, str, str]:
     return found[1], found[2].replace("==", "="), found[3]
 
 
-def _is_fact(name: str) -> bool:
-    return name in STATE_FACTS or bool(_RESULT_FACT.fullmatch(name))
-
-
-def copy_out(folder: Path) -> dict[Path, bool]:
-    """Copy the installed notebooks and lessons out, to be edited. A file that is already there is never replaced.
-
-    Returns each file's new place, and whether it was written.
-    """
+def copy_out(folder: Path, tell: Tell) -> None:
+    """Copy the installed notebooks and lessons out, to be edited. A file that is already there is never replaced."""
     installed = metadata.files("mairl-lab") or []
     sources = {folder / file.name: file.read_binary() for file in installed if file.suffix == ".ipynb"}
-    for lesson in (resources.files(__package__) / "lessons").iterdir():
-        sources[folder / "lessons" / lesson.name] = lesson.read_bytes()
+    sources |= {folder / "lessons" / file.name: file.read_bytes() for file in _BUILT_IN.iterdir()}
     (folder / "lessons").mkdir(parents=True, exist_ok=True)
-    written = {path: not path.exists() for path in sorted(sources)}
-    for path in filter(written.get, written):
-        path.write_bytes(sources[path])
-    return written
+    for path, data in sorted(sources.items()):
+        if path.exists():
+            tell(f"kept your {path}")
+        else:
+            path.write_bytes(data)
+            tell(f"wrote {path}")

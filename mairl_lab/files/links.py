@@ -39,8 +39,8 @@ class _Content(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 
 def to_fragment(shared: Shared) -> str:
-    content = _Content(scenarios.to_dict(shared.scenario), shared.hide, shared.lesson, shared.step)
-    plain = json.dumps(msgspec.to_builtins(content), separators=(",", ":")).encode()
+    content = _Content(scenarios.parts_of(shared.scenario), shared.hide, shared.lesson, shared.step)
+    plain = scenarios.as_json(content, compact=True).encode()
     fragment = MARK + base64.urlsafe_b64encode(zlib.compress(plain, 9)).decode().rstrip("=")
     if len(fragment) > MAX_LINK_CHARACTERS or len(plain) > MAX_UNPACKED_BYTES:
         raise LabError("this scenario is too large for a link; save the file and send that instead")

@@ -1,7 +1,5 @@
 """Worlds from other people's files: MovingAI maps and scenarios, and typed pictures."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -21,9 +19,10 @@ MAX_LINES = 100_000
 def load_map(
     path: str | PathLike[str], scen: str | PathLike[str] | None = None, agents: int | None = None, tell: Tell = warn
 ) -> Scenario:
-    """A scenario from a typed picture, or from a MovingAI `.map` with the first `agents` of the file `scen`.
+    """A scenario with no demos, from the file at `path`: a typed picture, or a MovingAI `.map`.
 
-    `tell` hears of whatever was assumed or left out.
+    The first `agents` (by default 2) of the MovingAI file `scen` give starts and goals. Without one, they are those
+    of the picture, or the lab places them. `tell` is called with a note of whatever was assumed or left out.
     """
     path = text.as_path(path)
     if not scen:
@@ -43,14 +42,14 @@ def read_map(
     if agents is not None and not 1 <= (agents := as_type(agents, int, "agents")) <= MAX_AGENTS:
         raise LabError(f"a world takes 1 to {MAX_AGENTS} agents, not {agents}")
     notes: list[str] = []
-    with _about(file_name, notes) as note:
+    with text.about(file_name, notes.append) as note:
         rows, drawn = _rows_and_agents(data, file_name, note)
         if scen is None:
             world = _with_drawn_agents(rows, drawn, agents, note)
         elif drawn:
             note(f"Its own agents give way to those of {scen_name}.")
     if scen is not None:
-        with _about(scen_name, notes) as note:
+        with text.about(scen_name, notes.append) as note:
             lines = _stripped(_lines(scen))
             world = moving_ai.scen_world(lines, rows, file_name, agents or 1, agents or DEFAULT_AGENTS, note)
     scenario = Scenario(world, name=Path(file_name).stem)
@@ -60,18 +59,6 @@ def read_map(
     if notes:
         tell(" ".join(notes))
     return scenario
-
-
-@contextmanager
-def _about(file_name: str, notes: list[str]) -> Iterator[Tell]:
-    """Put the name of the file that is being read before its errors and its notes."""
-    own: list[str] = []
-    try:
-        yield own.append
-    except LabError as error:
-        raise LabError(f"{file_name}: {error}") from None
-    if own:
-        notes.append(f"{file_name}: {' '.join(own)}")
 
 
 def _rows_and_agents(data: bytes, file_name: str, tell: Tell) -> tuple[tuple[str, ...], list[Agent]]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -18,10 +17,11 @@ UNORDERED = ("barriers", "obstacles")
 def merge(
     scenarios: Sequence[AnyScenario], as_learners: bool = False, names: Sequence[str] = (), tell: Tell = warn
 ) -> AnyScenario:
-    """The first scenario, with everyone's demos. With `as_learners`, each file's go to a learner of its own.
+    """The first of `scenarios`, which must share one world, with everyone's demos.
 
-    Generated demos that an earlier file holds too came with the handout, and are kept once. A file that adds no demo
-    in use is no learner.
+    With `as_learners`, each one's demos go to a D-ICRL learner of its own, unless it adds no demo in use. Generated
+    demos that an earlier one holds too came with the handout, and are kept once. `tell` is called with notes of such
+    things, which call the scenarios by `names`, or by their own.
     """
     if not isinstance(scenarios, Sequence) or not scenarios:
         raise LabError("merge takes a list of one or more scenarios")
@@ -69,41 +69,41 @@ def _learner(demo: AnyDemo, number: int, file_gives: bool) -> int | None:
 
 def _check_one_world(scenarios: Sequence[AnyScenario], names: Sequence[str]) -> None:
     """The world that most files have is taken to be the right one."""
-    worlds = [frozenset(_parts(scenario.world).items()) for scenario in scenarios]
+    worlds = [_in_any_order(scenario.world) for scenario in scenarios]
     (usual, count), *others = Counter(worlds).most_common()
     if not others:
         return
     odd, model = [n for n, world in enumerate(worlds) if world != usual], worlds.index(usual)
-    differences = list(_differences(scenarios[odd[0]], scenarios[model]))
+    differences = list(_differences(scenarios[odd[0]].world, scenarios[model].world))
     like = f"{names[model]} and {count - 1} more" if count > 1 else names[model]
     too = f" So too {listed([names[n] for n in odd[1:]])}." if odd[1:] else ""
     cure = "Leave it out, or make them the same" if count > others[0][1] else "Choose one world for all"
     raise LabError(f"{names[odd[0]]} has a different world from {like}: {'; '.join(differences[:3])}.{too} {cure}")
 
 
-def _parts(world: AnyWorld) -> dict[str, Any]:
-    return {
-        name: frozenset(part) if name in UNORDERED else part for name, part in msgspec.structs.asdict(world).items()
-    }
+def _in_any_order(world: AnyWorld) -> tuple[object, ...]:
+    parts = msgspec.structs.asdict(world)
+    return tuple(frozenset(part) if name in UNORDERED else part for name, part in parts.items())
 
 
-def _differences(odd: AnyScenario, usual: AnyScenario) -> Iterator[str]:
-    if odd.world.kind != usual.world.kind:
-        yield f"it is a {odd.world.kind}, not a {usual.world.kind}"
+def _differences(odd: AnyWorld, usual: AnyWorld) -> Iterator[str]:
+    if odd.kind != usual.kind:
+        yield f"it is a {odd.kind}, not a {usual.kind}"
         return
-    expected = _parts(usual.world)
-    for name, part in _parts(odd.world).items():
-        if part == expected[name]:
+    for name, part in msgspec.structs.asdict(odd).items():
+        expected = getattr(usual, name)
+        if part == expected:
             continue
         if name == "map":
-            yield _map_difference(part, expected[name])
+            yield _map_difference(part, expected)
         elif name == "agents":
-            yield from _agent_differences(part, expected[name])
-        elif name in UNORDERED:
-            verb, pieces = ("has", part - expected[name]) if part - expected[name] else ("lacks", expected[name] - part)
-            yield f"it {verb} the {name.removesuffix('s')} {min(map(_as_in_a_file, pieces))}"
-        else:
-            yield f"its {name} is {_as_in_a_file(part)}, not {_as_in_a_file(expected[name])}"
+            yield from _agent_differences(part, expected)
+        elif name not in UNORDERED:
+            yield f"its {name} is {_as_in_a_file(part)}, not {_as_in_a_file(expected)}"
+        elif extra := set(part) - set(expected):
+            yield f"it has the {name.removesuffix('s')} {min(map(_as_in_a_file, extra))}"
+        elif lacking := set(expected) - set(part):
+            yield f"it lacks the {name.removesuffix('s')} {min(map(_as_in_a_file, lacking))}"
 
 
 def _map_difference(odd: Sequence[str], usual: Sequence[str]) -> str:

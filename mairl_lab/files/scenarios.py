@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -37,7 +36,7 @@ PRESETS = {
 
 
 def load(source: str | PathLike[str]) -> Scenario | FloorScenario:
-    """The scenario in the file `source`, or the preset of that name, such as "crossing"."""
+    """The scenario in the JSON file at the path `source`, or else the preset of that name, such as "crossing"."""
     path = text.as_path(source)
     if str(source).lower() in PRESETS and not path.is_file():
         return preset(str(source).lower())
@@ -51,14 +50,14 @@ def preset(name: str) -> Scenario | FloorScenario:
 
 
 def save(scenario: AnyScenario, path: str | PathLike[str]) -> None:
-    """Write the scenario to the file `path`, as JSON."""
+    """Write `scenario` to the file `path` as JSON, which `load` reads: its world, demos, settings and truth."""
     text.write_text(text.as_path(path), dumps(scenario))
     if lack := what_a_file_lacks(scenario):
         warn(lack)
 
 
 def loads(data: str | bytes, file_name: str = "Untitled") -> Scenario | FloorScenario:
-    """The scenario in the text of a file. `file_name` is for messages, and names a scenario that has no name."""
+    """The scenario in `data`, the text of a JSON file. `file_name` is for messages, and names one that has no name."""
     if not isinstance(data, str | bytes | bytearray):
         raise LabError(f"this takes the text of a scenario file, not {data!r:.60}; ml.load takes a file's name")
     try:
@@ -92,8 +91,21 @@ def from_dict(content: object, name: str = "Untitled") -> Scenario | FloorScenar
         raise LabError(plain_message(str(error))) from None
 
 
-def to_dict(scenario: AnyScenario) -> dict[str, Any]:
-    return {"format": FORMAT, "name": as_scenario(scenario).name, **_builtins(_storable(scenario))}
+def parts_of(scenario: AnyScenario) -> dict[str, object]:
+    """What its file or its link holds, by key. A part that has its default is left out."""
+    if what_a_file_lacks(scenario):
+        scenario = scenario.with_settings(method=DEFAULT_METHOD)
+    parts: dict[str, object] = {"format": FORMAT, "name": scenario.name}
+    for field in msgspec.structs.fields(scenario):
+        part = getattr(scenario, field.name)
+        if part is not field.default and part != ():
+            parts[field.name] = part
+    return parts
+
+
+def as_json(part: object, compact: bool = False) -> str:
+    # NumPy's strings pass for text in a value, and are the one type that msgspec needs help with.
+    return json.dumps(msgspec.to_builtins(part, enc_hook=str), separators=(",", ":") if compact else None)
 
 
 def dumps(scenario: AnyScenario) -> str:
@@ -104,7 +116,7 @@ def dumps(scenario: AnyScenario) -> str:
 def file_limit(scenario: AnyScenario) -> DemoLimit:
     """The room that this scenario's file has for demos."""
     room = MAX_FILE_BYTES - len(dumps(scenario.with_demos(())))
-    return DemoLimit(lambda demo: len(_demo_line(demo)) + 2, room, f"{text.LIMIT_IN_WORDS} for a file")
+    return DemoLimit(lambda demo: len(_demo_line(demo)) + 1, room, f"{text.LIMIT_IN_WORDS} for a file")
 
 
 def what_a_file_lacks(scenario: AnyScenario) -> str:
@@ -113,35 +125,21 @@ def what_a_file_lacks(scenario: AnyScenario) -> str:
     return f"A file holds no code, so its method is {DEFAULT_METHOD}, and not {method.name}."
 
 
-def _storable(scenario: AnyScenario) -> AnyScenario:
-    return scenario.with_settings(method=DEFAULT_METHOD) if what_a_file_lacks(scenario) else scenario
-
-
 def _pieces(scenario: AnyScenario) -> Iterator[str]:
     # The demos are turned into text one at a time, and all else at once.
-    parts = {"name": as_scenario(scenario).name, **msgspec.structs.asdict(_storable(scenario))}
-    defaults = {field.name: field.default for field in msgspec.structs.fields(scenario) if field.name != "name"}
-    yield f'{{\n "format": {FORMAT}'
-    for key, part in parts.items():
-        if key in defaults and (part is defaults[key] or part == ()):
-            continue
-        yield f',\n "{key}": '
+    for key, part in parts_of(scenario).items():
+        yield ("{" if key == "format" else ",") + f'\n "{key}": '
         if key == "demos":
-            for number, demo in enumerate(part):
-                yield (",\n" if number else "[\n") + _demo_line(demo)
+            for number, demo in enumerate(scenario.demos):
+                yield ("," if number else "[") + _demo_line(demo)
             yield "\n ]"
         else:
-            yield json.dumps(_builtins(part))
+            yield as_json(part)
     yield "\n}\n"
 
 
 def _demo_line(demo: AnyDemo) -> str:
-    return f"  {json.dumps(_builtins(demo), separators=(',', ':'))}"
-
-
-def _builtins(part: object) -> Any:
-    """NumPy's strings pass for text in a value, and are the one type that msgspec needs help with."""
-    return msgspec.to_builtins(part, enc_hook=str)
+    return f"\n  {as_json(demo, compact=True)}"
 
 
 def _other_kind(file_name: str) -> str:

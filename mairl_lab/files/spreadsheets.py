@@ -11,19 +11,19 @@ from ..worlds.floor import FloorScenario
 from ..worlds.grid import Scenario
 from ..worlds.scenario import MAX_DEMO_STEPS, OwnScenario
 from . import text
-from .tables import floor as floor_layout
-from .tables import grid as grid_layout
+from .tables import floor, grid
 from .tables.columns import read_table
 from .tables.rows import Layout, check_places
 from .tables.sources import open_table
 
-LAYOUTS: dict[type, Layout] = {Scenario: grid_layout, FloorScenario: floor_layout}
+LAYOUTS: dict[type, Layout] = {Scenario: grid, FloorScenario: floor}
 
 
 def load_demos(scenario: OwnScenario, path: str | PathLike[str], tell: Tell = warn) -> OwnScenario:
-    """The scenario with the demos of the CSV or .xlsx file at `path` in place of its own.
+    """A copy of `scenario` with the demos of the CSV or .xlsx file at `path` in place of its own.
 
-    `tell` hears of whatever was assumed or left out.
+    The file has a row for each agent and step, under a header such as demo,step,agent,row,col,action.
+    `tell` is called with a note of whatever was assumed or left out. By default that is a LabWarning.
     """
     path = text.as_path(path)
     demos = read_demos(scenario, text.read_bytes(path), path.name, tell)
@@ -31,19 +31,30 @@ def load_demos(scenario: OwnScenario, path: str | PathLike[str], tell: Tell = wa
 
 
 def save_demos(scenario: AnyScenario, path: str | PathLike[str], tell: Tell = warn) -> None:
-    """Write the demos in use to `path`, as CSV. `tell` hears if any are not written."""
+    """Write the demos that `scenario` has in use to the file `path`, as CSV. `tell` hears if any are not written."""
     text.write_text(text.as_path(path), demos_csv(scenario))
     tell_unwritten(scenario, tell)
 
 
 def read_demos(scenario: AnyScenario, data: bytes, file_name: str, tell: Tell = warn) -> list[AnyDemo]:
-    notes: list[str] = []
-    try:
-        demos = _demos(scenario, data, file_name, notes.append)
-    except LabError as error:
-        raise LabError(f"{file_name}: {error}") from None
-    if notes:
-        tell(f"{file_name}: {' '.join(notes)}")
+    with text.about(file_name, tell) as note:
+        layout, world = LAYOUTS[type(as_scenario(scenario))], scenario.world
+        header, rows = open_table(data, file_name, layout, MAX_DEMO_STEPS * len(world.agents), note)
+        header.check_is_plain()
+        header.tell_reading(note)
+        table = read_table(header, rows, world, layout, note)
+        check_places(table, world, layout, note)
+        demos, steps = [], 0
+        for demo in layout.demos_of(world, table, note):
+            if (steps := steps + demo.length + 1) > MAX_DEMO_STEPS:
+                raise LabError(f"the demos pass the limit of {MAX_DEMO_STEPS:,} steps; use fewer")
+            demos.append(demo)
+        empty = [repr(name) for name, demo in zip(table.demo_names, demos, strict=True) if not demo.length]
+        if len(empty) == len(demos) and not table.in_own_form:
+            column = f"that {header.title('demo').written!r} names demos, and " if "demo" in header.columns else ""
+            raise LabError(f"no demo is as long as one step; check {column}that places are in this world's units")
+        if empty:
+            note(f"Found no step in {counted(len(empty), 'demo')}: {listed(empty)}. Is a name misspelt in some row?")
     return demos
 
 
@@ -65,27 +76,6 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
         for row in rows
     )
     return written.getvalue()
-
-
-def _demos(scenario: AnyScenario, data: bytes, file_name: str, tell: Tell) -> list[AnyDemo]:
-    layout, world = LAYOUTS[type(as_scenario(scenario))], scenario.world
-    header, rows = open_table(data, file_name, layout, MAX_DEMO_STEPS * len(world.agents), tell)
-    header.check_is_plain()
-    header.tell_reading(tell)
-    table = read_table(header, rows, world, layout, tell)
-    check_places(table, world, layout, tell)
-    demos, steps = [], 0
-    for demo in layout.demos_of(world, table, tell):
-        if (steps := steps + demo.length + 1) > MAX_DEMO_STEPS:
-            raise LabError(f"the demos pass the limit of {MAX_DEMO_STEPS:,} steps; use fewer")
-        demos.append(demo)
-    empty = [repr(name) for name, demo in zip(table.demo_names, demos, strict=True) if not demo.length]
-    if len(empty) == len(demos) and not table.in_own_form:
-        column = f"that {header.title('demo').written!r} names demos, and " if "demo" in header.columns else ""
-        raise LabError(f"no demo is as long as one step; check {column}that places are in this world's units")
-    if empty:
-        tell(f"Found no step in {counted(len(empty), 'demo')}: {listed(empty)}. Is a name misspelt in some row?")
-    return demos
 
 
 def _written(scenario: AnyScenario) -> list[AnyDemo]:

@@ -2,11 +2,12 @@
 
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from ..basics import LabError
+from ..basics import LabError, Tell
 
 MAX_FILE_BYTES = 50_000_000
 LIMIT_IN_WORDS = f"{MAX_FILE_BYTES // 10**6} MB"
@@ -38,6 +39,18 @@ def read_bytes(path: Path) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise LabError(f"{path.name} is over the limit of {LIMIT_IN_WORDS}; use fewer demos")
     return data
+
+
+@contextmanager
+def about(file_name: str, tell: Tell) -> Iterator[Tell]:
+    """Put the file's name before the errors and notes of its reader. `tell` hears the notes once it has been read."""
+    notes: list[str] = []
+    try:
+        yield notes.append
+    except LabError as error:
+        raise LabError(f"{file_name}: {error}") from None
+    if notes:
+        tell(f"{file_name}: {' '.join(notes)}")
 
 
 def text_lines(data: bytes) -> io.TextIOWrapper:

@@ -22,9 +22,10 @@ Chosen = list[int | None]
 
 
 class LabEnv(ParallelEnv, ABC, Generic[Where]):
-    """Agents are "agent_1" and so on, and each sees where all stand. One that arrives leaves `agents`.
+    """A world in which each agent sees where all stand. `parallel_env` makes one.
 
-    `demos` holds the latest episodes, the one under way included.
+    `possible_agents` are "agent_1" and so on, and `agents` those still playing. `world` is that of the `scenario`, and
+    `learned` is the result that pays the rewards, or None if the truth does.
     """
 
     metadata = {"name": "mairl_lab_v0", "render_modes": list(RENDER_MODES), "render_fps": 4}
@@ -48,6 +49,7 @@ class LabEnv(ParallelEnv, ABC, Generic[Where]):
 
     @property
     def demos(self) -> list[AnyDemo]:
+        """The latest episodes, the one under way included, as `scenario.with_demos` takes them."""
         if self._begun > len(self._kept):
             kept = counted(len(self._kept), "episode")
             warn(f"These are the last {kept} of {self._begun:,}; pass keep=None to parallel_env to keep them all.")
@@ -57,17 +59,20 @@ class LabEnv(ParallelEnv, ABC, Generic[Where]):
         return self._spaces[agent][0]
 
     def action_space(self, agent: str) -> spaces.Discrete:
+        """On a grid: up, down, right, left and, if the world has it, stay. On a floor: the headings."""
         return self._spaces[agent][1]
 
     def reset(self, seed: int | None = None, options: object = None) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Put the agents on their starts. Returns each one's observation, and its info, which is empty."""
         if seed is not None:
             self._rng = as_generator(seed)
         self._places, self._taken = [self._starts], []
         self.agents = [name for n, name in enumerate(self.possible_agents) if not self._is_done(n, self._starts)]
         self._show()
-        return self._observations(self.agents), {name: {} for name in self.agents}
+        return {name: self.state() for name in self.agents}, {name: {} for name in self.agents}
 
     def step(self, actions: dict[str, int]) -> tuple[dict[str, Any], ...]:
+        """Takes an action for each of `agents`. Returns observations, rewards, terminations, truncations, infos."""
         acting = {self.possible_agents.index(name): name for name in self.agents}
         if not acting:
             return {}, {}, {}, {}, {}
@@ -87,13 +92,14 @@ class LabEnv(ParallelEnv, ABC, Generic[Where]):
         self.agents = [name for name in ended if not ended[name] and not cut[name]]
         rewards = {name: pay[n] for n, name in acting.items()}
         self._show()
-        return self._observations(list(ended)), rewards, ended, cut, {name: {} for name in ended}
+        return {name: self.state() for name in ended}, rewards, ended, cut, {name: {} for name in ended}
 
     def state(self) -> np.ndarray:
-        """Where all stand, which is also what each agent observes."""
+        """Where all stand: each agent's row and col, or x and y. It lies in `state_space`, and all observe it."""
         return np.array(self._places[-1], self.state_space.dtype).ravel()
 
     def render(self) -> np.ndarray | str | None:
+        """The world as pixels if `render_mode` is "rgb_array", and as text for "ansi". For "human" it is printed."""
         if self.render_mode == "rgb_array":
             return frames.as_pixels(self.world, self._places[-1])
         if self.render_mode == "ansi":
@@ -107,9 +113,6 @@ class LabEnv(ParallelEnv, ABC, Generic[Where]):
         """In the mode "human", every reset and step is shown without being asked for."""
         if self.render_mode == "human":
             print(frames.as_text(self.world, self._places[-1]), end="\n\n")
-
-    def _observations(self, names: list[str]) -> dict[str, np.ndarray]:
-        return {name: self.state() for name in names}
 
     @abstractmethod
     def _make_spaces(self) -> tuple[spaces.Space, spaces.Discrete]: ...
@@ -195,9 +198,10 @@ ENVIRONMENTS: dict[type, type[LabEnv]] = {Scenario: GridEnv, FloorScenario: Floo
 def parallel_env(
     source: AnyScenario | Result, max_steps: int = 200, render_mode: str | None = None, keep: int | None = KEPT_EPISODES
 ) -> LabEnv:
-    """A scenario pays its true reward, or nothing on a grid that has none. A fit pays what it has learned.
+    """The environment of `source`: a scenario, which pays what is true, or a fit, which pays what it has learned.
 
-    The last `keep` episodes are kept as demos, or all of them with None.
+    Episodes are truncated at `max_steps`. The last `keep` of them are kept as `demos`, or all of them with None.
+    `render_mode` is "ansi", "rgb_array" or "human". A grid that has no true reward pays nothing.
     """
     scenario, learned = (source.scenario, source) if isinstance(source, Result) else (as_scenario(source), None)
     if learned:

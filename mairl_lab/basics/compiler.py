@@ -34,10 +34,6 @@ class SharedCache(caching.NullCache):
         except RuntimeError:  # this user can write to no cache folder at all
             self._usual = caching.NullCache()
 
-    @property
-    def cache_path(self) -> str | None:
-        return self._usual.cache_path
-
     def load_overload(self, signature: object, context: object) -> object:
         compiled = self._usual.load_overload((signature, self._stamp), context)
         if compiled is None:
@@ -47,9 +43,6 @@ class SharedCache(caching.NullCache):
 
     def save_overload(self, signature: object, compiled: object) -> None:
         self._usual.save_overload((signature, self._stamp), compiled)
-
-    def flush(self) -> None:
-        self._usual.flush()
 
 
 class _BesideTheSource(caching.InTreeCacheLocator):

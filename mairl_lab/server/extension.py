@@ -5,7 +5,7 @@ Other notebooks and their kernels pass through to Voilà's and Jupyter's own cod
 """
 
 from collections.abc import Iterator
-from typing import Any
+from types import SimpleNamespace
 
 from jupyter_core.utils import ensure_async
 from jupyter_server.auth.decorator import authorized
@@ -47,13 +47,9 @@ class BuiltInPage(AppPage):
         await self.show_app("app.ipynb")
 
     @property
-    def contents_manager(self) -> Any:
-        return _OnlyTheAppNotebook()
-
-
-class _OnlyTheAppNotebook:
-    def get(self, path: str) -> dict[str, Any]:
-        return {"type": "notebook", "path": path, "content": app_notebook()}
+    def contents_manager(self) -> SimpleNamespace:
+        """Voilà asks this for the notebook at a path."""
+        return SimpleNamespace(get=lambda path: {"type": "notebook", "path": path, "content": app_notebook()})
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:

@@ -25,8 +25,9 @@ def page_kernels(handler: JupyterHandler) -> PageKernels:
 
 def browser_of(handler: JupyterHandler) -> str:
     """A random name that all the tabs of one browser share."""
-    name = handler.get_cookie(BROWSER_COOKIE) or secrets.token_hex(16)
-    if name != handler.get_cookie(BROWSER_COOKIE):
+    name = handler.get_cookie(BROWSER_COOKIE)
+    if not name:
+        name = secrets.token_hex(16)
         handler.set_cookie(BROWSER_COOKIE, name, path=handler.base_url, httponly=True, samesite="Lax")
     return name
 
@@ -75,25 +76,24 @@ class AppPage(TornadoVoilaHandler):
 
     @property
     def kernel_manager(self) -> Any:
-        manager = super().kernel_manager
-        return _ManagerForPage(manager, page_kernels(self), self._page) if self._page else manager
+        return _ManagerForPage(page_kernels(self), self._page) if self._page else super().kernel_manager
 
 
 class _ManagerForPage:
     """The server's kernel manager as Voilà sees it for one page. Voilà has no hook that tells which kernel it began."""
 
-    def __init__(self, manager: Any, kernels: PageKernels, page: ServedPage) -> None:
-        self._manager, self._kernels, self._page = manager, kernels, page
+    def __init__(self, kernels: PageKernels, page: ServedPage) -> None:
+        self._kernels, self._page = kernels, page
 
     async def start_kernel(self, env: dict[str, str], **options: Any) -> str:
         # The matrices are small, and idle BLAS threads spin on the cores that others need.
         return await self._kernels.start(self._page, env={"OPENBLAS_NUM_THREADS": "1", **env}, **options)
 
-    def __contains__(self, kernel_id: str | None) -> bool:
-        return kernel_id in self._manager
+    def __contains__(self, kernel_id: str) -> bool:
+        return kernel_id in self._kernels.manager
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._manager, name)
+        return getattr(self._kernels.manager, name)
 
 
 def _with_longer_timeouts(configured: Config) -> Config:

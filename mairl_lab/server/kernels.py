@@ -6,9 +6,10 @@ import math
 import time
 import uuid
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from jupyter_core.utils import ensure_async
+from jupyter_server.services.kernels.kernelmanager import MappingKernelManager, ServerKernelManager
 from tornado.ioloop import PeriodicCallback
 from tornado.web import HTTPError
 
@@ -34,8 +35,8 @@ class ServedPage(Page):
 class PageKernels:
     """Of all the kernels that `manager` has, touches only those that it started for the app's pages."""
 
-    def __init__(self, manager: Any, seats: float = math.inf) -> None:
-        self.seating, self._manager = Seating(seats), manager
+    def __init__(self, manager: MappingKernelManager, seats: float = math.inf) -> None:
+        self.seating, self.manager = Seating(seats), manager
         self._open: dict[str, ServedPage] = {}
         self._ending: dict[ServedPage, asyncio.Task[None]] = {}
         self._known: dict[str, ServedPage] = {}  # by its id and its kernel's; goodbyes may come after it has ended
@@ -51,8 +52,9 @@ class PageKernels:
         if self.seating.ask(browser):
             return None
         for kernel_id, other in self._open.items():
-            if kernel_id in self._manager:
-                other.last_used = self._manager.get_kernel(kernel_id).last_activity.timestamp()
+            if kernel_id in self.manager:
+                kernel = cast(ServerKernelManager, self.manager.get_kernel(kernel_id))
+                other.last_used = kernel.last_activity.timestamp()
         page = ServedPage(browser, last_used=time.time())
         if isinstance(displaced := self.seating.enter(page), ServedPage):
             self.end(displaced)
@@ -68,7 +70,7 @@ class PageKernels:
         return False
 
     async def start(self, page: ServedPage, **options: Any) -> str:
-        kernel_id: str = await ensure_async(self._manager.start_kernel(**options))
+        kernel_id: str = await ensure_async(self.manager.start_kernel(**options))
         page.kernel_id, self._open[kernel_id] = kernel_id, page
         self._known[page.id] = self._known[kernel_id] = page
         return kernel_id
@@ -86,15 +88,15 @@ class PageKernels:
         try:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(page.loaded.wait(), LAST_LOAD_SECONDS)
-            if page.kernel_id and self._open.pop(page.kernel_id, None) and page.kernel_id in self._manager:
-                await ensure_async(self._manager.shutdown_kernel(page.kernel_id, now=True))
+            if page.kernel_id and self._open.pop(page.kernel_id, None) and page.kernel_id in self.manager:
+                await ensure_async(self.manager.shutdown_kernel(page.kernel_id, now=True))
         finally:
             del self._ending[page]
 
     async def _end_abandoned(self) -> None:
         for kernel_id, page in list(self._open.items()):
             try:
-                connections = (await ensure_async(self._manager.kernel_model(kernel_id)))["connections"]
+                connections = (await ensure_async(self.manager.kernel_model(kernel_id)))["connections"]
             except HTTPError:  # it was culled, or shut down by hand
                 self.end(page)
                 continue

@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 
 import nbformat
 import zmq
-from jupyter_client.kernelspec import KernelSpecManager
 from tornado.ioloop import IOLoop
 from traitlets.config import Config
 from voila.app import Voila
@@ -35,18 +34,13 @@ EVERYWHERE = "0.0.0.0"
 DEFAULT_PORT = 8866
 
 
-class OwnPythonOnly(KernelSpecManager):
-    """Ignores installed kernels: a `python3` of the user's may belong to another environment."""
-
-    def _kernel_dirs_default(self) -> list[str]:
-        return []
-
-
 class LabServer(Voila):
     seats: float = math.inf
 
     def init_settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = super().init_settings()
+        # Installed kernels are ignored: a `python3` of the user's may belong to another environment.
+        self.kernel_spec_manager.kernel_dirs = []
         settings[KERNELS_SETTING] = PageKernels(self.kernel_manager, self.seats)
         # Voilà accepts any Host header, which would let a web page reach loopback under a name of its own.
         return {**settings, "allow_remote_access": self.ip != LOOPBACK}
@@ -113,9 +107,7 @@ def _config(host: str, port: int, token: str, room: Room | None) -> Config:
     config.Voila.update(
         ip=host, port=port, port_retries=0, token=token, open_browser=False, log_level="ERROR", config_file_paths=[]
     )
-    config.VoilaConfiguration.update(
-        template=TEMPLATE, allow_template_override="NO", file_allowlist=[], kernel_spec_manager_class=OwnPythonOnly
-    )
+    config.VoilaConfiguration.update(template=TEMPLATE, allow_template_override="NO", file_allowlist=[])
     config.KernelManager.transport_encryption = "auto" if zmq.has("curve") else "disabled"
     if room:
         idle = max(round(60 * room.idle_minutes), 1)

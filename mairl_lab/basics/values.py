@@ -47,12 +47,8 @@ class Value(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
         try:
             typed = msgspec.structs.asdict(msgspec.convert(given, _fields_only(cls)))
         except msgspec.ValidationError:  # NumPy's types, or a mistake: go field by field
-            return {
-                field.name: _plain(given[field.name])
-                if get_origin(field.type) is Annotated  # a setting, which has its own words for what it takes
-                else as_type(given[field.name], field.type, f"{cls.__name__}'s {field.name}")
-                for field in msgspec.structs.fields(cls)
-            }
+            hints = {field.name: field.type for field in msgspec.structs.fields(cls)}
+            return {name: as_type(given[name], hint, f"{cls.__name__}'s {name}") for name, hint in hints.items()}
         # What is right already is kept, so that copies of a long demo share its cells.
         return {name: own if _is_same(own, typed[name]) else typed[name] for name, own in given.items()}
 

@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import subprocess
 import sys
 
@@ -140,9 +141,30 @@ def test_baselines():
 
 def test_the_papers_experiment():
     experiment = paper.rerun(trials=1, jobs=None, progress=False)
-    assert len(experiment.runs.trials) == 16 and len(experiment.claims()) == 6
+    assert len(experiment.runs.trials) == 16
     assert experiment.error("gw1", "parallel")[[1, 2, 20]] == pytest.approx([0.36, 0.20, 0.04], abs=0.03)
     assert experiment.error("gw1", "parallel", l2=0.01)[-1] == pytest.approx(0.17, abs=0.03)
+    parallel, cyclic = experiment.error("gw1", "parallel"), experiment.error("gw1", "cyclic")
+    without, with_l2 = experiment.error("gw1", "parallel", False), experiment.error("gw1", "parallel", l2=0.01)
+    floor, parallel_floor = experiment.error("gw2", "cyclic")[-1], experiment.error("gw2", "parallel")[-1]
+
+    assert parallel[1] < cyclic[1] / 5 and parallel[1] == pytest.approx(cyclic[2], abs=0.1), "sooner, but level by fit"
+    assert parallel[1] < without[1] / 2 and without[2] < parallel[2], "complement helps only at first"
+    assert parallel[-1] < parallel[10] and parallel[-1] < 0.06 < with_l2[-1], "to zero without L2, slowly"
+    assert 2 * parallel[-1] < floor == pytest.approx(0.13, abs=0.07), "GW2 keeps a floor"
+    assert floor == pytest.approx(parallel_floor, abs=0.05), "on GW2 both schedules end alike"
+    assert experiment.on_path >= 4, "four of the five top pairs"
+    quoted = [re.findall(r"\d+\.\d+", measured) for measured in experiment.claims().values()]
+    measured = [
+        [parallel[1], cyclic[1], cyclic[2]],
+        [parallel[1], without[1], parallel[2], without[2]],
+        [parallel[-1], with_l2[-1]],
+        [floor],
+        [floor, parallel_floor],
+        [experiment.on_path],
+    ]
+    for words, numbers in zip(quoted, measured, strict=True):
+        assert list(map(float, words)) == pytest.approx(numbers, abs=0.005)
     assert all(f"Figure {number}" in experiment.figure(number).get_suptitle() for number in range(3, 7))
 
 

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import product
 from typing import cast
 
 import numpy as np
@@ -11,8 +13,9 @@ from ..experts import cell_scores
 from ..mdp import Loss, LossPoint
 from ..methods import SCORED_RUNS, ConstraintResult, GridConstraints, Result, demos_by_learner, fit, method_of
 from ..worlds import FORBIDDEN_COST, AnyDemo, AnyScenario
-from ..worlds.grid import Cell, Chooser, Scenario, play_episodes
-from .sweeps import Sweep, Trial, run_trials, trial_of, unit_of, with_fresh_demos
+from ..worlds.grid import Cell, Scenario, play_episodes
+from . import sweeps
+from .sweeps import Progress, Sweep, Trial, Varied
 
 APPROACHES = ("together", "central", "alone", "greedy")
 # The log-likelihood, over all demos, that a cell must add to be forbidden; and how many cells are tried.
@@ -21,22 +24,20 @@ WORTH_FORBIDDING, SHORTLIST = 3.0, 5
 
 def baselines(
     scenario: AnyScenario, seeds: int | Iterable[int] = 1, *, fresh_demos: bool = False,
-    jobs: int | None = None, progress: bool | Callable[[Sweep], None] = True,
+    jobs: int | None = None, progress: Progress = True,
 ) -> Sweep:  # fmt: skip
-    """A sweep of each approach on the same demos, for a scenario that learns constraints.
+    """Try each of `APPROACHES` on the same demos, for a scenario that learns constraints. "greedy" needs a grid.
 
-    With `fresh_demos`, each seed generates its own, dealt as these are. The other arguments are as for `sweep`.
+    Returns a Sweep whose `table` has a row for each `approach` and seed. With `fresh_demos`, each seed generates its
+    own demos, dealt as these are. The other arguments are as for `sweep`.
     """
     if not method_of(scenario).can("constraints", scenario):
         raise LabError('these baselines are for constraints; pass scenario.with_settings(method="d-icrl") to run them')
     scenario = scenario.with_settings(changes=())
     scenario.check_has_demos()
-    seed_list = range(seeds) if isinstance(seeds, int) else list(seeds)
     approaches = APPROACHES if type(scenario) in GREEDY_SEARCHES else APPROACHES[:3]
-    work = ((scenario, approach, seed, fresh_demos) for approach in approaches for seed in seed_list)
-    return run_trials(
-        Sweep(("approach",), len(approaches) * len(seed_list), unit=unit_of(scenario)), _trial, work, jobs, progress
-    )
+    work = list(product(sweeps.combinations({"approach": approaches}), sweeps.listed_seeds(seeds)))
+    return sweeps.run_trials(partial(_trial, scenario, fresh_demos), work, jobs, progress, sweeps.unit_of(scenario))
 
 
 def central(scenario: AnyScenario) -> AnyScenario:
@@ -44,16 +45,11 @@ def central(scenario: AnyScenario) -> AnyScenario:
     return _held_by_one(scenario, scenario.used_demos)
 
 
-def greedy(scenario: Scenario) -> tuple[list[Cell], Chooser]:
+def greedy(scenario: Scenario) -> tuple[list[Cell], GridConstraints, Floats]:
     """Forbid, one at a time, the never-visited cell that adds most likelihood, while it adds enough.
 
-    The `step` weights are refitted after each cell. Returns the cells, and agents that avoid them.
+    The `step` weights are refitted after each cell. Returns the cells, the model, and a policy (S, A) that avoids them.
     """
-    model, cells, policy = _greedy_search(scenario)
-    return cells, model.chooser(policy)
-
-
-def _greedy_search(scenario: Scenario) -> tuple[GridConstraints, list[Cell], Floats]:
     model = GridConstraints(scenario.with_settings(method="d-icrl"))
     loss, demos = Loss(model.whole), len(scenario.used_demos)
     unvisited = model.candidates & ~np.any([own.stood for own in model.footprints.values()], axis=0)
@@ -71,10 +67,10 @@ def _greedy_search(scenario: Scenario) -> tuple[GridConstraints, list[Cell], Flo
         unvisited[best] = False
         point = _with_steps_fitted(loss, trials[best].estimate.weights, model.rewards)
     costs = point.estimate.weights[model.rewards :]
-    return model, [cell for cell, cost in zip(model.world.floor, costs, strict=True) if cost], point.estimate.policy
+    return [cell for cell, cost in zip(model.world.floor, costs, strict=True) if cost], model, point.estimate.policy
 
 
-GREEDY_SEARCHES: dict[type, Callable[..., tuple[GridConstraints, list[Cell], Floats]]] = {Scenario: _greedy_search}
+GREEDY_SEARCHES: dict[type, Callable[..., tuple[list[Cell], GridConstraints, Floats]]] = {Scenario: greedy}
 
 
 def _with_steps_fitted(loss: Loss, weights: Floats, count: int) -> LossPoint:
@@ -91,33 +87,36 @@ def _held_by_one(scenario: AnyScenario, demos: Iterable[AnyDemo]) -> AnyScenario
     return scenario.with_demos(demo.replace(learner=0) for demo in demos).with_settings(network="none")
 
 
-def _trial(scenario: AnyScenario, approach: str, seed: int, fresh_demos: bool) -> Trial:
-    scenario = scenario.with_settings(seed=seed)
+def _trial(scenario: AnyScenario, fresh_demos: bool, varied: Varied, seed: int) -> Trial:
+    scenario, approach = scenario.with_settings(seed=seed), varied["approach"]
     if fresh_demos:
-        scenario = with_fresh_demos(scenario, None, seed)
+        scenario = sweeps.with_fresh_demos(scenario, None, seed)
     seeded = fresh_demos or (approach == "together" and method_of(scenario).draws_lots(scenario.settings))
-    return _tried(scenario, approach, seed)._replace(seeded=seeded)
+    if approach in ("together", "central"):
+        trial, result = sweeps.fit_trial(central(scenario) if approach == "central" else scenario, varied)
+        return trial._replace(measures=trial.measures | _without_truth(result, scenario), seeded=seeded)
+    measures = _greedy_measures(scenario, seed) if approach == "greedy" else _alone_measures(scenario)
+    return Trial(varied, seed, {"status": "finished", **measures}, {}, seeded)
 
 
-def _tried(scenario: AnyScenario, approach: str, seed: int) -> Trial:
-    varied: dict[str, object] = {"approach": approach}
+def _greedy_measures(scenario: AnyScenario, seed: int) -> dict[str, float]:
     began = time.perf_counter()
-    if approach == "greedy":
-        model, cells, policy = GREEDY_SEARCHES[type(scenario)](scenario)
-        measures: dict[str, float | str] = {"status": "finished", "seconds": time.perf_counter() - began}
-        measures |= {"forbidden_cells": len(cells), "agreement": _agreement([model.whole.evidence.judged(policy)])}
-        if model.scenario.truth and model.scenario.truth.forbidden:
-            runs = play_episodes(model.world, model.chooser(policy), SCORED_RUNS, seed)
-            measures |= cell_scores(model.scenario, cells, runs)
-        return Trial(varied, seed, measures, {})
-    if approach != "alone":
-        result = fit(central(scenario) if approach == "central" else scenario)
-        trial = trial_of(result, varied, seed, time.perf_counter() - began)
-        return trial._replace(measures=trial.measures | _without_truth(result, scenario))
+    cells, model, policy = GREEDY_SEARCHES[type(scenario)](scenario)
+    measures = {"seconds": time.perf_counter() - began, "forbidden_cells": len(cells)}
+    measures["agreement"] = _agreement([model.whole.evidence.judged(policy)])
+    if model.scenario.truth and model.scenario.truth.forbidden:
+        runs = play_episodes(model.world, model.chooser(policy), SCORED_RUNS, seed)
+        measures |= cell_scores(model.scenario, cells, runs)
+    return measures
+
+
+def _alone_measures(scenario: AnyScenario) -> dict[str, float]:
+    """The means over the learners, each fitted to its own demos."""
+    began = time.perf_counter()
     results = [fit(_held_by_one(scenario, hand)) for hand in demos_by_learner(scenario).values()]
     scores = [result.scores() | _without_truth(result, scenario) for result in results]
     means = {name: float(np.mean([each[name] for each in scores])) for name in scores[0]}
-    return Trial(varied, seed, {"status": "finished", **means, "seconds": time.perf_counter() - began}, {})
+    return means | {"seconds": time.perf_counter() - began}
 
 
 def _without_truth(result: Result, scenario: AnyScenario) -> dict[str, float]:

@@ -5,7 +5,7 @@ from typing import cast
 
 from ..basics import Figure, LabError, figure_of
 from ..methods import AgentsResult, Result, method_of
-from ..views import MapView, Picture, TextTable, as_figure, board_of, html, plain_map, view_of, view_type, weights
+from ..views import Picture, TextTable, as_figure, board_of, html, plain_map, view_of, view_type, weights
 from ..views.boards import marks
 from ..views.palette import BLUES, Scale, number, round_up
 from ..worlds import AnyScenario
@@ -38,25 +38,24 @@ def why_no_truth(scenario: AnyScenario) -> str:
     return "this scenario has no truth to compare with; paint one under Experts, or try Held out"
 
 
-def truth_picture(fit: "Result") -> Picture:
+def truth_picture(fit: Result) -> Picture:
     """Each learned map beside the true one, and the scores."""
     scenario, view = fit.scenario, view_of(fit)
     if reason := why_no_truth(scenario):
         raise LabError(reason)
     true = view.true_maps(scenario)
-    (scale, learned), maps = view.beside_truth(true), []
+    scale, learned = view.beside_truth(true)
     rewards = scenario.truth.rewards if scenario.truth and not method_of(scenario).can("constraints", scenario) else ()
     named = list(NAMED if len(rewards) > 1 else ["step"]) if rewards else []
+    maps = []
     for i, (drawn, values) in enumerate(zip(learned, true, strict=True)):
         own = {name: weight for name, weight in fit.named_weights[i].items() if name in named}
         real = {name: getattr(rewards[i], name) for name in named}
         maps.append(replace(drawn, caption=weights.caption(own) or drawn.caption))
         maps.append(view.map_like(i, "true", values, scale, weights.caption(real)))
     scores = fit.scores()
-    agents, known = (
-        range(1, len(true) + 1) if "return_lost" in scores else (),
-        [name for name in SCORES if name in scores],
-    )
+    agents = range(1, len(true) + 1) if "return_lost" in scores else ()
+    known = [name for name in SCORES if name in scores]
     rows = [[SCORES[name][0], scores[name], *(scores[f"{name}_{n}"] for n in agents)] for name in known]
     terms = (view.term, *named, *(SCORES[name][1] for name in known))
     if not scores:
@@ -66,7 +65,7 @@ def truth_picture(fit: "Result") -> Picture:
     return Picture(maps, scale, terms=terms, tables=[table], remark=remark)
 
 
-def held_out_picture(result: "HeldOut") -> Picture:
+def held_out_picture(result: HeldOut) -> Picture:
     names = [f"agent {n + 1}" for n in range(len(result.seen))] if len(result.seen) > 1 else ["all"]
     rows = list(zip(names, result.seen, result.unseen, strict=True))
     table = TextTable(["Agreement", "on demos fitted", "on demos held out"], rows)
@@ -79,14 +78,12 @@ def _intervals_figure(intervals: Intervals, _: str | None) -> Figure:
     return as_figure(intervals_picture(intervals), f"{intervals.fit.scenario.name}: intervals")
 
 
-def intervals_picture(intervals: "Intervals") -> Picture:
+def intervals_picture(intervals: Intervals) -> Picture:
     fit, view = intervals.fit, view_of(intervals.fit)
     scale = view.scale_for([end for ends in intervals.maps.values() for end in ends])
-    maps = [
-        view.map_like(i, which, values, scale)
-        for i, ends in enumerate(intervals.maps.values())
-        for which, values in zip(("low end", "high end"), ends, strict=True)
-    ]
+    maps = []
+    for i, (lows, highs) in enumerate(intervals.maps.values()):
+        maps += [view.map_like(i, "low end", lows, scale), view.map_like(i, "high end", highs, scale)]
     named: dict[str, dict[str, str]] = {}
     if intervals.resamples:
         for owner, feature, place, _, weight, low, high in intervals.rows:
@@ -98,7 +95,8 @@ def intervals_picture(intervals: "Intervals") -> Picture:
         )
     else:
         for n, own in enumerate(cast(AgentsResult, fit).uncertain_weights, 1):
-            named |= {f"agent {n}": {name: weights.in_words(weight, 2) for name, weight in own.items()}} if own else {}
+            for name, uncertain in own.items():
+                named.setdefault(f"agent {n}", {})[name] = weights.in_words(uncertain, 2)
         remark = (
             f"{intervals.level:.0%} intervals. Those of step and of the cells stay wide, since adding to all the cells "
             "is the same as adding to step. A cost that is hardly ever paid has only a bound."
@@ -112,18 +110,18 @@ def intervals_picture(intervals: "Intervals") -> Picture:
     return Picture(maps, scale if maps else None, terms=terms, tables=tables, remark=remark)
 
 
-def deviations_picture(fit: "Result", deviations: "list[Deviation]", under: str) -> Picture:
+def deviations_picture(fit: Result, deviations: list[Deviation], under: str) -> Picture:
     world = fit.scenario.world
     limit = round_up(max(float(each.by_cell.max()) for each in deviations), 0.1)
     scale = Scale(0, limit, BLUES, "stays", "would deviate")
-
-    def one_map(n: int, each: "Deviation") -> MapView:
+    maps, rows = [], []
+    for n, each in enumerate(deviations):
         arrows = marks.arrows(each.instead, each.by_cell > 0.05 * limit, each.by_cell > 0.6 * limit)
-        plain = plain_map(world, n, f"Agent {n + 1}", each.by_cell, scale, "return lost here")
-        return replace(plain, overlay=arrows + board_of(world).landmarks(world, n), caption="arrows: its better moves")
-
-    rows = [[f"agent {n}", each.gain, each.soft_gain] for n, each in enumerate(deviations, 1)]
+        plain = plain_map(
+            world, n, f"Agent {n + 1}", each.by_cell, scale, "return lost here", "arrows: its better moves"
+        )
+        maps.append(replace(plain, overlay=arrows + board_of(world).landmarks(world, n)))
+        rows.append([f"agent {n + 1}", each.gain, each.soft_gain])
     table = TextTable([f"Gain under the {under} reward", "in return", "counting entropy"], rows)
     remark = "All near 0 in return is a Nash equilibrium. All near 0 counting entropy is a soft one, of noisy agents."
-    maps = [one_map(*pair) for pair in enumerate(deviations)]
     return Picture(maps, scale, terms=("gain", "counting entropy"), tables=[table], remark=remark)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..basics import Figure, LabError, Pictured, counted, figure_of, listed
+from ..basics import Figure, LabError, Pictured, counted, listed
 from ..methods import Result
 from ..views import Picture, TextTable, as_figure, overlaid, reward_scale, view_of
 from ..worlds import ABOUT, written
@@ -11,37 +11,44 @@ from ..worlds import ABOUT, written
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Pictured):
-    """Two results, called by `names`. Its `plot` has their maps, the second's less the first's, and their curves."""
+    """Two results of `ml.fit`, called by `names`. A notebook shows it as its `plot`."""
 
     first: Result
     second: Result
     names: tuple[str, str] = ("first", "second")
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.first, Result) or not isinstance(self.second, Result) or len(set(self.names)) != 2:
+            raise LabError("a comparison takes two results of ml.fit, and two different names")
+
+    def plot(self, view: str | None = None) -> Figure:
+        """A matplotlib figure of their maps, the second's less the first's, their curves, and what was changed."""
+        return as_figure(self.picture, f"{self.second.scenario.name}: {listed(self.names)}")
+
     @property
     def picture(self) -> Picture:
         fits = dict(zip(self.names, (self.first, self.second), strict=True))
-        views, before, after = {name: view_of(fit) for name, fit in fits.items()}, self.first.maps, self.second.maps
-        view, arrays = views[self.names[1]], [*before.values(), *after.values()]
-        same_sort, remark = self.first.learns == self.second.learns, ""
-        scale = view.scale_for(arrays) if same_sort else reward_scale(arrays)
-        own = [
-            each.own_maps(name, scale) if same_sort else each.beside_rewards(name, scale)
-            for name, each in views.items()
-        ]
-        if same_sort and list(before) == list(after) and len({array.shape for array in arrays}) == 1:
-            changes = [
-                view.map_like(i, "difference", after[name] - before[name], scale) for i, name in enumerate(after)
-            ]
-            maps, terms = [each for three in zip(*own, changes, strict=True) for each in three], ["difference"]
+        before, after = self.first.maps, self.second.maps
+        arrays = [*before.values(), *after.values()]
+        view, same_sort = view_of(self.second), self.first.learns == self.second.learns
+        if same_sort:
+            scale = view.scale_for(arrays)
+            old, new = (view_of(fit).own_maps(name, scale) for name, fit in fits.items())
         else:
-            maps, terms, remark = own[0] + own[1], [], "The maps differ in size or kind, so there is no difference map."
+            scale = reward_scale(arrays)
+            old, new = (view_of(fit).beside_rewards(name, scale) for name, fit in fits.items())
+        if same_sort and list(before) == list(after) and len({array.shape for array in arrays}) == 1:
+            maps, terms, remark = [], ["difference"], ""
+            for i, name in enumerate(after):
+                maps += [old[i], new[i], view.map_like(i, "difference", after[name] - before[name], scale)]
+        else:
+            maps, terms, remark = old + new, [], "The maps differ in size or kind, so there is no difference map."
         charts = []
         for measure in self.second.curves:
             curves = {name: (fit.curves[measure], ()) for name, fit in fits.items() if fit.curves.get(measure)}
             charts.append(overlaid(measure, curves, self.second.unit))
-        return Picture(
-            maps, scale, charts, terms=[*terms, *self.second.curves], tables=[self._changes()], remark=remark
-        )
+            terms.append(measure)
+        return Picture(maps, scale, charts, terms=terms, tables=[self._changes()], remark=remark)
 
     def _changes(self) -> TextTable:
         one, other = self.first.scenario, self.second.scenario
@@ -53,15 +60,6 @@ class Comparison(Pictured):
             rows.append(("world", "as it was", "changed"))
         rows.append(("ran for", *(counted(fit.iteration, fit.unit) for fit in (self.first, self.second))))
         return TextTable(["", *self.names], rows)
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.first, Result) or not isinstance(self.second, Result) or len(set(self.names)) != 2:
-            raise LabError("a comparison takes two results of ml.fit, and two different names")
-
-
-@figure_of.register(Comparison)
-def _comparison_figure(comparison: Comparison, _: str | None) -> Figure:
-    return as_figure(comparison.picture, f"{comparison.second.scenario.name}: {listed(comparison.names)}")
 
 
 def _setting(value: object) -> str:

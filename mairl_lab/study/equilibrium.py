@@ -17,8 +17,8 @@ class Deviation:
 
     `gain` is in plain return, so it is above 0 for any agent that mixes in worse moves; 0 for all
     means a Nash equilibrium. `soft_gain` counts entropy too; 0 for all means a soft equilibrium.
-    `by_cell` shares `gain` among the cells where it is lost, and `instead` (rows, columns, actions) gives
-    the better moves' shares of that loss.
+    `by_cell` (rows, columns) shares `gain` among the cells where it is lost, and `instead` (rows, columns, actions)
+    gives the better moves' shares of that loss.
     """
 
     gain: float
@@ -28,7 +28,7 @@ class Deviation:
 
 
 def best_responses(fit: Result, under: str = "learned") -> list[Deviation]:
-    """Each agent's case for deviating from a result. `under` is the reward that judges it: "learned" or "true"."""
+    """A Deviation for each agent of a result with rewards on a grid, judged `under` the "learned" or "true" reward."""
     if not isinstance(fit, GridRewards):
         raise LabError("best responses are for rewards on a grid, where agents have rewards of their own and meet")
     game, policies = fit.model.game, fit.policies

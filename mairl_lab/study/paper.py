@@ -1,8 +1,6 @@
 """Namikoshi and Arai's experiment, rerun: GW1 and GW2 × schedule × complement × L2, with the sampled solver."""
 
 import itertools
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import cast
 
@@ -13,7 +11,7 @@ from ..files.scenarios import preset
 from ..methods import fit
 from ..views import Options, Picture, as_figure, overlaid, view_of
 from ..worlds.grid import Scenario, follow_routes
-from .sweeps import Sweep, Trial, mean_curve, run_trials, trial_of
+from .sweeps import Progress, Sweep, Trial, Varied, combinations, fit_trial, mean_curve, run_trials
 
 VARIED: dict[str, tuple[object, ...]] = {
     "world": ("gw1", "gw2"),
@@ -27,13 +25,15 @@ GW2_DEMOS = 100
 
 @dataclass(frozen=True)
 class Experiment:
+    """The `runs` of `rerun`, with the paper's `claims` and each `figure`."""
+
     runs: Sweep
 
     def trials(self, **wanted: object) -> list[Trial]:
         return [trial for trial in self.runs.trials if wanted.items() <= trial.varied.items()]
 
     def error(self, world: str, schedule: str, complement: bool = True, l2: float = 0.0) -> np.ndarray:
-        """The mean over trials, by iteration."""
+        """The mean over trials (iterations + 1,), from before learning."""
         return mean_curve(self.trials(world=world, schedule=schedule, complement=complement, l2=l2), "error")[0]
 
     @property
@@ -49,14 +49,13 @@ class Experiment:
             drawn = view.picture("Reward", view.extent("Reward"), Options())
             return as_figure(Picture(drawn.maps, drawn.scale), "Figure 6. GW2, cyclic: the top five pairs")
         world, schedule = {3: ("gw1", "cyclic"), 4: ("gw1", "parallel"), 5: ("gw2", "cyclic")}[number]
-        curves = {
-            f"{'complement' if complement else 'no complement'}{', L2' if l2 else ''}": mean_curve(
-                self.trials(world=world, schedule=schedule, complement=complement, l2=l2), "error"
-            )
-            for complement, l2 in itertools.product(VARIED["complement"], VARIED["l2"])
-        }
-        whole = overlaid("Estimation error", curves)
-        close = whole._replace(title="The same, close to 0", y_high=0.6, y_low=0.0, log=False, about="")
+        curves = {}
+        for complement, l2 in itertools.product(VARIED["complement"], VARIED["l2"]):
+            label = ("complement" if complement else "no complement") + (", L2" if l2 else "")
+            trials = self.trials(world=world, schedule=schedule, complement=complement, l2=l2)
+            curves[label] = mean_curve(trials, "error")
+        whole = overlaid("Estimation error", curves)._replace(about="distance from the demos")
+        close = whole._replace(title="The same, close to 0", y_high=0.6)
         return as_figure(Picture(charts=[whole, close]), f"Figure {number}. {world.upper()}, {schedule}")
 
     def claims(self) -> dict[str, str]:
@@ -81,11 +80,13 @@ class Experiment:
         }
 
 
-def rerun(trials: int = 10, jobs: int | None = -1, progress: bool | Callable[[Sweep], None] = True) -> Experiment:
-    """Run every combination `trials` times. `jobs` and `progress` are as for `sweep`."""
-    combinations = [dict(zip(VARIED, each, strict=True)) for each in itertools.product(*VARIED.values())]
-    work = ((varied, seed) for seed in range(trials) for varied in combinations)
-    return Experiment(run_trials(Sweep(tuple(VARIED), len(combinations) * trials), _trial, work, jobs, progress))
+def rerun(trials: int = 10, jobs: int | None = -1, progress: Progress = True) -> Experiment:
+    """Run each of the 16 combinations with `trials` seeds. `jobs` and `progress` are as for `sweep`.
+
+    Returns an Experiment: its `runs` are a Sweep, `claims()` says what was measured, and `figure(3)` to 6 draw it.
+    """
+    work = [(varied, seed) for seed in range(trials) for varied in combinations(VARIED)]
+    return Experiment(run_trials(_trial, work, jobs, progress, "iteration"))
 
 
 def trial_scenario(world: str, seed: int) -> Scenario:
@@ -97,11 +98,10 @@ def trial_scenario(world: str, seed: int) -> Scenario:
     return scenario.with_demos(follow_routes(scenario.world, GW2_ROUTES, rng) for _ in range(GW2_DEMOS))
 
 
-def _trial(varied: dict[str, object], seed: int) -> Trial:
-    began, changes = time.perf_counter(), {name: value for name, value in varied.items() if name != "world"}
+def _trial(varied: Varied, seed: int) -> Trial:
+    changes = {name: value for name, value in varied.items() if name != "world"}
     scenario = trial_scenario(str(varied["world"]), seed).with_settings(**changes)
-    result = fit(scenario)
-    trial = trial_of(result, varied, seed, time.perf_counter() - began)
+    trial, result = fit_trial(scenario, varied)
     shown = {(cells, n, actions[n]) for d in scenario.demos for cells, actions, _ in d.steps() for n in (0, 1)}
     top = [(agent.index, *pair) for agent in result.agents for pair in agent.top_pairs()]
     hits = [((at[0], at[1]), n, action) in shown for n, at, action, _ in top]

@@ -1,12 +1,13 @@
 """The runs of a sweep beside each other."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..basics import Figure, LabError, counted, figure_of, listed
-from ..views import AGENT_COLOURS, AGENT_DASHES, Chart, Picture, Series, TextTable, as_figure, html, overlaid
+from ..views import Chart, Picture, Series, TextTable, as_figure, html, overlaid
+from ..views.picture import MOST_CURVES
 from ..worlds.grid import NAMED
 from .sweeps import Sweep, Trial, in_a_label, mean_curve
 
@@ -27,18 +28,19 @@ _SWEEP_COLUMNS = {
 
 @figure_of.register(Sweep)
 def _sweep_figure(sweep: Sweep, column: str | None) -> Figure:
-    picture = sweep_picture(sweep)
+    picture, cautions = sweep_picture(sweep), _failures(sweep)
     if column:
         picture = Picture(charts=[_column_chart(sweep, column)], remark=picture.remark)
-    return as_figure(picture, f"{counted(len(sweep.trials), 'run')}, by {listed(sweep.names or ['seed'])}")
+    elif len(_with_curves(sweep)) > MOST_CURVES:
+        cautions.append(f"Only the first {MOST_CURVES} curves are drawn. Name a column to plot all the combinations.")
+    return as_figure(picture, f"{counted(len(sweep.trials), 'run')}, by {listed(sweep.names or ['seed'])}", cautions)
 
 
 def sweep_picture(sweep: Sweep) -> Picture:
     """Mean curves, and a row of figures for each combination."""
     groups = sweep.groups
     names = list(dict.fromkeys(name for trial in sweep.trials for name in trial.curves))[:2]
-    drawn = {label: trials for label, trials in groups.items() if any(trial.curves for trial in trials)}
-    curves = {name: {label: mean_curve(trials, name) for label, trials in drawn.items()} for name in names}
+    curves = {name: {label: mean_curve(groups[label], name) for label in _with_curves(sweep)} for name in names}
     measured = dict.fromkeys(name for trial in sweep.trials for name in trial.measures)
     columns = {name: words for name, words in _SWEEP_COLUMNS.items() if name in measured}
     rows = [[label, _statuses(own), *(_spread(own, name) for name in columns)] for label, own in groups.items()]
@@ -47,8 +49,7 @@ def sweep_picture(sweep: Sweep) -> Picture:
         weighed = {label: own for label, own in groups.items() if _values(own, named[0])}
         rows = [[label, *(_spread(own, name) for name in named)] for label, own in weighed.items()]
         tables.append(TextTable(["weights", *(name.replace("_", " of agent ") for name in named)], rows))
-    reasons = {trial.measures.get("reason"): label for label, own in groups.items() for trial in own}
-    failures = "".join(html.paragraph(f"{label} failed: {why}.", "ml-failed") for why, label in reasons.items() if why)
+    failures = "".join(html.paragraph(words, "ml-failed") for words in _failures(sweep))
     remark = "Mean ± standard deviation over seeds."
     if not any(trial.seeded for trial in sweep.trials):
         remark = "Seeds change nothing in these runs, so there is no spread."
@@ -58,21 +59,31 @@ def sweep_picture(sweep: Sweep) -> Picture:
     return Picture(charts=charts, terms=terms, tables=tables, remark=remark, markup=failures)
 
 
+def _with_curves(sweep: Sweep) -> list[str]:
+    return [label for label, trials in sweep.groups.items() if any(trial.curves for trial in trials)]
+
+
+def _failures(sweep: Sweep) -> list[str]:
+    """A sentence for each reason."""
+    reasons = {trial.measures.get("reason"): label for label, own in sweep.groups.items() for trial in own}
+    return [f"{label} failed: {why}." for why, label in reasons.items() if why]
+
+
 def _column_chart(sweep: Sweep, column: str) -> Chart:
     """One column against the first thing varied, with a line for each combination of the rest."""
     figures = list(sweep.summary.columns.unique(0)) if sweep.trials else []
     if column not in figures:
         raise LabError(f"this sweep has no column {column!r:.40} to plot; it has {', '.join(figures)}")
-    first, lines = next(iter(sweep.names), ""), defaultdict[str, dict[str, list[Trial]]](dict)
-    for trial in sweep.trials:
-        rest = {name: value for name, value in trial.varied.items() if name != first}
-        lines[in_a_label(rest)].setdefault(str(trial.varied.get(first, "")), []).append(trial)
+    first, *others = sweep.names or ("",)
+    lines: dict[str, dict[str, tuple[float, float]]] = {}
+    for trials, (mean, spread) in zip(sweep.groups.values(), sweep.summary[column].to_numpy(), strict=True):
+        varied = trials[0].varied
+        line = lines.setdefault(in_a_label({name: varied[name] for name in others}), {})
+        line[str(varied.get(first, ""))] = (mean, spread)
     x_names, series = tuple(next(iter(lines.values()))), []
-    for i, (label, points) in enumerate(lines.items()):
-        values = [_values(points.get(x, []), column) or [np.nan] for x in x_names]
-        spreads = tuple(float(np.std(each, ddof=1)) if len(each) > 1 else 0.0 for each in values)
-        colour, dash = AGENT_COLOURS[i % len(AGENT_COLOURS)], AGENT_DASHES[i // 2 % 4]
-        series.append(Series(label, colour, tuple(float(np.mean(each)) for each in values), dash, spreads))
+    for n, (label, line) in enumerate(lines.items()):
+        means, spreads = zip(*(line.get(x, (np.nan, np.nan)) for x in x_names), strict=True)
+        series.append(Series.nth(n, label, means, spreads))
     return Chart("", tuple(series), x_label=first, about=column.replace("_", " "), x_names=x_names)
 
 
@@ -80,11 +91,11 @@ def _values(trials: Sequence[Trial], name: str) -> list[float]:
     return [float(trial.measures[name]) for trial in trials if name in trial.measures]
 
 
-def _statuses(trials: Sequence["Trial"]) -> str:
+def _statuses(trials: Sequence[Trial]) -> str:
     return ", ".join(f"{count} {status}" for status, count in Counter(t.measures["status"] for t in trials).items())
 
 
-def _spread(trials: Sequence["Trial"], name: str) -> str:
+def _spread(trials: Sequence[Trial], name: str) -> str:
     if not (values := _values(trials, name)):
         return "–"
     brief = (lambda value: f"{value:.3g}") if name in ("iterations_run", "forbidden_cells") else html.figure

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -19,6 +20,8 @@ MAX_RUNS = 10_000
 # How many demos each seed generates, if neither the sweep nor the scenario says.
 FRESH_DEMOS = 100
 
+Varied = dict[str, object]
+
 
 class Trial(NamedTuple):
     """One fit. `measures` holds its status, then its last and its scored figures, or why it failed.
@@ -26,7 +29,7 @@ class Trial(NamedTuple):
     `seeded` says whether the seed had any say in the fit or its demos.
     """
 
-    varied: dict[str, object]
+    varied: Varied
     seed: int
     measures: dict[str, float | str]
     curves: dict[str, Sequence[float]]
@@ -35,7 +38,11 @@ class Trial(NamedTuple):
 
 @dataclass
 class Sweep(Plottable):
-    """The `trials` that are finished, of those `planned`. `names` says what was varied."""
+    """The `trials` that are finished, of those `planned`. `names` says what was varied.
+
+    Read them as a `table`, a `summary` or `to_csv()`. `plot()` draws their mean curves and figures, and
+    `plot("error")` one column of the table against the first thing varied.
+    """
 
     names: tuple[str, ...]
     planned: int
@@ -80,6 +87,9 @@ class Sweep(Plottable):
         return self.summary.to_html() if self.trials else "No run has finished."
 
 
+Progress = bool | Callable[[Sweep], None]
+
+
 def sweep(
     scenario: AnyScenario,
     vary: Mapping[str, Iterable[object]],
@@ -88,25 +98,33 @@ def sweep(
     fresh_demos: bool = False,
     jobs: int | None = None,
     extra_features: OwnFeatures | None = None,
-    progress: bool | Callable[[Sweep], None] = True,
+    progress: Progress = True,
 ) -> Sweep:
     """Fit every combination in `vary`, which maps settings, or "demos", to their values, with each of `seeds`.
 
-    For "demos", each seed draws that many of the scenario's own. With `fresh_demos`, each seed generates its own
-    from the truth instead. `jobs` is joblib's `n_jobs`.
-    `progress` is a bar, none, or a function to call after each run. Ctrl-C keeps what is finished.
+    `seeds` is a count or a list. For "demos", each seed draws that many of the scenario's own. With `fresh_demos`,
+    each seed generates its own from the truth instead. `jobs` is joblib's `n_jobs`. `progress` is a bar, none, or a
+    function to call with the Sweep after each run. Returns a Sweep with a trial for each run; Ctrl-C keeps those done.
     """
     values = {name: [_checked(name, value) for value in given] for name, given in vary.items()}
-    seed_list = values.pop("seed", None) or (range(seeds) if isinstance(seeds, int) else list(seeds))
+    seed_list = listed_seeds(cast(list[int], values.pop("seed", None)) or seeds)
     planned = math.prod(map(len, values.values())) * len(seed_list)
     if not 1 <= planned <= MAX_RUNS:
         raise LabError(f"a sweep takes 1 to {MAX_RUNS:,} runs, and this one has {planned:,}")
     if fresh_demos and not scenario.truth:
         raise LabError("fresh demos are generated from a truth, and this scenario has none")
-    combinations = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
-    _check_all_matter(scenario, combinations)
-    work = ((scenario, varied, seed, extra_features, fresh_demos) for varied in combinations for seed in seed_list)
-    return run_trials(Sweep(tuple(values), planned, unit=unit_of(scenario)), run_trial, work, jobs, progress)
+    _check_all_matter(scenario, combinations(values))
+    work = list(itertools.product(combinations(values), seed_list))
+    run = partial(_trial, scenario, extra_features, fresh_demos)
+    return run_trials(run, work, jobs, progress, unit_of(scenario))
+
+
+def listed_seeds(seeds: int | Iterable[int]) -> Sequence[int]:
+    return range(seeds) if isinstance(seeds, int) else list(seeds)
+
+
+def combinations(values: Mapping[str, Iterable[object]]) -> list[Varied]:
+    return [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
 
 
 def unit_of(scenario: AnyScenario) -> str:
@@ -115,18 +133,16 @@ def unit_of(scenario: AnyScenario) -> str:
 
 
 def run_trials(
-    result: Sweep,
-    function: Callable[..., Trial],
-    work: Iterable[tuple[object, ...]],
-    jobs: int | None,
-    progress: bool | Callable[[Sweep], None],
+    run: Callable[[Varied, int], Trial], work: list[tuple[Varied, int]], jobs: int | None, progress: Progress, unit: str
 ) -> Sweep:
+    """Call `run` with each pair in `work`: what is varied, and a seed."""
     from joblib import Parallel, delayed
     from tqdm import tqdm
 
+    result = Sweep(tuple(work[0][0]) if work else (), len(work), unit=unit)
     with tqdm(total=result.planned, unit="run", leave=False, disable=progress is not True) as bar:
         try:
-            for trial in Parallel(jobs, return_as="generator")(delayed(function)(*each) for each in work):
+            for trial in Parallel(jobs, return_as="generator")(delayed(run)(*each) for each in work):
                 result.trials.append(trial)
                 bar.update()
                 if callable(progress):
@@ -136,13 +152,7 @@ def run_trials(
     return result
 
 
-def run_trial(
-    scenario: AnyScenario,
-    varied: dict[str, object],
-    seed: int,
-    extra: OwnFeatures | None = None,
-    fresh_demos: bool = False,
-) -> Trial:
+def _trial(scenario: AnyScenario, extra: OwnFeatures | None, fresh_demos: bool, varied: Varied, seed: int) -> Trial:
     shown = {
         name: settings.written(value) if value is None or isinstance(value, tuple | Method) else value
         for name, value in varied.items()
@@ -155,10 +165,8 @@ def run_trial(
         own = own.with_settings(**_settings_in(varied), seed=seed)
         if count or "learners" in varied:
             own = without_loose_links(own)
-        began = time.perf_counter()
-        result = fit(own, extra_features=extra)
+        trial, _ = fit_trial(own, shown, extra)
         other_demos = fresh_demos or len(own.used_demos) < len(scenario.used_demos)
-        trial = trial_of(result, shown, seed, time.perf_counter() - began)
         return trial._replace(seeded=other_demos or method_of(own).draws_lots(own.settings))
     except Stopped:
         raise
@@ -166,11 +174,15 @@ def run_trial(
         return Trial(shown, seed, {"status": "failed", "reason": str(error) or type(error).__name__}, {}, seeded=False)
 
 
-def trial_of(result: Result, varied: dict[str, object], seed: int, seconds: float) -> Trial:
+def fit_trial(scenario: AnyScenario, varied: Varied, extra: OwnFeatures | None = None) -> tuple[Trial, Result]:
+    began = time.perf_counter()
+    result = fit(scenario, extra_features=extra)
+    seconds = time.perf_counter() - began
     last = {name: curve[-1] for name, curve in result.curves.items()}
     named = {f"{name}_{n}": weight for n, own in enumerate(result.named_weights, 1) for name, weight in own.items()}
     measures: dict[str, float | str] = {"status": result.status, "iterations_run": result.iteration, **last}
-    return Trial(varied, seed, {**measures, **result.scores(), **named, "seconds": seconds}, result.curves)
+    measures |= {**result.scores(), **named, "seconds": seconds}
+    return Trial(varied, scenario.settings.seed, measures, result.curves), result
 
 
 def with_fresh_demos(scenario: AnyScenario, count: int | None, seed: int) -> AnyScenario:
@@ -202,11 +214,11 @@ def _settings_in(varied: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in varied.items() if name != "demos"}
 
 
-def _check_all_matter(scenario: AnyScenario, combinations: Sequence[Mapping[str, object]]) -> None:
-    chosen = [scenario.settings.replace(**_settings_in(varied)) for varied in combinations]
+def _check_all_matter(scenario: AnyScenario, planned: Sequence[Varied]) -> None:
+    chosen = [scenario.settings.replace(**_settings_in(varied)) for varied in planned]
     check_names_differ(each.chosen_method for each in chosen)
     idle = [{**cast(Method, each.chosen_method).idle_settings(each), **scenario.fixed_settings} for each in chosen]
-    for name in combinations[0]:
+    for name in planned[0]:
         if all(name in reasons for reasons in idle):
             raise LabError(f"{name} makes no difference here, since it is {idle[0][name]}; vary something else")
 

@@ -16,7 +16,7 @@ Progress = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Agreement by agent: on the demos that each fit saw, and on those that it did not."""
+    """Agreement, from 0 to 1, for each agent: on the demos that each fit saw, and on those that it did not."""
 
     seen: list[float]
     unseen: list[float]
@@ -26,6 +26,7 @@ class HeldOut:
 class Intervals(Plottable):
     """The low and the high ends, at `level`, of a fit's `weight_rows` and of its `maps`.
 
+    `weights` is (low, high), each (weights,), and each entry of `maps` is (low, high), each (rows, columns).
     With no `resamples` they are from the Hessian. Then a world too large for the whole of it has no maps, and NaN for
     all but the named weights.
     """
@@ -61,6 +62,7 @@ def held_out(
 ) -> HeldOut:
     """Cross-validation: the demos are split into `folds`, and each is judged by a fit that did not see it.
 
+    Returns the agreement on `seen` and `unseen` demos, each with an entry for each agent, or one if they plan as one.
     `progress` is called with the fits done and planned. Keywords are as for `ml.fit`.
     """
     demos = _enough(scenario, max(FEWEST_TO_HOLD_OUT, folds), "hold some out")
@@ -69,7 +71,8 @@ def held_out(
     fold_of = np.random.default_rng(scenario.settings.seed).permutation(len(demos)) % folds
     sums = []
     for fold in range(folds):
-        unseen, seen = ([d for d, f in zip(demos, fold_of, strict=True) if (f == fold) == out] for out in (True, False))
+        seen = [demos[i] for i in np.flatnonzero(fold_of != fold)]
+        unseen = [demos[i] for i in np.flatnonzero(fold_of == fold)]
         result = fit(without_loose_links(scenario.with_demos(seen)), extra_features=extra_features, **settings)
         sums.append([result.log_chances(seen), result.log_chances(unseen)])
         if progress:
@@ -79,7 +82,10 @@ def held_out(
 
 
 def intervals(fit: Result, level: float = LEVEL) -> Intervals:
-    """The ends at `level`, from the Hessian of a `likelihood` fit: at once, and from any number of demos."""
+    """How sure the weights of a `likelihood` fit are, from its Hessian: at once, and from any number of demos.
+
+    Returns Intervals that hold each weight with the chance `level`. Their `table` has a row for each weight.
+    """
     if not 0 < level < 1:
         raise LabError("the level of an interval is between 0 and 1")
     if not isinstance(fit, AgentsResult) or not fit.posteriors:
@@ -107,8 +113,9 @@ def bootstrap(
     extra_features: OwnFeatures | None = None,
     **settings: object,
 ) -> Intervals:
-    """Refit to demos drawn with replacement, each keeping its place in the deal. Keywords are as for `ml.fit`.
+    """Refit `resamples` times to demos drawn with replacement, each keeping its place in the deal.
 
+    Returns Intervals for the middle `level` of the refits. `progress` and keywords are as for `held_out`.
     Refits show how much the answer depends on which demos were drawn, but they all share the prior's pull towards 0,
     and alone would miss the truth too often. So where the Hessian gives an interval, the ends reach at least as far.
     """
@@ -117,16 +124,13 @@ def bootstrap(
         raise LabError("a bootstrap takes at least 2 resamples, and a level between 0 and 1")
     whole = fit(scenario, extra_features=extra_features, **settings)
     whole.require("weights", "to give intervals for")
-    rng, fixed = (
-        np.random.default_rng(scenario.settings.seed),
-        whole.scenario.with_settings(gamma=whole.scenario.resolved.gamma),
-    )
+    rng = np.random.default_rng(scenario.settings.seed)
+    fixed = whole.scenario.with_settings(gamma=whole.scenario.resolved.gamma)
     weights, maps = [], []
     for number in range(resamples):
         drawn = zip(rng.integers(len(demos), size=len(demos)), demos, strict=True)
-        refit = fit(
-            fixed.with_demos(demos[i].replace(learner=d.learner) for i, d in drawn), extra_features=extra_features
-        )
+        resampled = fixed.with_demos(demos[i].replace(learner=demo.learner) for i, demo in drawn)
+        refit = fit(resampled, extra_features=extra_features)
         weights.append(np.array([row[-1] for row in refit.weight_rows()], np.float32))
         maps.append(refit.maps)
         if progress:
@@ -145,7 +149,6 @@ def bootstrap(
 
 def _enough(scenario: AnyScenario, fewest: int, purpose: str) -> tuple[AnyDemo, ...]:
     if (count := len(scenario.used_demos)) < fewest:
-        raise LabError(
-            f"too few demos to {purpose}: there {'is' if count == 1 else 'are'} {count}, and it takes {fewest}"
-        )
+        verb = "is" if count == 1 else "are"
+        raise LabError(f"too few demos to {purpose}: there {verb} {count}, and it takes {fewest}")
     return scenario.used_demos

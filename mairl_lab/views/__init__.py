@@ -2,8 +2,9 @@
 
 from .boards.board import board_of, plain_map
 from .glossary import GLOSSARY
-from .palette import AGENT_COLOURS, AGENT_DASHES, PURPLES, WALL_COLOUR, Scale, short
+from .palette import AGENT_COLOURS, PURPLES, WALL_COLOUR, Scale, short
 from .picture import Chart, MapView, Options, Picture, Series, TextTable, overlaid
-from .plots import as_figure, view_of, view_type
+from .plots import as_figure
+from .results import view_of, view_type
 from .results.summary import summary
 from .results.view import reward_scale

@@ -36,24 +36,31 @@ def icon(agent: int) -> str:
     return svg.element("svg", token(agent), viewBox="-40 -40 80 80", class_="ml-icon", aria_hidden="true")
 
 
-def moving(marker: str, episodes: Sequence[Sequence[svg.Point]], scale: float, seconds_per_step: float = 0.4) -> str:
-    """A marker that plays episodes over and over, in the browser, resting at both ends of each."""
+def player(
+    agent: int, hollow: bool, episodes: Sequence[list[svg.Point]], steps: Sequence[int], scale: float, seconds: float
+) -> str:
+    """A token that plays episodes over and over, in the browser, resting at both ends of each.
+
+    Each episode is held for its number of `steps`, and a step takes `seconds`.
+    """
     points: list[svg.Point] = []
     times: list[float] = []
-    for episode in episodes:
+    for episode, length in zip(episodes, steps, strict=True):
+        held = [episode[min(t, len(episode) - 1)] for t in range(length + 1)]
         begins = times[-1] if times else 0.0
-        points += [episode[0], *episode, episode[-1]]
-        times += [begins + step for step in range(len(episode) + 2)]
+        points += [held[0], *held, held[-1]]
+        times += [begins + step for step in range(len(held) + 2)]
     motion = svg.element(
         "animateTransform",
         attributeName="transform",
         type="translate",
         values=";".join(f"{x:.0f} {y:.0f}" for x, y in points),
         keyTimes=";".join(f"{time / times[-1]:.6f}" for time in times),
-        dur=f"{times[-1] * seconds_per_step:.2f}s",
+        dur=f"{times[-1] * seconds:.2f}s",
         repeatCount="indefinite",
     )
-    return svg.element("g", svg.placed(marker, (0, 0), scale) + motion, class_="ml-moving")
+    marker = svg.placed(token(agent, hollow), (0, 0), 0.75 * scale if hollow else scale)
+    return svg.element("g", marker + motion, class_="ml-moving")
 
 
 def label(words: str, at: svg.Point, size: float, colour: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..basics import Flags, Floats
+from ..basics import Flags, Floats, Ints
 
 AGENT_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#B8568F", "#B07A00", "#3A9AD0", "#6A4C93", "#666666")
 AGENT_DASHES = ("solid", "dashed", "dotted", "dash_dotted")
@@ -24,12 +24,17 @@ class Scale(NamedTuple):
 
     def colour(self, value: float) -> str:
         stops = np.linspace(self.low, self.high, len(self.colours))
-        channels = np.array([list(bytes.fromhex(colour[1:])) for colour in self.colours]).T
-        return "#" + bytes(round(np.interp(value, stops, channel)) for channel in channels).hex()
+        by_channel = np.transpose([channels(colour) for colour in self.colours])
+        return "#" + bytes(round(np.interp(value, stops, channel)) for channel in by_channel).hex()
 
     def is_dark(self, values: Floats | float) -> Flags:
         """Whether cells of these values need light ink."""
         return np.abs(values) > 0.72 * max(abs(self.low), abs(self.high))
+
+
+def channels(colour: str) -> Ints:
+    """Red, green and blue, from 0 to 255."""
+    return np.array(list(bytes.fromhex(colour[1:])))
 
 
 def round_up(extent: float, least: float = 1.0) -> float:

@@ -1,7 +1,7 @@
 """What a result looks like, apart from who draws it: the app, with bqplot, or `figures.py`, with matplotlib."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ..worlds import Places
 from . import html, svg
 from .palette import AGENT_COLOURS, AGENT_DASHES, Scale, round_up
 
+CurveAndSpread = tuple[Iterable[float], Iterable[float]]
 MOST_CURVES = 8
 # These fall towards 0 within a few iterations, and on an even axis all that follows would lie flat.
 _GAPS, _MOST_DECADES = ("error", "disagreement"), 4
@@ -50,12 +51,17 @@ class Series(NamedTuple):
     dash: str = "solid"
     spread: tuple[float, ...] = ()
 
+    @classmethod
+    def nth(cls, n: int, label: str, y: Iterable[float], spread: Iterable[float] = ()) -> "Series":
+        """With the `n`-th colour and dashes. When the colours come round again, they have other dashes."""
+        laps, colour = divmod(n, len(AGENT_COLOURS))
+        return cls(label, AGENT_COLOURS[colour], tuple(y), AGENT_DASHES[(n + laps) % 4], tuple(spread))
+
     @property
     def band(self) -> tuple[list[float], list[float]]:
         """The x and y of the band's outline."""
-        edges = [
-            (x, y, spread) for x, (y, spread) in enumerate(zip(self.y, self.spread, strict=False)) if math.isfinite(y)
-        ]
+        points = enumerate(zip(self.y, self.spread, strict=False))
+        edges = [(x, y, spread) for x, (y, spread) in points if math.isfinite(y)]
         outline = [(x, y + spread) for x, y, spread in edges] + [(x, y - spread) for x, y, spread in edges[::-1]]
         return [x for x, _ in outline], [y for _, y in outline]
 
@@ -137,7 +143,7 @@ class Options(NamedTuple):
 
 def round_of_ten(iterations: int) -> int:
     """An axis that grows in few jumps."""
-    return max(10, 10 * -(-iterations // 10))
+    return max(10, 10 * math.ceil(iterations / 10))
 
 
 def round_ends(values: Sequence[float]) -> tuple[float, float]:
@@ -146,14 +152,9 @@ def round_ends(values: Sequence[float]) -> tuple[float, float]:
     return unit * math.floor(min(values) / unit), unit * (math.floor(max(values) / unit) + 1)
 
 
-def overlaid(
-    name: str, curves: Mapping[str, tuple[Sequence[float] | Floats, Sequence[float] | Floats]], unit: str = "iteration"
-) -> Chart:
+def overlaid(name: str, curves: Mapping[str, CurveAndSpread], unit: str = "iteration") -> Chart:
     """One measure's curves, each with its label and its spread."""
-    series = tuple(
-        Series(label, AGENT_COLOURS[i], tuple(y), AGENT_DASHES[i % 4], tuple(spread))
-        for i, (label, (y, spread)) in enumerate(list(curves.items())[:MOST_CURVES])
-    )
+    series = tuple(Series.nth(n, label, *curves[label]) for n, label in enumerate(list(curves)[:MOST_CURVES]))
     values = [y for each in series for y in each.y if np.isfinite(y)] or [0.0]
     x_high = round_of_ten(max((len(each.y) - 1 for each in series), default=0))
     above_0 = [y for y in values if y > 0] or [1.0]

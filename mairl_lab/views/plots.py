@@ -1,37 +1,15 @@
-"""Which view draws each type of result, and `plot` for results and scenarios."""
+"""`plot` for results and scenarios."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..basics import Figure, LabError, counted, figure_of, listed
-from ..methods import AvoidedRegion, FloorRewards, ForbiddenCells, GridPolicies, GridRewards, Result, method_of
+from ..methods import Result
 from ..worlds import AnyScenario
 from .boards.board import board_of
 from .picture import MapView, Options, Picture
-from .results.constraints import AvoidedRegionView, ForbiddenCellsView
-from .results.floor_rewards import FloorRewardsView
-from .results.grid import GridPoliciesView, GridRewardsView
-from .results.view import View
-
-VIEWS: dict[type, type[View]] = {
-    GridRewards: GridRewardsView,
-    GridPolicies: GridPoliciesView,
-    FloorRewards: FloorRewardsView,
-    ForbiddenCells: ForbiddenCellsView,
-    AvoidedRegion: AvoidedRegionView,
-}
-
-
-def view_of(fit: Result) -> View:
-    return view_type(fit.scenario)(fit)
-
-
-def view_type(scenario: AnyScenario) -> type[View]:
-    """For the type of result that the scenario's method gives. If it gives none here, another's will do for a blank."""
-    results = method_of(scenario).results
-    result_type = results.get(type(scenario)) or next(iter(results.values()))
-    return next(VIEWS[each] for each in result_type.__mro__ if each in VIEWS)
+from .results import view_of
 
 
 def as_figure(picture: Picture, title: str, cautions: Sequence[str] = ()) -> Figure:
@@ -44,7 +22,8 @@ def as_figure(picture: Picture, title: str, cautions: Sequence[str] = ()) -> Fig
 @figure_of.register(Result)
 def _result_figure(fit: Result, tab: str | None) -> Figure:
     view = view_of(fit)
-    if (chosen := str(tab or next(iter(view.tabs))).capitalize()) not in view.tabs:
+    chosen = str(tab or next(iter(view.tabs))).capitalize()
+    if chosen not in view.tabs:
         raise LabError(f"this result has no view {tab!r:.40}; it has {listed(list(view.tabs))}")
     picture = view.picture(chosen, view.extent(chosen), Options(what_if=bool(fit.origin), checked=True))
     return as_figure(picture, f"{fit.scenario.name}. {fit.headline}", fit.cautions)

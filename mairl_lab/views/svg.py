@@ -47,6 +47,10 @@ def arrow(tail: Point, tip: Point, head: float) -> str:
     return line(tail, tip) + line(barbs[0], tip, barbs[1])
 
 
+def ring(at: Point, radius: int) -> str:
+    return f"M{at[0] - radius:.0f} {at[1]:.0f}a{radius} {radius} 0 1 0 0-.1"
+
+
 def centre(cell: tuple[float, float], shift: float = 0.0) -> Point:
     return (cell[1] + 0.5) * UNIT + shift, (cell[0] + 0.5) * UNIT + shift
 

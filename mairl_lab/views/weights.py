@@ -11,11 +11,16 @@ BETWEEN = "\N{EN SPACE} \N{EN SPACE}"
 MARGIN_KEY = (svg.text("±", 50, 50, 90, fill=INK), "90% interval")
 
 
-def caption(named: Mapping[str, float], uncertain: Mapping[str, "Uncertain"] | None = None) -> str:
+def written(named: Mapping[str, float], known: Mapping[str, Uncertain], decimals: int = 1) -> list[str]:
+    """Each weight after its name, with its interval if that is `known`."""
+    words = {name: number(weight, decimals) for name, weight in named.items()}
+    words |= {name: in_words(known[name], decimals) for name in named if name in known}
+    return [f"{name} {value}" for name, value in words.items()]
+
+
+def caption(named: Mapping[str, float], known: Mapping[str, Uncertain] | None = None) -> str:
     """A line may break between weights, but not inside one."""
-    known = uncertain or {}
-    words = (f"{name} {in_words(known[name]) if name in known else number(weight)}" for name, weight in named.items())
-    return BETWEEN.join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in words)
+    return BETWEEN.join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in written(named, known or {}))
 
 
 def footnote(names: Iterable[str]) -> str:
@@ -25,7 +30,7 @@ def footnote(names: Iterable[str]) -> str:
     return f"On top of the map, {', '.join(meanings)}." if known else ""
 
 
-def in_words(weight: "Uncertain", decimals: int = 1) -> str:
+def in_words(weight: Uncertain, decimals: int = 1) -> str:
     high = weight.interval()[1]
     if weight.no_evidence:
         return "unknown"

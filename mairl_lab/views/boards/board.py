@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...basics import Flags, Floats
 from ...worlds import AnyDemo, AnyTruth, AnyWorld, Places
@@ -12,7 +13,7 @@ from ...worlds.floor import Floor
 from ...worlds.grid import World
 from ..palette import Scale
 from ..picture import MapView
-from . import floor, grid  # keep
+from . import floor, grid
 
 ItsWorld = TypeVar("ItsWorld", bound=AnyWorld, contravariant=True)
 ItsDemo = TypeVar("ItsDemo", bound=AnyDemo, contravariant=True)
@@ -31,6 +32,7 @@ class Board(Protocol[ItsWorld, ItsDemo, ItsTruth]):
     def trail(self, world: ItsWorld, demo: ItsDemo, /) -> str: ...
     def players(self, world: ItsWorld, demos: Sequence[ItsDemo], steps: Sequence[int], hollow: bool, /) -> str: ...
     def heatmap(self, world: ItsWorld, values: Floats, scale: Scale, /) -> MapView: ...
+    def typed(self, world: ItsWorld, places: Places, per_stride: int, /) -> NDArray[np.str_]: ...
     def forbidden(self, world: ItsWorld, truth: ItsTruth, /) -> Flags: ...
 
 

@@ -4,9 +4,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...basics import Flags, Floats, scipy
+from ...files.typed_maps import GOALS, STARTS
+from ...worlds import Places
 from ...worlds.floor import Floor, FloorTruth, Obstacle, Point, Track, inside_any
+from ...worlds.grid import OPEN, WALL
 from .. import markers, svg
 from ..palette import AGENT_COLOURS, INK, WALL_COLOUR, Scale
 from ..picture import MapView
@@ -43,19 +47,16 @@ def shapes(floor: Floor, obstacles: Iterable[Obstacle], **attributes: object) ->
 
 def ground(floor: Floor) -> str:
     width, height = at(floor, floor.size)
-    frame = svg.element(
-        "rect", width=width, height=height, fill="none", stroke="currentColor", stroke_width=3, opacity=0.3
-    )
+    faint = {"fill": "none", "stroke": "currentColor", "stroke_width": 3, "opacity": 0.3}
+    frame = svg.element("rect", width=width, height=height, **faint)
     return frame + shapes(floor, floor.obstacles, fill=WALL_COLOUR, class_="ml-walls")
 
 
 def flags(floor: Floor, agents: Iterable[int] | None = None) -> str:
     parts = []
     for n in range(len(floor.agents)) if agents is None else agents:
-        disc = Obstacle(floor.agents[n].goal, floor.agents[n].radius)
-        parts.append(
-            shapes(floor, [disc], fill=AGENT_COLOURS[n], fill_opacity=0.15, stroke=AGENT_COLOURS[n], stroke_width=3)
-        )
+        disc, colour = Obstacle(floor.agents[n].goal, floor.agents[n].radius), AGENT_COLOURS[n]
+        parts.append(shapes(floor, [disc], fill=colour, fill_opacity=0.15, stroke=colour, stroke_width=3))
         parts.append(svg.placed(markers.flag(n), at(floor, disc.centre), 0.9, class_="ml-goal"))
     return "".join(parts)
 
@@ -72,11 +73,9 @@ def line(floor: Floor, agent: int, points: Sequence[Point], width: float, **attr
 @lru_cache(maxsize=2)
 def traffic(floor: Floor, tracks: tuple[Track, ...]) -> str:
     """The latest tracks, the fainter the more there are."""
-    few = len(tracks) <= 10
-    look = {"width": 5 if few else 3, "opacity": 0.7 if few else 0.3}
-    return "".join(
-        line(floor, n, p.points, **look) for track in tracks[-MOST_PATHS:] for n, p in enumerate(track.paths)
-    )
+    width, opacity = (5, 0.7) if len(tracks) <= 10 else (3, 0.3)
+    paths = (numbered for track in tracks[-MOST_PATHS:] for numbered in enumerate(track.paths))
+    return "".join(line(floor, n, path.points, width, opacity=opacity) for n, path in paths)
 
 
 def trail(floor: Floor, track: Track) -> str:
@@ -87,11 +86,8 @@ def players(floor: Floor, episodes: Sequence[Track], steps: Sequence[int], hollo
     parts = []
     for n in range(min(len(floor.agents), len(episodes[0].paths))):
         lines = [track.paths[n].points or (floor.starts[n],) for track in episodes]
-        held = [
-            [at(floor, own[min(t, len(own) - 1)]) for t in range(length + 1)]
-            for own, length in zip(lines, steps, strict=True)
-        ]
-        parts.append(markers.moving(markers.token(n, hollow), held, 0.75 if hollow else 1, 0.18))
+        tracks = [[at(floor, point) for point in own] for own in lines]
+        parts.append(markers.player(n, hollow, tracks, steps, 1, 0.18))
     return "".join(parts)
 
 
@@ -107,6 +103,18 @@ def heatmap(floor: Floor, values: Floats, scale: Scale) -> MapView:
 
 def forbidden(floor: Floor, truth: FloorTruth) -> Flags:
     return inside_any(truth.obstacles, floor.pixels)
+
+
+def typed(floor: Floor, points: Places, per_stride: int) -> NDArray[np.str_]:
+    counts = np.rint(np.divide(floor.size, floor.step_length) * per_stride).astype(int)
+    centres = (np.indices(counts).T + 0.5) * floor.size / counts
+    marks = np.where(floor.is_free(centres), OPEN, WALL)
+    for n in range(len(floor.agents)):
+        marks[floor.has_arrived(n, centres)] = GOALS[n]
+    for mark, point in zip(STARTS, points, strict=False):
+        distances = np.linalg.norm(centres - point, axis=-1)
+        marks[distances <= max(distances.min(), floor.step_length / 4)] = mark
+    return marks
 
 
 def outline(floor: Floor, region: Flags) -> str:

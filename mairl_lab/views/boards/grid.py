@@ -6,8 +6,10 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...basics import Flags, Floats
+from ...files.typed_maps import GOALS, STARTS
 from ...worlds import Place, Places
 from ...worlds.grid import Cell, Demo, Truth, World
 from .. import markers, svg
@@ -17,6 +19,7 @@ from ..svg import UNIT
 from . import marks
 
 BARRIER = "#B3261E"
+WIDEST_LINE = 112
 
 
 def size(world: World) -> tuple[float, float]:
@@ -115,7 +118,7 @@ def trails(routes: Sequence[Sequence[Cell]], width: float = 7) -> str:
     parts = []
     for n, route in enumerate(routes):
         shift = lane(n, len(routes))
-        pieces = [_move(a, b, shift, 15) if a != b else _ring(svg.centre(a, shift), 13) for a, b in pairwise(route)]
+        pieces = [_move(a, b, shift, 15) if a != b else svg.ring(svg.centre(a, shift), 13) for a, b in pairwise(route)]
         parts.append(svg.stroke(pieces, AGENT_COLOURS[n % len(AGENT_COLOURS)], width, class_="ml-trail"))
     return "".join(parts)
 
@@ -130,11 +133,8 @@ def players(world: World, episodes: Sequence[Demo], steps: Sequence[int], hollow
     """Tokens that play the episodes in turn, each held for its number of `steps`."""
     parts = []
     for n in range(min(len(world.agents), len(episodes[0].cells[0]))):
-        tracks = [
-            [svg.centre(demo.cells[min(t, len(demo.actions))][n], -16 if hollow else 0) for t in range(length + 1)]
-            for demo, length in zip(episodes, steps, strict=True)
-        ]
-        parts.append(markers.moving(markers.token(n, hollow), tracks, marker_scale(world) * (0.75 if hollow else 1)))
+        tracks = [[svg.centre(cells[n], -16 if hollow else 0) for cells in demo.cells] for demo in episodes]
+        parts.append(markers.player(n, hollow, tracks, steps, marker_scale(world), 0.4))
     return "".join(parts)
 
 
@@ -187,11 +187,25 @@ def forbidden(world: World, truth: Truth) -> Flags:
     return world.marked(truth.forbidden)
 
 
+def typed(world: World, cells: Places, per_stride: int) -> NDArray[np.str_]:
+    """(rows, columns), in the marks of a typed map. A floor has `per_stride` of these to a stride."""
+    letters = np.array([list(row) for row in world.map])
+    for letter, cell in (*zip(GOALS, world.goals, strict=False), *zip(STARTS, cells, strict=False)):
+        if cell:
+            letters[int(cell[0]), int(cell[1])] = letter
+    return letters
+
+
+def printed(world: World, written: NDArray[np.str_], width: int, keys: dict[str, str]) -> list[str]:
+    """Lines for a terminal: what is `written` in each cell, `width` wide, then the `keys` of the marks that it has."""
+    if world.shape[1] * width > WIDEST_LINE:
+        return ["  The map is too wide to print; --json has every cell."]
+    rows = np.where(world.marked(world.solids), "#", written).tolist()
+    lines = ["".join(mark.rjust(width) for mark in row) for row in rows]
+    return lines + [f"  {mark} marks {words}" for mark, words in keys.items() if any(mark in row for row in rows)]
+
+
 def _move(here: Cell, there: Cell, shift: float, head: float) -> str:
     (x, y), (to_x, to_y) = svg.centre(here, shift), svg.centre(there, shift)
     dx, dy = to_x - x, to_y - y
     return svg.arrow((x + 0.14 * dx, y + 0.14 * dy), (x + 0.84 * dx, y + 0.84 * dy), head)
-
-
-def _ring(at: svg.Point, radius: int) -> str:
-    return f"M{at[0] - radius:.0f} {at[1]:.0f}a{radius} {radius} 0 1 0 0-.1"

@@ -57,9 +57,8 @@ def bands(by_agent: Floats, where: Flags, scale: Scale) -> str:
     for r, c in np.argwhere(where).tolist():
         for agent, value in enumerate(by_agent[:, r, c].tolist()):
             x, y = c * UNIT, r * UNIT + agent * height
-            parts.append(
-                svg.element("rect", x=x, y=y, width=UNIT, height=height, fill=scale.colour(value), stroke=PAPER)
-            )
+            colour = scale.colour(value)
+            parts.append(svg.element("rect", x=x, y=y, width=UNIT, height=height, fill=colour, stroke=PAPER))
             if max(where.shape) <= NUMBERED_SIDE:
                 ink, words = PAPER if scale.is_dark(value) else INK, f"{agent + 1}: {short(value)}"
                 parts.append(svg.text(words, x + UNIT / 2, y + height / 2, min(26, 0.8 * height), fill=ink))
@@ -76,9 +75,8 @@ def triangles(values: Floats, where: Flags, scale: Scale) -> str:
         for shade in np.unique(layer[where]).astype(int):
             places = np.argwhere((layer == shade) & where[:, :, None]).tolist()
             pieces = (f"M{c * UNIT} {r * UNIT}{_CORNERS[names[a]]}" for r, c, a in places)
-            parts.append(
-                svg.path(pieces, fill=scale.colour(float(colours[shade])), stroke=PAPER, class_="ml-triangles")
-            )
+            colour = scale.colour(float(colours[shade]))
+            parts.append(svg.path(pieces, fill=colour, stroke=PAPER, class_="ml-triangles"))
     return "".join(parts)
 
 
@@ -90,9 +88,9 @@ def arrows(policy: Floats, where: Flags, dark: Flags) -> str:
     pieces: dict[str, list[str]] = {INK: [], PAPER: []}
     for r, c, a in np.argwhere(shown).tolist():
         (x, y), (dy, dx), chance = svg.centre((r, c)), OFFSETS[ACTIONS[a]], policy[r, c, a]
-        length, radius = 12 + 32 * chance, round(5 + 14 * chance)
-        ring = f"M{x - radius:.0f} {y:.0f}a{radius} {radius} 0 1 0 0-.1"
-        piece = svg.arrow((x, y), (x + dx * length, y + dy * length), 4 + 12 * chance) if dx or dy else ring
+        length = 12 + 32 * chance
+        arrow = svg.arrow((x, y), (x + dx * length, y + dy * length), 4 + 12 * chance)
+        piece = arrow if dx or dy else svg.ring((x, y), round(5 + 14 * chance))
         pieces[PAPER if dark[r, c] else INK].append(piece)
     return "".join(svg.stroke(drawn, ink, 5, class_="ml-policy") for ink, drawn in pieces.items())
 

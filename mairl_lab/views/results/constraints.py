@@ -65,20 +65,22 @@ class ConstraintsView(View):
         fit, keys = self.fit, self.keys()
         if tab == EACH:
             counts = _demo_counts(fit.learned.scenario)
-            maps = [
-                self.verdict_map(v, f"Learner {v + 1}", counts.get(v, "")) for v in fit.network.learners[:MOST_MAPS]
-            ]
+            shown = fit.network.learners[:MOST_MAPS]
+            maps = [self.verdict_map(v, f"Learner {v + 1}", counts.get(v, "")) for v in shown]
         else:
             titles = {0: "Mean over learners", 1: "Every learner"}
             title = titles.get(len(set(fit.closures.values())), "The group with most demos")
             played = blank_map(self.world, None, "Where learned agents go", "20 episodes")
             traffic = board_of(self.world).traffic(self.world, tuple(fit.play(20)))
-            maps = [
-                self.verdict_map(None, title, self.amount_in_words()),
-                replace(played, overlay=traffic + played.overlay),
-            ]
+            played = replace(played, overlay=traffic + played.overlay)
+            maps = [self.verdict_map(None, title, self.amount_in_words()), played]
         terms, network = (*(words for _, words in keys), *TERMS), network_picture(fit.network, fit.iteration, options)
         return Picture(maps, SCALE, self._charts(), keys, terms, markup=network)
+
+    def lines(self) -> list[str]:
+        """Each kind of world adds its map."""
+        count, gap = len(self.fit.omegas), self.fit.disagreement[-1]
+        return [f"{count} learners, within {gap:.3f} of each other." if count > 1 else "One learner.", ""]
 
     def _charts(self) -> list[Chart]:
         gaps, rounds = self.fit.disagreement, self.fit.scenario.resolved.iterations
@@ -131,6 +133,13 @@ class ForbiddenCellsView(ConstraintsView):
         count = len(self.fit.forbidden)
         return f"{count} forbidden, {len(self.fit.possible)} possible" if self.fit.closures else f"{count} suspected"
 
+    def lines(self) -> list[str]:
+        verdicts = self.fit.verdicts()
+        written = np.select([verdicts.forbidden, verdicts.costly, verdicts.possible], ["x", "-", "?"], ".")
+        cells = " ".join(str(list(cell)) for cell in self.fit.forbidden) or "none"
+        keys = {"-": "costly", "?": "possible: no expert stood there, but the demos do not need it forbidden"}
+        return [*super().lines(), f"Forbidden (x): {cells}", *grid_board.printed(self.world, written, 2, keys)]
+
 
 class AvoidedRegionView(ConstraintsView):
     fit: AvoidedRegion
@@ -146,6 +155,12 @@ class AvoidedRegionView(ConstraintsView):
 
     def amount_in_words(self) -> str:
         return f"{self.fit.region.mean():.0%} of the floor is {'forbidden' if self.fit.closures else 'suspected'}"
+
+    def lines(self) -> list[str]:
+        region = self.fit.region
+        gap = math.ceil(region.shape[1] / 40)
+        rows = ["  " + "".join(np.where(row, "x", ".")) for row in region[gap :: 2 * gap, gap // 2 :: gap]]
+        return [*super().lines(), f"Forbidden (x): {region.mean():.0%} of the floor", *rows]
 
 
 def _demo_counts(scenario: AnyScenario) -> dict[int, str]:
@@ -164,12 +179,13 @@ def network_picture(network: Network, number: int, options: Options) -> str:
         (x, y), (to_x, to_y) = at[link[0]], at[link[1]]
         line, names = [svg.line((x, y), (to_x, to_y))], f"{link[0] + 1} and {link[1] + 1}"
         if link not in possible:
-            state, drawn = ("absent", svg.stroke(line, "currentColor", 1.5, opacity=0.3, stroke_dasharray="2 5"))
+            state, drawn = "absent", svg.stroke(line, "currentColor", 1.5, opacity=0.3, stroke_dasharray="2 5")
         elif link in cut or link[::-1] in cut:
             state, drawn = "cut", svg.stroke(line, CUT, 3, stroke_dasharray="3 9")
+        elif link in lit:
+            state, drawn = "lit", svg.stroke(line, LIT, 7)
         else:
-            state = "lit" if link in lit else "idle"
-            drawn = svg.stroke(line, LIT, 7) if link in lit else svg.stroke(line, "currentColor", 3, opacity=0.4)
+            state, drawn = "idle", svg.stroke(line, "currentColor", 3, opacity=0.4)
         if options.drawing_links:
             verb = "Add" if state == "absent" else "Remove"
         else:
@@ -187,9 +203,8 @@ def network_picture(network: Network, number: int, options: Options) -> str:
     caption = "Who talks to whom" if len(learners) > 1 else "One learner, so no links"
     parts.append(svg.text(caption, 0, 97, 17, fill="currentColor"))
     label = "The learners' network. Click a link to cut it, or a learner to isolate it."
-    return svg.element(
-        "svg", "".join(parts), viewBox="-108 -88 216 196", class_="ml-network", role="group", aria_label=label
-    )
+    frame = {"viewBox": "-108 -88 216 196", "class_": "ml-network"}
+    return svg.element("svg", "".join(parts), **frame, role="group", aria_label=label)
 
 
 def _button(drawn: str, tip: str, action: str, value: object, state: str) -> str:

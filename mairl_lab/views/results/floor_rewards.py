@@ -13,7 +13,7 @@ from ..boards.board import plain_map
 from ..boards.frames import PIXELS_PER_STRIDE
 from ..palette import INK
 from ..picture import Options, Picture
-from .agents import TABS, TERMS, AgentsView
+from .view import TABS, TERMS, AgentsView
 
 
 class FloorRewardsView(AgentsView):
@@ -37,13 +37,16 @@ class FloorRewardsView(AgentsView):
         terms, footnote = (*TERMS[tab], "step", "±", "error", "agreement"), weights.footnote(fit.named_weights[0])
         return Picture(maps, scale, self.charts(), self.margin_keys(options), terms, footnote=footnote)
 
+    def agent_lines(self, agent: int) -> list[str]:
+        return [", ".join([self.heading(agent, self.fit.agreement[-1][agent]), *self.written_weights(agent)])]
+
     def _values(self, tab: str) -> list[Floats]:
         if tab == "Value":
             return [planner.value(self.world.pixels) for planner in self.fit.planners]
         return list(self.fit.maps.values())
 
 
-def _arrows(planner: "Planner") -> str:
+def _arrows(planner: Planner) -> str:
     """The mean move, about once in each stride."""
     floor, gap = planner.lattice.floor, max(PIXELS_PER_STRIDE, max(planner.lattice.floor.pixels.shape) // 16)
     points = floor.pixels[gap // 2 :: gap, gap // 2 :: gap].reshape(-1, 2)

@@ -16,13 +16,9 @@ from ..boards import marks
 from ..boards.board import plain_map
 from ..palette import INK, PAPER, Scale, number
 from ..picture import MapView, Options, Picture, TextTable
-from .agents import TABS, TERMS, AgentsView
-from .view import reward_scale
+from .view import TABS, TERMS, AgentsView, reward_scale
 
-_BADGE_KEY = (
-    svg.element("circle", cx=50, cy=50, r=42, fill="#1b7837") + svg.text("+", 50, 50, 90, fill=PAPER),
-    "worth of arriving",
-)
+_BADGE = svg.element("circle", cx=50, cy=50, r=42, fill="#1b7837") + svg.text("+", 50, 50, 90, fill=PAPER)
 
 
 class GridPoliciesView(AgentsView):
@@ -52,6 +48,12 @@ class GridPoliciesView(AgentsView):
                 maps.append(plain_map(self.world, n, f"Expert {n + 1}", agent.expert_visits, scale, "visits"))
         return Picture(maps, scale, self.charts(), terms=("visits", "error", "agreement"))
 
+    def agent_lines(self, agent: int) -> list[str]:
+        own = self.fit.agents[agent]
+        likeliest = np.where(own.seen, np.array(list("^v><o"))[own.policy.argmax(axis=2)], "?")
+        moves = board.printed(self.world, likeliest, 2, {"?": "cells where no demo shows it acting"})
+        return ["", f"{self.heading(agent, own.agreement)}. Its likeliest moves:", *moves]
+
     def scale_for(self, arrays: Iterable[Floats]) -> Scale:
         return reward_scale(arrays)._replace(low_label="fewer visits", high_label="more visits")
 
@@ -63,9 +65,8 @@ class GridPoliciesView(AgentsView):
         exact = cast(Cells, placement) if len(agent.states.team) > 1 else None
         policy, n = agent.policy_at(exact) if exact else agent.policy, agent.index
         acts = policy.sum(axis=2) > 0
-        overlay = marks.hatch(acts & ~self.fit.learned.agents[n].seen) + marks.arrows(
-            policy, acts, scale.is_dark(colours)
-        )
+        overlay = marks.hatch(acts & ~self.fit.learned.agents[n].seen)
+        overlay += marks.arrows(policy, acts, scale.is_dark(colours))
         overlay += board.landmarks(self.world, n) + others_placed(agent, exact)
         caption = how_averaged(exact) if len(agent.states.team) > 1 else ""
         return MapView(f"Agent {n + 1}", self.world.shape, colours, overlay, caption, policy, self.world.actions, n)
@@ -95,21 +96,39 @@ class GridRewardsView(AgentsView):
     def picture(self, tab: str, reach: float, options: Options) -> Picture:
         if tab == "Visits":
             return GridPoliciesView(self.fit).picture(tab, reach, options)
-        agents, scale, charts = self.fit.agents, self.scale(tab, reach), self.charts()
+        agents, scale = self.fit.agents, self.scale(tab, reach)
         maps = [self._agent_map(agent, tab, scale, options) for agent in agents]
-        keys = [marks.NO_EVIDENCE_KEY, marks.COMPLEMENT_KEY] if self._dotted(options) else [marks.NO_EVIDENCE_KEY]
-        terms = list(TERMS[tab])
+        keys, terms = [], list(TERMS[tab])
         if tab != "Value" and any(_goal_worth(agent) is not None for agent in agents):
-            keys, terms = [_BADGE_KEY, *keys], [*terms, "badge"]
+            keys.append((_BADGE, "worth of arriving"))
+            terms.append("badge")
+        keys += [marks.NO_EVIDENCE_KEY, marks.COMPLEMENT_KEY] if self._dotted(options) else [marks.NO_EVIDENCE_KEY]
         terms.append("no evidence")
-        if tab != "Reward":
-            return Picture(maps, scale, charts, keys, (*terms, "error", "agreement"))
-        named, pairs = list(_named_weights(agents[0])), [_top_pairs_table(each) for each in agents if _top_pairs(each)]
-        terms += [name for name in named if name in NAMED] + (["±"] if named else []) + (["top pairs"] if pairs else [])
-        keys += self.margin_keys(options)
-        return Picture(
-            maps, scale, charts, keys, (*terms, "error", "agreement"), pairs, footnote=weights.footnote(named)
-        )
+        named, tables = [], []
+        if tab == "Reward":
+            named = list(_named_weights(agents[0]))
+            tables = [_top_pairs_table(agent) for agent in agents if _top_pairs(agent)]
+            keys += self.margin_keys(options)
+        if named:
+            terms += [name for name in named if name in NAMED] + ["±"]
+        if tables:
+            terms.append("top pairs")
+        terms += ["error", "agreement"]
+        return Picture(maps, scale, self.charts(), keys, terms, tables, footnote=weights.footnote(named))
+
+    def agent_lines(self, agent: int) -> list[str]:
+        own, named = self.fit.agents[agent], self.written_weights(agent)
+        lines = ["", self.heading(agent, own.agreement)]
+        if own.goal_worth is not None:
+            named.append(f"arriving is worth {own.goal_worth:z.1f}")
+        if named:
+            lines.append(f"  {', '.join(named)}")
+        if not own.family.by_action:
+            written = np.where(own.no_evidence, "?", np.vectorize("{:z.2f}".format)(own.cells))
+            return lines + board.printed(self.world, written, 7, {"?": "no evidence"})
+        for cells, action, weight in own.top_pairs():
+            lines.append(f"  {weight:6.2f}  {action:5} at {' '.join(str(list(cells[n])) for n in sorted(cells))}")
+        return lines
 
     def _dotted(self, options: Options) -> bool:
         """Whether to mark the cells where complement applies."""
@@ -149,11 +168,11 @@ class GridRewardsView(AgentsView):
         return _with_margins(drawn, numbers, agent) if tab == "Reward" and options.checked else drawn
 
 
-def _drawn_weights(agent: "AgentResult") -> Floats:
+def _drawn_weights(agent: AgentResult) -> Floats:
     return agent.family.table(agent.weights) if agent.family.by_state else agent.reward_map
 
 
-def _with_margins(drawn: MapView, numbers: Floats, agent: "AgentResult") -> MapView:
+def _with_margins(drawn: MapView, numbers: Floats, agent: AgentResult) -> MapView:
     # With features of the user's own, the map has their pay in it too.
     if agent.family.extra or (deviations := agent.cell_deviations) is None:
         return drawn
@@ -164,22 +183,22 @@ def _with_margins(drawn: MapView, numbers: Floats, agent: "AgentResult") -> MapV
     return replace(drawn, numbers=numbers, number_names=names, margins=margin() * deviations)
 
 
-def _goal_worth(agent: "AgentResult") -> float | None:
+def _goal_worth(agent: AgentResult) -> float | None:
     """None until something is learned, and for a goal that cannot be reached."""
     reachable = agent.states.world.trips[agent.index] is not None
     return agent.goal_worth if reachable and agent.weights.any() else None
 
 
-def _named_weights(agent: "AgentResult") -> dict[str, float]:
+def _named_weights(agent: AgentResult) -> dict[str, float]:
     alone = len(agent.states.team) == 1
     return {name: weight for name, weight in agent.named.items() if not (alone and name in EVENTS)}
 
 
-def _top_pairs(agent: "AgentResult") -> list[tuple[dict[int, Cell], str, float]]:
+def _top_pairs(agent: AgentResult) -> list[tuple[dict[int, Cell], str, float]]:
     return [pair for pair in agent.top_pairs() if pair[2] > 0] if agent.family.by_action else []
 
 
-def _top_pair_marks(agent: "AgentResult", placement: Cells | None) -> str:
+def _top_pair_marks(agent: AgentResult, placement: Cells | None) -> str:
     """The top pairs as numbered arrows, as in the paper's Figure 6."""
     parts, ranks = [], dict[svg.Point, list[str]]()
     for rank, (cells, action, _) in enumerate(_top_pairs(agent), 1):

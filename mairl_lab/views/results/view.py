@@ -1,4 +1,4 @@
-"""What the app and the studies ask of the view of any result."""
+"""What is asked of the view of any result, and what the views of agents' rewards and policies share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -7,11 +7,22 @@ from typing import ClassVar
 import numpy as np
 
 from ...basics import Floats
-from ...methods import Result
+from ...methods import AgentsResult, Result, method_of
 from ...worlds import FORBIDDEN_COST, AnyScenario, Reward
-from ..boards.board import board_of, plain_map
-from ..palette import Scale, round_up
-from ..picture import MapView, Options, Picture
+from .. import weights
+from ..boards.board import blank_map, board_of, plain_map
+from ..palette import BLUES, Scale, round_up
+from ..picture import Chart, MapView, Options, Picture, Series, round_of_ten
+
+TABS = {
+    "Reward": "What each agent seems to like and avoid",
+    "Policy": "Which way each agent goes from each cell",
+    "Value": "How good it is to stand on each cell, counting all that follows",
+    "Visits": "Where the learned agents go, beside where the experts went",
+}
+TERMS = {"Reward": ("reward",), "Policy": ("arrows", "reward"), "Value": ("value",)}
+ERROR = Chart("Estimation error", about="distance from the demos")
+AGREEMENT = Chart("Agreement", about="chance of the demos' moves")
 
 
 class View(ABC):
@@ -31,6 +42,10 @@ class View(ABC):
     @abstractmethod
     def picture(self, tab: str, reach: float, options: Options) -> Picture:
         """With a colour scale that goes at least as far as `reach`."""
+
+    @abstractmethod
+    def lines(self) -> list[str]:
+        """What was learned, in plain text."""
 
     def extent(self, tab: str) -> float:
         """How far the colour scale must reach."""
@@ -65,6 +80,63 @@ class View(ABC):
         ordinary = [np.where(values == FORBIDDEN_COST, 0, values) for values in true]
         scale = reward_scale([*self.fit.maps.values(), *ordinary])
         return scale, self.beside_rewards("learned", scale)
+
+
+class AgentsView(View):
+    fit: AgentsResult
+
+    @classmethod
+    def blank(cls, scenario: AnyScenario, options: Options) -> Picture:
+        agents = range(len(scenario.world.agents))
+        maps = [blank_map(scenario.world, n, f"Agent {n + 1}", "not learned yet") for n in agents]
+        return Picture(maps, cls.scale(next(iter(cls.tabs)), 1.0), [ERROR, AGREEMENT], terms=("error", "agreement"))
+
+    @classmethod
+    def scale(cls, tab: str, reach: float) -> Scale:
+        limit = round_up(reach)
+        if tab == "Visits":
+            return Scale(0, limit, BLUES, "never", "often")
+        return Scale(-limit, limit, low_label="worse", high_label="better") if tab == "Value" else Scale(-limit, limit)
+
+    def charts(self) -> list[Chart]:
+        """A changed world has no demos to measure anything by."""
+        errors, x_high = self.fit.error, round_of_ten(self.fit.iteration)
+        if not errors:
+            return [Chart(f"{chart.title}: none under What if") for chart in (ERROR, AGREEMENT)]
+        by_agent = np.array(self.fit.agreement, float).T.tolist()
+        agreements = [Series.nth(n, f"agent {n + 1}", own) for n, own in enumerate(by_agent)]
+        error, title = Series("error", "#7b8794", errors), f"{ERROR.title}: {errors[-1]:.2f}"
+        return [
+            ERROR._replace(title=title, series=(error,), x_high=x_high, y_high=round_up(max(errors))),
+            AGREEMENT._replace(series=tuple(agreements), x_high=x_high),
+        ]
+
+    def margin_keys(self, options: Options) -> list[tuple[str, str]]:
+        return [weights.MARGIN_KEY] if options.checked and any(self.fit.uncertain_weights) else []
+
+    def badge(self, agent: int, options: Options) -> str:
+        """In slow motion, what is being done for this agent."""
+        fit = self.fit
+        phase = method_of(fit.scenario).phases(fit.scenario.settings).get(fit.phase)
+        return phase.badge if phase and options.phases and agent in fit.turn and fit.status == "running" else ""
+
+    @abstractmethod
+    def agent_lines(self, agent: int) -> list[str]: ...
+
+    def lines(self) -> list[str]:
+        errors = self.fit.error
+        lines = [f"Estimation error: {errors[0]:.3f} before learning, {errors[-1]:.3f} after."]
+        for agent in self.fit.model.agents:
+            lines += self.agent_lines(agent)
+        return [*lines, "", "± gives 90% intervals."] if any(self.fit.uncertain_weights) else lines
+
+    def heading(self, agent: int, agreement: float | None) -> str:
+        words = "no demo shows it acting" if agreement is None else f"agreement {agreement:.3f}"
+        return f"Agent {agent + 1}: {words}"
+
+    def written_weights(self, agent: int) -> list[str]:
+        written = weights.written(self.fit.named_weights[agent], self.fit.uncertain_weights[agent], 2)
+        return [each.replace("−", "-") for each in written]
 
 
 def reward_scale(arrays: Iterable[Floats]) -> Scale:

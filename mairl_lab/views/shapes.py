@@ -16,6 +16,8 @@ from matplotlib.transforms import Affine2D
 
 from .palette import INK
 
+# In points. Any thinner, and the paths on a large map would not print.
+THINNEST = 0.2
 _CODES = {"moveTo": Path.MOVETO, "lineTo": Path.LINETO, "curveTo": Path.CURVE4, "closePath": Path.CLOSEPOLY}
 
 
@@ -27,13 +29,13 @@ class Shape(PathPatch):
     def draw(self, renderer: RendererBase) -> None:
         if self.stroke_width:
             (left, _), (right, _) = self.get_transform().transform([(0, 0), (self.stroke_width, 0)])
-            self.set_linewidth((right - left) / renderer.points_to_pixels(1.0))
+            self.set_linewidth(max((right - left) / renderer.points_to_pixels(1.0), THINNEST))
         super().draw(renderer)
 
 
 def paint(axes: Axes, marks: str, width: float, height: float) -> None:
     """Draw SVG `marks`, for a picture of this size, whose y goes down."""
-    axes.set(xlim=(0, width), ylim=(height, 0), aspect="equal")
+    axes.set(xlim=(0, width), ylim=(height, 0), aspect="equal", xticks=[], yticks=[], frame_on=False)
     _paint(axes, ElementTree.fromstring(f"<g>{marks}</g>"), Affine2D(), {"fill": INK, "stroke": "none"})
 
 
@@ -44,15 +46,14 @@ def _paint(axes: Axes, element: ElementTree.Element, placing: Affine2D, inherite
         for inner in element:
             _paint(axes, inner, Affine2D(placing.get_matrix() @ [[zoom, 0, x], [0, zoom, y], [0, 0, 1]]), style)
         return
+    path = _letters(element) if element.tag == "text" else _outline(element)
+    shape = Shape(path, transform=placing + axes.transData, linewidth=0.5, joinstyle="round", clip_on=False, zorder=2)
     opacity = float(style.get("opacity", 1))
-    shape = Shape(_letters(element) if element.tag == "text" else _outline(element), linewidth=0.5, clip_on=False)
-    shape.set(transform=placing + axes.transData, in_layout=False, joinstyle="round", zorder=2)
-    shape.set(
-        facecolor=(style["fill"], opacity * float(style.get("fill-opacity", 1))), edgecolor=(style["stroke"], opacity)
-    )
-    shape.set(
-        capstyle=style.get("stroke-linecap", "butt"), linestyle=(0, (1.5, 1)) if "stroke-dasharray" in style else "-"
-    )
+    shape.set_facecolor((style["fill"], opacity * float(style.get("fill-opacity", 1))))
+    shape.set_edgecolor((style["stroke"], opacity))
+    shape.set(capstyle=style.get("stroke-linecap", "butt"), in_layout=False)
+    if "stroke-dasharray" in style:
+        shape.set_linestyle((0, (1.5, 1)))
     shape.stroke_width = None if "vector-effect" in style else float(style.get("stroke-width", 1))
     axes.add_artist(shape)
 
@@ -61,8 +62,13 @@ def _outline(element: ElementTree.Element) -> Path:
     builder, pen = PathBuilder(), RecordingPen()
     builder.add_path_from_element(element)
     parse_path(builder.paths[0], pen)
-    steps = [(point, _CODES[verb]) for verb, points in pen.value if verb in _CODES for point in points or [(0, 0)]]
-    return Path([point for point, _ in steps], [code for _, code in steps])
+    vertices, codes = [], []
+    for verb, points in pen.value:
+        if verb in _CODES:
+            for point in points or [(0, 0)]:  # closing a path takes a point, which is not used
+                vertices.append(point)
+                codes.append(_CODES[verb])
+    return Path(vertices, codes)
 
 
 def _letters(text: ElementTree.Element) -> Path:

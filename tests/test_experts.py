@@ -3,9 +3,9 @@ import pytest
 from helpers import EXPECTED, JUNCTION, grid, reference
 
 import mairl_lab as ml
-from mairl_lab.experts.grid import soft_experts
+from mairl_lab.experts.grid import soft_equilibrium, soft_experts
 from mairl_lab.experts.nash import mirrors
-from mairl_lab.worlds.grid.game import Game
+from mairl_lab.worlds.grid import Family, Game, reward_weights
 
 UP, DOWN, RIGHT, LEFT = range(4)
 OPENINGS = [(RIGHT, LEFT), (RIGHT, UP), (UP, LEFT), (UP, UP)]
@@ -14,11 +14,14 @@ OPENINGS = [(RIGHT, LEFT), (RIGHT, UP), (UP, LEFT), (UP, UP)]
 @pytest.mark.parametrize("name", ["crossing", "guard"])
 def test_reference_soft_experts(name):
     scenario, wanted = reference(name), EXPECTED[name]["soft experts at the start"]
-    found = soft_experts(Game(scenario.world, True, 0.95), scenario.truth.rewards)
+    game, rewards = Game(scenario.world, True, 0.95), scenario.truth.rewards
+    families = [Family(game, n, "cell") for n in game.agents]
+    found = soft_equilibrium(families, [reward_weights(game.world, reward) for reward in rewards])
+    policies = soft_experts(game, rewards)
     for n, estimate in enumerate(found.estimates):
-        row = found.game.states[n].row_of(scenario.world.starts)
+        row = game.states[n].row_of(scenario.world.starts)
         assert estimate.value[row] == pytest.approx(wanted["value"][n], abs=1e-3)
-        assert estimate.policy[row] == pytest.approx(wanted["policy"][n], abs=1e-3)
+        assert policies[n][row] == pytest.approx(wanted["policy"][n], abs=1e-3)
 
 
 def test_generated_demos_follow_the_experts_and_the_seed():

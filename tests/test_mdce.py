@@ -3,6 +3,7 @@ import pytest
 from helpers import EXPECTED, grid, reference, wandering, worlds
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracles import outcomes
 
 import mairl_lab as ml
 from mairl_lab.mdp import soft
@@ -10,7 +11,7 @@ from mairl_lab.mdp.curvature import inverse_hessian
 from mairl_lab.mdp.problem import Loss
 from mairl_lab.worlds.grid import edits
 from mairl_lab.worlds.grid.model import GridModel
-from mairl_lab.worlds.grid.rules import Outcome, outcomes
+from mairl_lab.worlds.grid.rules import Outcome
 from mairl_lab.worlds.grid.world import shifted
 from mairl_lab.worlds.settings import typed
 

@@ -7,9 +7,10 @@ import pytest
 from helpers import REFERENCE, grid, wandering, worlds
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import outcomes
 
 import mairl_lab as ml
-from mairl_lab.worlds.grid import edits, rules
+from mairl_lab.worlds.grid import edits
 from mairl_lab.worlds.grid.demos import why_impossible
 from mairl_lab.worlds.grid.game import Team
 
@@ -19,7 +20,7 @@ CASES = json.loads((REFERENCE / "moves.json").read_text())["cases"]
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])
 def test_reference_moves(case):
     world = msgspec.convert(case["world"], ml.World)
-    found = rules.outcomes(world, tuple(map(tuple, case["cells"])), tuple(case["actions"]))
+    found = outcomes(world, tuple(map(tuple, case["cells"])), tuple(case["actions"]))
     wanted = {(tuple(map(tuple, each["cells"])), tuple(each["bumped"])): each["p"] for each in case["outcomes"]}
     assert found == pytest.approx(wanted)
 
@@ -27,9 +28,9 @@ def test_reference_moves(case):
 @given(worlds(), st.integers(0, 99))
 def test_chances_sum_to_one_and_nobody_shares_room(world, seed):
     for cells, actions, _ in wandering(world, 1, seed)[0].steps():
-        outcomes = rules.outcomes(world, cells, actions)
-        assert sum(outcomes.values()) == pytest.approx(1)
-        for after, _ in outcomes:
+        chances = outcomes(world, cells, actions)
+        assert sum(chances.values()) == pytest.approx(1)
+        for after, _ in chances:
             taking_room = [cell for cell, goal in zip(after, world.goals, strict=True) if cell != goal]
             assert len(set(taking_room)) == len(taking_room)
             assert all(cell in world.floor for cell in after)
@@ -46,7 +47,7 @@ def test_the_compiled_table_is_the_step_rule(world):
     mdp, states, row = team.mdp, team.states, team.states.row_of(world.starts)
     for a, actions in enumerate(itertools.product(world.actions, repeat=len(world.agents))):
         wanted = np.zeros(len(states) + 1)
-        for (after, _), chance in rules.outcomes(world, world.starts, actions).items():
+        for (after, _), chance in outcomes(world, world.starts, actions).items():
             wanted[states.row_of(after)] += chance
         found = np.bincount(mdp.successors[row, mdp.own.move[row, a], 0], mdp.own.chance[row, a], len(wanted))
         assert found == pytest.approx(wanted)

@@ -7,12 +7,12 @@ import pytest
 from helpers import grid, wandering, worlds
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracles import outcomes
 from scipy.special import logsumexp
 
 import mairl_lab as ml
 from mairl_lab.basics.interrupt import Stopped, watched_by
 from mairl_lab.mdp import kernels, plain, soft
-from mairl_lab.worlds.grid import rules
 from mairl_lab.worlds.grid.game import Game
 from mairl_lab.worlds.grid.model import GridModel
 
@@ -29,7 +29,7 @@ def dense(world):
     for s in range(len(states)):
         cells = tuple(cell for _, cell in sorted(states.placement(s).items()))
         for actions in itertools.product(world.actions, repeat=len(cells)):
-            for outcome, chance in rules.outcomes(world, cells, actions).items():
+            for outcome, chance in outcomes(world, cells, actions).items():
                 after = states.row_of(outcome.cells)
                 table[s, world.actions.index(actions[0]), after] += chance / count ** (len(cells) - 1)
     return table[:, :, :-1]

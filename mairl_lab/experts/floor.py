@@ -14,34 +14,25 @@ PER_STRIDE = 3.0
 SCORED_RUNS = 1000
 
 
-def true_planners(scenario: FloorScenario) -> list[Planner]:
+def soft_player(scenario: FloorScenario) -> Callable[[int, int], list[Track]]:
+    """The experts, as a function from a count and a seed to their demos."""
     floor, hidden = scenario.world, scenario.hidden
     if not hidden:
         raise LabError("experts on a floor need a truth: place a hidden obstacle, or add truth to the file")
 
     def pay(points: Floats) -> Floats:
         clearance = np.min([obstacle.clearance(points) for obstacle in hidden], axis=0)
-        return CONSTRAINED_STEP + FORBIDDEN_COST * scipy.special.ndtr(
-            -clearance / max(floor.noise * floor.step_length, 1e-9)
-        )
+        spread = max(floor.noise * floor.step_length, 1e-9)
+        return CONSTRAINED_STEP + FORBIDDEN_COST * scipy.special.ndtr(-clearance / spread)
 
-    return [Planner(Lattice(floor, n, PER_STRIDE, scenario.expert_gamma), pay) for n in range(len(floor.agents))]
-
-
-def soft_player(scenario: FloorScenario) -> Callable[[int, int], list[Track]]:
-    """The experts, as a function from a count and a seed to their demos."""
-    return partial(walk_together, true_planners(scenario))
+    lattices = [Lattice(floor, n, PER_STRIDE, scenario.expert_gamma) for n in range(len(floor.agents))]
+    return partial(walk_together, [Planner(lattice, pay) for lattice in lattices])
 
 
 def run_scores(scenario: FloorScenario, play: Callable[[int, int], list[Track]]) -> dict[str, float]:
     """How often the episodes that `play` gives enter a hidden obstacle, beside the experts'. Empty with no truth."""
-    if not (truth := scenario.truth) or not truth.obstacles:
+    if not scenario.hidden:
         return {}
     runs = play(SCORED_RUNS, scenario.settings.seed)
     experts = soft_player(scenario)(SCORED_RUNS, scenario.settings.seed + 1)
-    violated = np.array([truth.is_violated_in(run) for run in runs])
-    return {
-        "violation_rate": float(violated.mean()),
-        "expert_violation_rate": float(np.mean([truth.is_violated_in(run) for run in experts])),
-        "success_rate": float((~violated & [not scenario.is_unfinished(run) for run in runs]).mean()),
-    }
+    return scenario.violation_scores(runs, experts)

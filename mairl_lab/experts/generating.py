@@ -40,23 +40,22 @@ def play_within(limits: Sequence[DemoLimit], play: Player, count: int, seed: int
     trial = FIRST_TRIAL
     while 4 * trial <= count:
         demos = play(trial, seed)
-        forecasts = [(_forecast(limit, demos), limit) for limit in limits]
-        if passed := [(limit.most / high, limit.words) for (low, high), limit in forecasts if low * count > limit.most]:
+        passed, in_doubt = [], False
+        for limit in limits:
+            sizes = [limit.size_of(demo) for demo in demos]
+            mean, margin = statistics.fmean(sizes), SURE * statistics.stdev(sizes) / math.sqrt(len(sizes))
+            if (mean - margin) * count > limit.most:
+                passed.append((limit.most / (mean + margin), limit.words))
+            in_doubt |= (mean + margin) * count > limit.most
+        if passed:
             fitting, words = min(passed)
             raise LabError(
                 f"{count:,} of these demos would pass the limit of {words}; ask for {int(fitting):,} or fewer"
             )
-        if all(high * count <= limit.most for (_, high), limit in forecasts):
+        if not in_doubt:
             break
         trial *= 2
     return play(count, seed)
-
-
-def _forecast(limit: DemoLimit, demos: Sequence[AnyDemo]) -> tuple[float, float]:
-    """The least and the most that the mean size of a demo may be."""
-    sizes = [limit.size_of(demo) for demo in demos]
-    mean, margin = statistics.fmean(sizes), SURE * statistics.stdev(sizes) / math.sqrt(len(sizes))
-    return mean - margin, mean + margin
 
 
 def demonstrate(

@@ -1,15 +1,15 @@
 """Soft experts on a grid, and scores against the true experts. These compare policies, so shaping cannot fool them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ..basics import Floats, LabError
 from ..mdp import Estimate, soft
 from ..worlds import BASE_BYTES, Reward
-from ..worlds.grid import Cell, Demo, Family, Game, Scenario, Truth, budget, reward_weights
+from ..worlds.grid import Cell, Demo, Family, Game, Scenario, budget, reward_weights
 from ..worlds.grid.play import episode_limit, following, play_episodes
 from . import nash
 
@@ -21,17 +21,11 @@ SETTLED, NEARLY_SETTLED = 1e-6, 1e-4
 SLIGHT_BYTES = 20e6
 
 
-@dataclass(frozen=True)
-class Equilibrium:
-    """Policies of which each is a soft best response to the others, if `settled`."""
+class Equilibrium(NamedTuple):
+    """An estimate for each agent, whose policy is a soft best response to the others' if they have `settled`."""
 
-    game: Game
     estimates: tuple[Estimate, ...]
     settled: bool
-
-    @property
-    def policies(self) -> list[Floats]:
-        return [estimate.policy for estimate in self.estimates]
 
 
 def soft_equilibrium(families: Sequence[Family], weights: Sequence[Floats]) -> Equilibrium:
@@ -54,14 +48,18 @@ def soft_equilibrium(families: Sequence[Family], weights: Sequence[Floats]) -> E
             policies[n], values[n] = (policies[n] + best.policy) / 2, best.value
             estimates.append(Estimate(weights[n], best.value, best.policy))
         if change < SETTLED or not game.others_of(0):
-            return Equilibrium(game, tuple(estimates), True)
+            return Equilibrium(tuple(estimates), True)
         mark, waited = (change, 0) if change < mark / 2 else (mark, waited + 1)
-    return Equilibrium(game, tuple(estimates), change < NEARLY_SETTLED)
+    return Equilibrium(tuple(estimates), change < NEARLY_SETTLED)
 
 
-def soft_experts(game: Game, rewards: Sequence[Reward]) -> Equilibrium:
+def soft_experts(game: Game, rewards: Sequence[Reward]) -> list[Floats]:
+    """Each agent's policy (S, A) in the soft equilibrium of these rewards."""
     families = [Family(game, n, "cell") for n in game.agents]
-    return soft_equilibrium(families, [reward_weights(game.world, reward) for reward in rewards])
+    estimates, settled = soft_equilibrium(families, [reward_weights(game.world, reward) for reward in rewards])
+    if not settled:
+        raise LabError("soft experts do not settle for this reward; try smaller weights or truth.coupling: independent")
+    return [estimate.policy for estimate in estimates]
 
 
 def soft_player(scenario: Scenario) -> Callable[[int, int], list[Demo]]:
@@ -71,11 +69,9 @@ def soft_player(scenario: Scenario) -> Callable[[int, int], list[Demo]]:
     world, joint = scenario.world, scenario.experts_plan_jointly
     if joint:
         budget.estimate(world, joint)._replace(cure="truth.coupling: independent").check()
-    found = soft_experts(Game(world, joint, scenario.expert_gamma), scenario.true_rewards)
-    if not found.settled:
-        raise LabError("soft experts do not settle for this reward; try smaller weights or truth.coupling: independent")
+    game = Game(world, joint, scenario.expert_gamma)
     limit = episode_limit(world, avoided=scenario.truth.forbidden)
-    return partial(play_episodes, world, following(found.game, found.policies), limit=limit)
+    return partial(play_episodes, world, following(game, soft_experts(game, scenario.true_rewards)), limit=limit)
 
 
 def reward_scores(scenario: Scenario, game: Game, policies: Sequence[Floats]) -> dict[str, float]:
@@ -129,26 +125,15 @@ def _true_policies(scenario: Scenario, game: Game) -> list[Floats]:
         played = found[number - 1]
         return [played.strategies[n][game.states[n].rows_in(played.team.states)] for n in game.agents]
     own = game if game.joint == scenario.experts_plan_jointly else Game(game.world, False, game.gamma)
-    truth = soft_experts(own, scenario.true_rewards)
-    if not truth.settled:
-        raise LabError("the true experts do not settle")
-    return game.lifted(own, truth.policies)
+    return game.lifted(own, soft_experts(own, scenario.true_rewards))
 
 
 def cell_scores(scenario: Scenario, found: Sequence[Cell], runs: Sequence[Demo]) -> dict[str, float]:
     """How the cells `found`, and the `runs` of agents that believe in them, compare with the truth."""
-    world, truth = scenario.world, scenario.truth or Truth()
-    true, violates = set(truth.forbidden), truth.is_violated_in
+    world, true = scenario.world, set(scenario.truth.forbidden if scenario.truth else ())
     free = set(world.floor) - true - {*world.starts, *world.goals}
-
-    def succeeds(demo: Demo) -> bool:
-        arrived = all(goal in (None, cell) for cell, goal in zip(demo.cells[-1], world.goals, strict=True))
-        return (arrived or world.is_over(demo.cells[-1])) and not violates(demo)
-
     return {
         "false_positive_rate": len(free & set(found)) / max(len(free), 1),
         "false_negative_rate": len(true - set(found)) / len(true),
-        "violation_rate": float(np.mean([violates(run) for run in runs])),
-        "expert_violation_rate": float(np.mean([violates(demo) for demo in scenario.used_demos])),
-        "success_rate": float(np.mean([succeeds(run) for run in runs])),
+        **scenario.violation_scores(runs, scenario.used_demos),
     }

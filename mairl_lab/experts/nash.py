@@ -17,7 +17,8 @@ import numpy as np
 from ..basics import Flags, Floats, Ints, LabError, checkpoint
 from ..mdp import soft
 from ..worlds import Reward
-from ..worlds.grid import OFFSETS, Cell, Demo, Scenario, Team, World, as_a_team, budget, play_episodes, reward_weights
+from ..worlds.grid import OFFSETS, Cell, Demo, Scenario, Team, World, budget, jointly, reward_weights
+from ..worlds.grid.play import as_a_team, play_episodes
 
 # Hu and Wellman's pay and discount, for a scenario with no true reward.
 PRIZE, BUMP_COST, GAMMA = 100.0, -1.0, 0.99
@@ -60,7 +61,7 @@ def _becomes(world: World, rewards: Sequence[Reward], image: dict[Cell, Cell], a
     one, two = world.agents[agent], world.agents[other]
     if (image[one.start], one.goal and image[one.goal]) != (two.start, two.goal):
         return False
-    own, theirs = (rewards[agent], rewards[other]) if rewards else (Reward(), Reward())
+    own, theirs = rewards[agent], rewards[other]
     own_cells, their_cells = (np.array(each.cells or np.zeros(world.shape)) for each in (own, theirs))
     same_cells = all(own_cells[cell] == their_cells[image[cell]] for cell in image)
     return same_cells and own.replace(cells=()) == theirs.replace(cells=())
@@ -86,7 +87,7 @@ class NashEquilibrium:
         return one @ self.payoffs @ other
 
     def play(self, count: int, seed: int = 0) -> list[Demo]:
-        return play_episodes(self.team.world, as_a_team(self.team, _joint(self.strategies)), count, seed)
+        return play_episodes(self.team.world, as_a_team(self.team, jointly(self.strategies)), count, seed)
 
     def mirrored(self, mirror: Mirror) -> "NashEquilibrium":
         states, order = self.team.states, np.array(mirror.agents)
@@ -107,43 +108,46 @@ class NashEquilibrium:
 
 def equilibria(scenario: Scenario) -> list[NashEquilibrium]:
     """The start state's equilibria, the largest total first: every pure one, and a mixed one if found."""
-    world, rewards = scenario.world, scenario.true_rewards
+    world = scenario.world
     if len(world.agents) != 2:
         raise LabError(f"Nash experts need exactly two agents, and this world has {len(world.agents)}; use soft")
     if world.is_over(world.starts):
         raise LabError("the episode is over before it begins; move a start off its goal")
     budget.estimate(world, joint=True, learners=1, demos=budget.demo_bytes(world, scenario.demos)).check()
-    solver = _Solver(Team(world, scenario.expert_gamma if rewards else GAMMA), rewards)
-    free = solver.solve(np.zeros((2, len(solver.team.states), solver.actions)), None)
-    found = [free] if free else []
-    begun = free.strategies if free else solver.last_strategies
-    if not free or free.first_moves.max(axis=1).min() == 1:
-        pure = np.eye(solver.actions)
-        for one, other in itertools.product(*map(solver.distinct_first_moves, (0, 1))):
-            found += filter(None, [solver.solve(begun, lambda _, moves=pure[[one, other]]: moves)])  # type: ignore[misc]
-        found += filter(None, [solver.solve(begun, _properly_mixed)])
-    if not found:
+    rewards = scenario.true_rewards or [_hu_and_wellmans(world, goal) for goal in world.goals]
+    search = _Search(Team(world, scenario.expert_gamma if scenario.true_rewards else GAMMA), rewards)
+    begun = search.iterate(np.zeros((2, len(search.team.states), search.actions)))
+    if not search.found or search.found[0].first_moves.max(axis=1).min() == 1:
+        pure = np.eye(search.actions)
+        for one, other in itertools.product(sorted(set(search.alike[0])), sorted(set(search.alike[1]))):
+            search.iterate(begun, lambda _, moves=pure[[one, other]]: moves)  # type: ignore[misc]
+        search.iterate(begun, _properly_mixed)
+    if not search.found:
         raise LabError("no Nash equilibrium settled for this world and reward; use soft experts")
-    distinct = {solver.outline(each): each for each in found}
+    distinct = {search.outline(each): each for each in search.found}
     for mirror, each in itertools.product(mirrors(world, rewards), list(distinct.values())):
         image = each.mirrored(mirror)
-        distinct.setdefault(solver.outline(image), image)
+        distinct.setdefault(search.outline(image), image)
     return sorted(distinct.values(), key=lambda each: -round(each.values.sum(), 4))
 
 
-class _Solver:
-    def __init__(self, team: Team, rewards: tuple[Reward, ...]) -> None:
+def _hu_and_wellmans(world: World, goal: Cell | None) -> Reward:
+    return Reward(bump=BUMP_COST).replace(cells=PRIZE * world.marked([goal] if goal else []))
+
+
+class _Search:
+    """Nash value iteration in one game. `found` collects the equilibria that it settles on."""
+
+    def __init__(self, team: Team, rewards: Sequence[Reward]) -> None:
         self.team, world = team, team.world
         self.actions, self.start = len(world.actions), team.states.row_of(world.starts)
-        self.pay = [self._pay(n, rewards[n] if rewards else None) for n in range(2)]
-        self.last_strategies = np.zeros(0)
-
-    def distinct_first_moves(self, agent: int) -> list[int]:
-        return sorted(set(self._first_alike(agent)))
+        self.pay = [team.expected_reward(n, reward_weights(world, rewards[n])) for n in range(2)]
+        self.alike = [self._first_alike(n) for n in range(2)]
+        self.found: list[NashEquilibrium] = []
 
     def outline(self, found: NashEquilibrium) -> tuple[float, ...]:
         """What tells equilibria apart: what their first moves do, and what each agent gets."""
-        moves = [np.bincount(self._first_alike(n), mix, self.actions) for n, mix in enumerate(found.first_moves)]
+        moves = [np.bincount(self.alike[n], mix, self.actions) for n, mix in enumerate(found.first_moves)]
         return (*np.round(moves, 3).ravel(), *found.values.round(2))
 
     def _first_alike(self, agent: int) -> list[int]:
@@ -153,8 +157,8 @@ class _Solver:
         effects = [(targets[a].tobytes(), moves.chance[cell, a].tobytes()) for a in range(self.actions)]
         return [effects.index(effect) for effect in effects]
 
-    def solve(self, strategies: Floats, opening: Callable[[Floats], Floats] | None) -> NashEquilibrium | None:
-        """From `strategies`, all zero at first. `opening` picks the first moves from the start's stage game."""
+    def iterate(self, strategies: Floats, opening: Callable[[Floats], Floats] | None = None) -> Floats:
+        """From `strategies`, zero at first, to the last. `opening` picks first moves from the start's stage game."""
         mdp, values = self.team.mdp, np.zeros((2, len(self.team.states) + 1))
         if strategies.any():
             values = self._values_of(strategies)
@@ -165,27 +169,21 @@ class _Solver:
             before, strategies = strategies, _stage_equilibria(payoffs, strategies)
             if opening:
                 strategies[:, self.start] = opening(payoffs[:, self.start])
-            self.last_strategies = strategies
             after = np.einsum("sa,nsab,sb->ns", strategies[0], payoffs, strategies[1])
             if np.abs(after - values[:, :-1]).max() < SLACK / 100:
                 here = slice(self.start, self.start + 1)
-                holds = _is_equilibrium(payoffs[:, here], strategies[:, here])[0]
-                return NashEquilibrium(self.team, strategies, payoffs[:, self.start]) if holds else None
+                if _is_equilibrium(payoffs[:, here], strategies[:, here])[0]:
+                    self.found.append(NashEquilibrium(self.team, strategies, payoffs[:, self.start]))
+                break
             values[:, :-1] = after
             # Once the strategies hardly move, their exact values save hundreds of backups.
             if number % 10 == 9 and np.abs(strategies - before).max() < 0.02:
                 values = self._values_of(strategies)
-        return None
+        return strategies
 
     def _values_of(self, strategies: Floats) -> Floats:
-        policy = _joint(strategies)
+        policy = jointly(strategies)
         return np.array([soft.evaluate(self.team.mdp, policy, (policy * pay).sum(axis=1)) for pay in self.pay])
-
-    def _pay(self, agent: int, reward: Reward | None) -> Floats:
-        weights = reward_weights(self.team.world, reward or Reward(bump=BUMP_COST))
-        if reward is None and self.team.world.goals[agent]:
-            weights[self.team.states.goals[agent]] = PRIZE
-        return self.team.expected_reward(agent, weights)
 
 
 def _stage_equilibria(payoffs: Floats, present: Floats) -> Floats:
@@ -259,7 +257,3 @@ def _supports(actions: int) -> Flags:
         for pair in itertools.product(itertools.combinations(range(actions), size), repeat=2)
     )
     return np.array([[np.isin(np.arange(actions), support) for support in pair] for pair in pairs])
-
-
-def _joint(strategies: Floats) -> Floats:
-    return (strategies[0][:, :, None] * strategies[1][:, None]).reshape(strategies.shape[1], -1)

@@ -58,6 +58,16 @@ class AnyWorld(Value, dict=True):
     def differs_only_in_walls(self, other: "AnyWorld") -> bool:
         return self == other
 
+    def with_agent(self, index: int, **changes: Place | None) -> Self:
+        """A copy in which one agent, counted from 0, has another `start` or `goal`."""
+        agents = list(self.agents)
+        agents[index] = agents[index].replace(**changes)
+        return self.replace(agents=tuple(agents))
+
+    def _check(self) -> None:
+        if not 1 <= len(self.agents) <= MAX_AGENTS:
+            raise LabError(f"a world takes 1 to {MAX_AGENTS} agents, not {len(self.agents)}")
+
 
 OwnWorld = TypeVar("OwnWorld", bound=AnyWorld)
 

@@ -3,7 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self, TypeVar, cast
+
+import numpy as np
 
 from ..basics import LabError, Pictured, Value, cached_property
 from .cost import Cost
@@ -67,9 +69,11 @@ class AnyScenario(Value, Pictured, dict=True):
     def cost(self, learners: int | None = None) -> Cost:
         """Of a planner for each agent or, if there are `learners`, of so many that each plan for all the agents."""
 
-    @abstractmethod
     def moved_to(self, world: AnyWorld) -> Self:
-        """For What if: the same learner and experts in a changed world, with none of the demos."""
+        """For What if: a changed world with none of the demos. The learner and the experts each keep their discount."""
+        truth = self.truth and self.truth.carried_to(world).replace(gamma=self.expert_gamma)
+        settings = self.settings.replace(gamma=self.resolved.gamma)
+        return self.replace(world=world, demos=(), truth=truth, settings=settings)
 
     @abstractmethod
     def with_another_agent(self) -> Self:
@@ -118,6 +122,17 @@ class AnyScenario(Value, Pictured, dict=True):
         short = [demo.stops_short(self.world, n) for n, goal in enumerate(goals) if goal]
         return any(short) and (all(short) or self.world.ends == "all")
 
+    def violation_scores(self, runs: Sequence[AnyDemo], experts: Sequence[AnyDemo]) -> dict[str, float]:
+        """How often `runs`, and the `experts`' own, enter what the truth forbids, and how often runs finish without."""
+        violates = cast(AnyTruth, self.truth).is_violated_in
+        violated = [violates(run) for run in runs]
+        succeeded = [not bad and not self.is_unfinished(run) for run, bad in zip(runs, violated, strict=True)]
+        return {
+            "violation_rate": float(np.mean(violated)),
+            "expert_violation_rate": float(np.mean([violates(run) for run in experts])),
+            "success_rate": float(np.mean(succeeded)),
+        }
+
     def experts_take_turns(self) -> bool:
         """Whether the experts often stand alike and then go on in one of two ways, which no demo mixes."""
         return False
@@ -150,12 +165,6 @@ class AnyScenario(Value, Pictured, dict=True):
             truth = truth.replace(rewards=without(truth.rewards, index))
         demos = (demo.without_agent(index) if index < len(demo.shows) else demo for demo in self.demos)
         return self.replace(world=world, demos=tuple(self.sorted_out(world, demo) for demo in demos), truth=truth)
-
-    def _carried_to(self, world: AnyWorld) -> Self:
-        """The learner and the experts each keep the discount that they have here."""
-        truth = self.truth and self.truth.carried_to(world).replace(gamma=self.expert_gamma)
-        settings = self.settings.replace(gamma=self.resolved.gamma)
-        return self.replace(world=world, demos=(), truth=truth, settings=settings)
 
     def sorted_out(self, world: AnyWorld, demo: AnyDemo) -> AnyDemo:
         """The demo, set aside if and only if it is not true of the world. One left out by choice stays so."""

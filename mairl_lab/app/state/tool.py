@@ -103,9 +103,7 @@ class Tool(Generic[OwnWorld, OwnPlace]):
         return ""
 
     def _move(self, agent: int, role: str, to: Place) -> None:
-        agents = list(self.world.agents)
-        agents[agent] = agents[agent].replace(**{role: to})
-        self.workspace.set_world(self.world.replace(agents=tuple(agents)))
+        self.workspace.set_world(self.world.with_agent(agent, **{role: to}))
 
 
 class Placing(Tool[OwnWorld, OwnPlace]):

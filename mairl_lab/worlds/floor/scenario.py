@@ -61,7 +61,7 @@ class FloorScenario(AnyScenario):
         old, new = self.world, as_type(world, Floor, "world")
         if (old.size, len(old.agents), old.step_length) != (new.size, len(new.agents), new.step_length):
             raise LabError("learned rewards carry over only to a floor of the same size, agents and stride")
-        return self._carried_to(new)
+        return super().moved_to(new)
 
     def with_another_agent(self) -> Self:
         floor = self.world

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...basics import Flags, Floats, Ints, LabError, Value, as_type, cached_property
 from .. import AnyWorld, Places
-from ..kind import MAX_AGENTS
 
 Point = tuple[float, float]
 
@@ -197,8 +196,7 @@ class Floor(AnyWorld, tag_field="kind", tag="floor", metaclass=_KindIsOptional):
             raise LabError(f"stride must fit on the floor, and cross it in at most {MAX_STRIDES_ACROSS} steps")
         if not 0 <= self.noise <= 1:
             raise LabError(f"noise is a share of a stride, so it must be from 0 to 1, not {self.noise}")
-        if not 1 <= len(self.agents) <= MAX_AGENTS:
-            raise LabError(f"a world takes 1 to {MAX_AGENTS} agents, not {len(self.agents)}")
+        super()._check()
         check_obstacle_count(self.obstacles)
         for number, agent in enumerate(self.agents, 1):
             if not self.step_length / 2 <= agent.radius < math.inf:

@@ -143,9 +143,7 @@ def explanations(world: World, cells: Cells, after: Cells, agent: int, action: s
 
 @lru_cache(maxsize=2**14)
 def action_chances(world: World, cells: Cells, actions: Actions, after: Cells, agent: int) -> tuple[float, ...]:
-    """For each action that the agent may have taken, the chance of the step seen; the largest is 1."""
-    if actions[agent] != UNKNOWN:
-        return tuple(float(name == actions[agent]) for name in world.actions)
+    """For an agent whose action was not seen: the chance of the step under each action, scaled so the largest is 1."""
     guesses = [(*actions[:agent], name, *actions[agent + 1 :]) for name in world.actions]
     chances = [sum(chance for _, chance in ways_to(world, cells, guess, after)) for guess in guesses]
     return tuple(chance / max(chances) for chance in chances)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from ...basics import LabError
-from .world import OPEN, WALL, Agent, Barrier, Cell, World, check_size
+from .world import OPEN, WALL, Agent, Barrier, Cell, World, check_size, steps_apart
+
+with_agent = World.with_agent
 
 
 def paint(world: World, cells: Iterable[Cell], wall: bool) -> World:
@@ -20,12 +22,6 @@ def with_barriers(world: World, blocks: dict[tuple[Cell, Cell], float]) -> World
     return world.replace(barriers=tuple(Barrier(*edge, block) for edge, block in merged.items() if block > 0))
 
 
-def with_agent(world: World, index: int, **changes: Cell | None) -> World:
-    agents = list(world.agents)
-    agents[index] = agents[index].replace(**changes)
-    return world.replace(agents=tuple(agents))
-
-
 def add_agent(world: World) -> World:
     """One more agent, as far from the others as it can be, with a goal far from its start."""
     taken = [cell for cell in (*world.starts, *world.goals) if cell]
@@ -33,7 +29,7 @@ def add_agent(world: World) -> World:
     if not free:
         raise LabError("there is no free cell for another agent; make the world larger")
     connected = world.distances_to(world.starts[0])
-    start = max(free, key=lambda cell: (cell in connected, min(_steps(cell, other) for other in taken), cell[0]))
+    start = max(free, key=lambda cell: (cell in connected, min(steps_apart(cell, other) for other in taken), cell[0]))
     return with_goal(world.replace(agents=(*world.agents, Agent(start, None))), len(world.agents), True)
 
 
@@ -41,7 +37,7 @@ def with_goal(world: World, index: int, wanted: bool) -> World:
     """Take an agent's goal away, or give it the furthest cell that is not another's start or goal."""
     furthest_first = list(world.distances_to(world.starts[index]))[:0:-1]
     unused = [cell for cell in furthest_first if cell not in (*world.starts, *world.goals)]
-    return with_agent(world, index, goal=next(iter(unused or furthest_first), None) if wanted else None)
+    return world.with_agent(index, goal=next(iter(unused or furthest_first), None) if wanted else None)
 
 
 def resize(world: World, rows: int, cols: int) -> World:
@@ -57,7 +53,7 @@ def resize(world: World, rows: int, cols: int) -> World:
 
     def nearest(cell: Cell, avoided: Iterable[Cell | None]) -> Cell:
         shunned = set(avoided)
-        return min(floor, key=lambda other: (other in starts, other in shunned, _steps(cell, other)))
+        return min(floor, key=lambda other: (other in starts, other in shunned, steps_apart(cell, other)))
 
     starts = list(world.starts)
     for n, start in enumerate(starts):
@@ -66,7 +62,3 @@ def resize(world: World, rows: int, cols: int) -> World:
     goals = [goal if goal is None or inside(goal) else nearest(goal, ()) for goal in world.goals]
     barriers = tuple(barrier for barrier in world.barriers if inside(barrier.source) and inside(barrier.to))
     return world.replace(map=lines, agents=tuple(map(Agent, starts, goals)), barriers=barriers)
-
-
-def _steps(one: Cell, other: Cell) -> int:
-    return abs(one[0] - other[0]) + abs(one[1] - other[1])

@@ -1,6 +1,6 @@
 """The couplings: a world as each agent sees it while the others' policies are fixed, or as one team sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 import numpy as np
@@ -43,15 +43,9 @@ class Game:
 
     def joint_chances(self, agent: int, chances: Sequence[Floats] | dict[int, Floats]) -> Floats:
         """(S, W): the chance of each joint choice of the others, in this agent's states. This is Eq. 8's product."""
-        product = None
-        for n, rows in self._rows_of_others[agent].items():
-            # An agent that has arrived has the row after the last, where all its choices are alike.
-            width = chances[n].shape[1]
-            own = np.concatenate([chances[n], np.full((1, width), 1 / width)]).take(rows, axis=0)
-            if product is not None:
-                own = np.einsum("sw,sk->swk", product, own).reshape(len(own), product.shape[1] * width)
-            product = own
-        return np.ones((len(self.states[agent]), 1)) if product is None else product
+        if not (rows := self._rows_of_others[agent]):
+            return np.ones((len(self.states[agent]), 1))
+        return jointly(_with_arrived(chances[n]).take(rows[n], axis=0) for n in rows)
 
     @cached_property
     def _rows_of_others(self) -> list[dict[int, Ints]]:
@@ -76,11 +70,7 @@ class Team:
         successors = states.rows.reshape(-1)[self._placements].reshape(len(states), count ** len(world.agents), 1)
         own = OwnMoves(np.arange(len(states), dtype=np.uint32), move, chances)
         self.mdp = Mdp(own, successors, np.ones((len(states), 1)), gamma)
-
-    @cached_property
-    def acting(self) -> Floats:
-        """(S, agents): 1 where the agent has not arrived."""
-        return (self.states.cells != self.states.goals).astype(float)
+        self.acting = (states.cells != states.goals).astype(float)  # (S, agents): 1 until the agent has arrived
 
     def entered(self, agent: int) -> Ints:
         """(S, A, J): the floor cell on which each way leaves the agent."""
@@ -97,6 +87,20 @@ class Team:
     def _by_way(self, by_move: Ints) -> Ints:
         flat = by_move.reshape(self.mdp.successors.shape[:2])
         return flat[self.mdp.own.row[:, None, None], self.mdp.own.move]
+
+
+def jointly(chances: Iterable[Floats]) -> Floats:
+    """Each agent's chances (S, K), drawn independently, as those of their joint choices (S, K × K × …)."""
+    each = iter(chances)
+    product = next(each)
+    for own in each:
+        product = np.einsum("sw,sk->swk", product, own).reshape(len(own), product.shape[1] * own.shape[1])
+    return product
+
+
+def _with_arrived(chances: Floats) -> Floats:
+    """(S + 1, K): an agent that has arrived has the row after the last, where all its choices are alike."""
+    return np.concatenate([chances, np.full((1, chances.shape[1]), 1 / chances.shape[1])])
 
 
 def _paired(first: np.ndarray, second: np.ndarray, combine: np.ufunc) -> np.ndarray:

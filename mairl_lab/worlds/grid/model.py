@@ -11,7 +11,7 @@ from .. import Model, OwnFeatures
 from .demos import Demo, action_chances
 from .events import NAMED
 from .features import Family
-from .game import Game
+from .game import Game, jointly
 from .rules import Actions
 from .scenario import Scenario
 from .tables import States
@@ -78,10 +78,7 @@ def grid_evidence(states: States, tally: Tally, actors: Sequence[int]) -> Eviden
             totals[0] += count
             totals[1] += weight / tally.demo_count
     own_chances = np.array([own for _, own in seen]).reshape(-1, len(actors), len(world.actions))
-    chances = own_chances[:, 0]
-    for n in range(1, len(actors)):
-        joint = chances[:, :, None] * own_chances[:, None, n]
-        chances = joint.reshape(len(seen), len(world.actions) ** (n + 1))
+    chances = jointly(own_chances[:, n] for n in range(len(actors)))
     counts, weights = np.array(list(seen.values())).reshape(-1, 2).T
     first_rows = np.array([states.row_of(cells) for cells in tally.first_cells], np.intp)
     starts = np.bincount(first_rows, minlength=len(states) + 1)[:-1] / max(tally.demo_count, 1)

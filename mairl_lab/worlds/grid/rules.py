@@ -71,14 +71,6 @@ def settle_clashes(
                 went_back = True
 
 
-def outcomes(world: World, cells: Cells, actions: Actions) -> dict[Outcome, float]:
-    """Everything that one joint action can lead to, with its chance."""
-    chances: dict[Outcome, float] = defaultdict(float)
-    for outcome, chance in _combine(world, cells, _own_moves(world, cells, actions)):
-        chances[outcome] += chance
-    return dict(chances)
-
-
 def sample(world: World, cells: Cells, actions: Actions, rng: np.random.Generator) -> Outcome:
     """Play one joint action."""
     aims = [_draw(options, rng) for options in _own_moves(world, cells, actions)]
@@ -91,8 +83,11 @@ def ways_to(world: World, cells: Cells, actions: Actions, after: Cells) -> Itera
     # An agent that moved aimed where it got to, and so did one that has no other aim.
     sure = [there != here or own.keys() == {here} for here, there, own in zip(cells, after, options, strict=True)]
     if all(sure):
-        chance, outcome = math.prod(map(dict.get, options, after, [0.0] * len(after))), _settled(world, cells, after)
-        return iter([(outcome, chance)] if chance and outcome.cells == after else [])
+        chance = math.prod(map(dict.get, options, after, [0.0] * len(after)))
+        outcome = _settled(world, cells, after)
+        if chance and outcome.cells == after:
+            yield outcome, chance
+        return
     narrowed = []
     for agent, own in enumerate(options):
         if sure[agent]:
@@ -102,7 +97,10 @@ def ways_to(world: World, cells: Cells, actions: Actions, after: Cells) -> Itera
             rivals = [n for n in range(len(cells)) if n != agent]
             kept = [cells[agent], *(aim for aim in own if any(aim in (cells[n], *options[n]) for n in rivals))]
         narrowed.append({aim: own[aim] for aim in kept if aim in own})
-    return (way for way in _combine(world, cells, narrowed) if way[0].cells == after)
+    for aims in itertools.product(*narrowed):
+        outcome = _settled(world, cells, aims)
+        if outcome.cells == after:
+            yield outcome, math.prod(own[aim] for own, aim in zip(narrowed, aims, strict=True))
 
 
 def _own_moves(world: World, cells: Cells, actions: Actions) -> list[dict[Cell, float]]:
@@ -119,11 +117,6 @@ def _meant_moves(world: World, cell: Cell, action: str | None) -> dict[Cell, flo
         for target, chance in moves(world, cell, name).items():
             chances[target] += chance / len(meant)
     return dict(chances)
-
-
-def _combine(world: World, cells: Cells, options: list[dict[Cell, float]]) -> Iterator[tuple[Outcome, float]]:
-    for aims in itertools.product(*options):
-        yield (_settled(world, cells, aims), math.prod(own[aim] for own, aim in zip(options, aims, strict=True)))
 
 
 def _settled(world: World, cells: Cells, aims: Sequence[Cell]) -> Outcome:

@@ -105,7 +105,7 @@ class Scenario(AnyScenario):
         old, new = self.world, as_type(world, World, "world")
         if (old.shape, len(old.agents), old.actions) != (new.shape, len(new.agents), new.actions):
             raise LabError("learned rewards carry over only to a world of the same size, agents and actions")
-        return self._carried_to(new).with_demos([Demo((new.starts,), ())])
+        return super().moved_to(new).with_demos([Demo((new.starts,), ())])
 
     def with_another_agent(self) -> Self:
         return self.with_world(edits.add_agent(self.world))

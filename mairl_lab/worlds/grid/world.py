@@ -1,6 +1,5 @@
 """A grid world: its map, agents, barriers and rules."""
 
-from collections import deque
 from collections.abc import Container, Iterable
 from typing import Literal
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from ...basics import Flags, Ints, LabError, Value, cached_property
 from .. import AnyWorld
-from ..kind import MAX_AGENTS
 
 Cell = tuple[int, int]
 Cells = tuple[Cell, ...]
@@ -119,9 +117,9 @@ class World(AnyWorld):
 
     def distances_to(self, goal: Cell, ground: Container[Cell] | None = None) -> dict[Cell, int]:
         """The fewest moves to `goal`, over `ground` or all the floor, from each cell that can, nearest first."""
-        distances, queue, ground = {goal: 0}, deque([goal]), self.floor if ground is None else ground
-        while queue:
-            cell = queue.popleft()
+        ground = self.floor if ground is None else ground
+        distances, queue = {goal: 0}, [goal]
+        for cell in queue:  # breadth first: the queue grows as it is read
             for direction in ACTIONS[:4]:
                 source = shifted(cell, direction)
                 open_edge = source in ground and self.blocks.get((source, cell), 0) < 1
@@ -136,6 +134,7 @@ class World(AnyWorld):
 
     def _check(self) -> None:
         self._check_map()
+        super()._check()
         self._check_agents()
         self._check_barriers()
         if not 0 <= self.slip <= 1:
@@ -152,8 +151,6 @@ class World(AnyWorld):
                 raise LabError(f"map row {number} holds {min(strange)!r}; use '.' for floor and '#' for wall")
 
     def _check_agents(self) -> None:
-        if not 1 <= len(self.agents) <= MAX_AGENTS:
-            raise LabError(f"a world takes 1 to {MAX_AGENTS} agents, not {len(self.agents)}")
         for number, agent in enumerate(self.agents, 1):
             for role, cell in (("start", agent.start), ("goal", agent.goal)):
                 if cell is not None and cell not in self.floor:
@@ -188,8 +185,12 @@ def shifted(cell: Cell, direction: str) -> Cell:
     return cell[0] + down, cell[1] + right
 
 
+def steps_apart(one: Cell, other: Cell) -> int:
+    return abs(one[0] - other[0]) + abs(one[1] - other[1])
+
+
 def adjacent(one: Cell, other: Cell) -> bool:
-    return abs(one[0] - other[0]) + abs(one[1] - other[1]) == 1
+    return steps_apart(one, other) == 1
 
 
 def direction_between(source: Cell, to: Cell) -> str | None:

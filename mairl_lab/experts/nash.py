@@ -69,7 +69,7 @@ def _becomes(world: World, rewards: Sequence[Reward], image: dict[Cell, Cell], a
 
 @dataclass(frozen=True, repr=False)
 class NashEquilibrium:
-    """`strategies[n, s]` is agent n's mix of actions, and `payoffs[n]` its stage game at the start."""
+    """`strategies` (2, S, A) has each agent's mix of actions, and `payoffs` (2, A, A) its stage game at the start."""
 
     team: Team
     strategies: Floats
@@ -187,7 +187,7 @@ class _Search:
 
 
 def _stage_equilibria(payoffs: Floats, present: Floats) -> Floats:
-    """An equilibrium for every state. The present one stays while it is among the best, so ties cannot cycle."""
+    """Equilibria (2, S, A) of the games (2, S, A, A). The `present` stay while among the best, so ties cannot cycle."""
     one, other = payoffs
     actions = one.shape[1]
     pure = one >= one.max(axis=1, keepdims=True) - SLACK / 10
@@ -203,7 +203,7 @@ def _stage_equilibria(payoffs: Floats, present: Floats) -> Floats:
 
 
 def _on_the_same_actions(payoffs: Floats, used: Flags) -> Floats:
-    """The mixes over the `used` actions that leave the other agent indifferent among its own."""
+    """The mixes (2, S, A) over the `used` actions that leave the other agent indifferent among its own."""
     mixes = []
     for own, pay in enumerate((payoffs[1].transpose(0, 2, 1), payoffs[0])):
         rows, columns = used[1 - own].astype(float), used[own].astype(float)
@@ -223,7 +223,7 @@ def _is_equilibrium(payoffs: Floats, strategies: Floats) -> Flags:
 
 
 def _mixed_equilibria(payoffs: Floats) -> Floats:
-    """For each state, the first mixed equilibrium, or all zero.
+    """(2, S, A): the first mixed equilibrium of each game (2, S, A, A), or all zero.
 
     This is support enumeration, for all the states at once. Nashpy's, state by state, takes a minute on 3 × 3.
     """
@@ -240,7 +240,7 @@ def _mixed_equilibria(payoffs: Floats) -> Floats:
 
 
 def _properly_mixed(payoffs: Floats) -> Floats:
-    """First moves in which both agents mix or, where there are none such, all zero, which is no equilibrium."""
+    """First moves (2, A) in which both agents mix or, where there are none such, all zero, which is no equilibrium."""
     used = _supports(payoffs.shape[1]).transpose(1, 0, 2)
     games = np.repeat(payoffs[:, None], used.shape[1], axis=1)
     mixes = _on_the_same_actions(games, used)

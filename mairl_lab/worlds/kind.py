@@ -154,7 +154,7 @@ class AnyDemo(Value, Generic[OwnWorld], kw_only=True):
 
 
 class Reward(Value):
-    """One agent's pay for each cell entered, each step, each bump and each step beside another agent."""
+    """One agent's pay for entering `cells[row][col]`, and for each `step`, each `bump` and each step `near` another."""
 
     cells: tuple[tuple[float, ...], ...] = ()
     step: float = 0.0

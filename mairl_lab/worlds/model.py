@@ -41,6 +41,6 @@ class Model(ABC):
         return Estimate(np.zeros(self.weight_counts[agent]), np.zeros(states + 1), uniform)
 
     def estimation_error(self, policies: Sequence[Floats]) -> float:
-        """The paper's measure: the size of each agent's gap in Eq. 2, summed, with all on these `policies`."""
+        """The paper's measure: the size of each agent's gap in Eq. 2, summed, with all on `policies` (S, A)."""
         gaps = (self.problem(n, policies).feature_gap(policies[n], 1e-7) for n in self.agents)
         return sum(float(np.linalg.norm(gap)) for gap in gaps)

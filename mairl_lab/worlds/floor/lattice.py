@@ -20,9 +20,9 @@ GAUSSIAN_SPACING, GAUSSIAN_WIDTH = 0.75, 0.55
 _CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 Basis = Callable[[Floats], tuple[Ints, Floats]]
-"""The numbers and heights of the features at each point."""
+"""The numbers and heights (..., K) of the features at each of some points (..., 2)."""
 Pay = Callable[[Floats], Floats]
-"""The reward for landing on each point."""
+"""The reward (...) for landing on each of some points (..., 2)."""
 
 
 class Gaussians:
@@ -39,7 +39,7 @@ class Gaussians:
         return [f"[{x:.4g}, {y:.4g}]" for x, y in np.indices(self.counts).reshape(2, -1).T * self.spacing]
 
     def at(self, points: Floats) -> tuple[Ints, Floats]:
-        """The numbers and heights (..., 9) of those that reach each point."""
+        """The numbers and heights (..., 9) of those that reach each of the `points` (..., 2)."""
         scaled = (points / self.spacing)[..., None]
         near = np.rint(scaled).astype(int) + np.array([-1, 0, 1])
         heights = np.exp(-0.5 * ((scaled - near) / GAUSSIAN_WIDTH) ** 2) - np.exp(-0.5 * (1.5 / GAUSSIAN_WIDTH) ** 2)
@@ -65,7 +65,7 @@ class Lattice:
         self._numbers[live] = np.arange(len(live))
 
     def around(self, points: Floats) -> tuple[Ints, Floats]:
-        """The nodes (..., 4) round each point, −1 for "over", and their weights. Solids hide nodes."""
+        """The nodes (..., 4) round `points` (..., 2), −1 for "over", and their weights. Solids hide nodes."""
         scaled = points / self.spacing
         corners = np.minimum(scaled.astype(int), self.counts - 2)[..., None, :] + _CORNERS
         weights = np.prod(1 - np.abs(scaled[..., None, :] - corners), axis=-1).clip(0) + 1e-12
@@ -79,7 +79,7 @@ class Lattice:
         return numbers, weights / weights.sum(axis=-1, keepdims=True)
 
     def mdp(self, landings: Floats) -> Mdp:
-        """For states whose headings lead to `landings`: the nodes, then any others."""
+        """For states whose headings lead to `landings` (S, A, 2): the nodes, then any others."""
         numbers, weights = self.around(landings)
         states = len(landings)
         successors = np.where(numbers < 0, states, numbers).astype(np.uint32).reshape(states, 4 * len(HEADINGS), 1)
@@ -89,7 +89,7 @@ class Lattice:
         )
 
     def landings(self, tracks: Sequence[Track]) -> Floats:
-        """Where each heading leads from each state: the nodes, then the places where the agent stood in `tracks`."""
+        """(S, A, 2): where each heading leads from the nodes, then from the places where it stood in `tracks`."""
         return self.floor.landings(np.vstack([self.nodes, _steps_of(tracks, self.agent)[0]]))
 
     def problem(self, tracks: Sequence[Track], at: Basis, step_column: int, first: int, size: int) -> InverseProblem:
@@ -104,14 +104,14 @@ class Lattice:
 
 
 def landing_features(landings: Floats, at: Basis, step_column: int, first: int, size: int) -> Features:
-    """A weight for `step`, and from column `first` on, those that `at` gives for the point landed on."""
+    """A weight for `step`, and from column `first` on, those that `at` gives for each of `landings` (S, A, 2)."""
     numbers, heights = at(landings)
     columns = np.insert(numbers + first, 0, step_column, axis=2).astype(np.uint32)
     return Features(columns, np.insert(heights, 0, 1.0, axis=2), size)
 
 
 def _steps_of(tracks: Sequence[Track], agent: int) -> tuple[Floats, Ints, Ints]:
-    """Where the agent stood, which way it went, and how far into its demo that was."""
+    """Where the agent stood (steps, 2), which way it went (steps,), and how far into its demo that was (steps,)."""
     paths = [track.paths[agent] for track in tracks]
     stood = np.array([point for path in paths for point in path.points[:-1]]).reshape(-1, 2)
     headings = np.array([heading for path in paths for heading in path.headings], int)
@@ -127,10 +127,12 @@ class Planner:
         self._values = soft.solve(lattice.mdp(landings), pay(landings), tolerance=1e-6).value
 
     def value(self, points: Floats) -> Floats:
+        """V (...) at `points` (..., 2)."""
         numbers, weights = self.lattice.around(points)
         return (self._values[numbers] * weights).sum(axis=-1)
 
     def policy(self, points: Floats) -> Floats:
+        """The chances (P, A) of each heading at `points` (P, 2)."""
         landings, gamma = self.lattice.floor.landings(points), self.lattice.gamma
         pay, ahead = self.pay(landings), self.value(landings)
         # Between nodes, a place may seem better than any move from it. An agent would then push at a wall for ever.

@@ -34,22 +34,23 @@ class Ground:
         self.lattices = [Lattice(self.floor, n, fineness, gamma) for n in range(len(self.floor.agents))]
 
     def picture(self, weights: Floats) -> Floats:
-        """The Gaussians' weighted sum at each pixel, rows from the top."""
+        """(rows, columns): the sum of the Gaussians, with one of `weights` each, at each pixel."""
         numbers, heights = self._pixel_gaussians
         return (weights[numbers] * heights).sum(axis=-1)
 
     def pixel_under(self, points: Floats) -> tuple[Ints, Ints]:
+        """The row (...) and the column (...) of the pixel under each of the `points` (..., 2)."""
         counts = np.array(self.floor.pixels.shape[1::-1])
         under = np.minimum((points / self.floor.size * counts).astype(int), counts - 1)
         return under[..., 1], under[..., 0]
 
     def spot_under(self, points: Floats) -> Ints:
-        """The number of the pixel under each point, in reading order."""
+        """The number (...) of the pixel under each of the `points` (..., 2), in reading order."""
         row, col = self.pixel_under(points)
         return row * self.floor.pixels.shape[1] + col
 
     def strides_from_lines(self, paths: Iterable[Path]) -> Floats:
-        """How far each pixel is from the nearest path."""
+        """(rows, columns): how far each pixel is from the nearest path."""
         lines = (np.array(path.points) for path in paths if path.headings)
         return self._strides_from(np.linspace(line[:-1], line[1:], 2 * PIXELS_PER_STRIDE) for line in lines)
 
@@ -106,7 +107,7 @@ class FloorModel(Model):
         self.evidence = [problem.evidence for problem in self._problems]
 
     def features_at(self, agent: int, points: Floats) -> tuple[Ints, Floats]:
-        """The numbers and heights of the features at each point, `step` apart."""
+        """The numbers and heights (..., 10) of the features at `points` (..., 2), `step` apart."""
         numbers, heights = self.ground.gaussians.at(points)
         untrodden = self.untrodden[agent][self.ground.pixel_under(points)][..., None]
         return np.insert(numbers, 9, self.ground.gaussians.size, axis=-1), np.concatenate([heights, untrodden], axis=-1)

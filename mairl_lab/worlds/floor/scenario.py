@@ -25,7 +25,7 @@ class FloorTruth(AnyTruth[Floor, Track]):
 
 
 class FloorScenario(AnyScenario):
-    """An experiment on a continuous floor. Its fields are those of a `Scenario`."""
+    """An experiment on a continuous floor. It is like a `Scenario`, with a `Floor`, `Track`s and a `FloorTruth`."""
 
     world: Floor
     demos: tuple[Track, ...] = ()

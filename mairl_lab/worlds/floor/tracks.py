@@ -13,7 +13,7 @@ from .world import HEADINGS, Floor, Path, Point
 
 
 class Track(AnyDemo[Floor]):
-    """A demo on a floor: a path for each agent. Agents do not meet there, so each path is true by itself."""
+    """A demo on a floor: `paths` has one for each agent. Agents do not meet there, so each is true by itself."""
 
     paths: tuple[Path, ...]
 
@@ -93,7 +93,7 @@ def first_fault(floor: Floor, track: Track) -> Fault | None:
 
 
 def _pierces(floor: Floor, tails: Floats, tips: Floats) -> Flags:
-    """Steps that no bend gets round a solid. Those of a drawn line may cut a corner that the hand went round."""
+    """Which steps (T,) no bend gets round a solid. A drawn line's may cut a corner that the hand went round."""
     if not floor.obstacles:
         return np.zeros(len(tails), bool)
     moves = tips - tails
@@ -103,7 +103,7 @@ def _pierces(floor: Floor, tails: Floats, tips: Floats) -> Flags:
 
 
 def stroke_to_path(floor: Floor, agent: int, stroke: Sequence[Point]) -> Path:
-    """An agent's path along the points of `stroke`, stepped off in strides until it ends or reaches the goal.
+    """An agent's path along the (x, y) points of `stroke`, stepped off in strides until it ends or reaches the goal.
 
     Each step takes the nearest heading, and passes what that misses on to the next. Otherwise a
     straight line between two headings would seem to shun one of them.

@@ -22,14 +22,14 @@ AT_THE_START = 1.5
 
 
 class Obstacle(Value):
-    """A disc with a `radius`, or a rectangle of `size` (width, height)."""
+    """Round its `centre` (x, y): a disc with a `radius`, or a rectangle of `size` (width, height)."""
 
     centre: Point
     radius: float | None = None
     size: Point | None = None
 
     def clearance(self, points: Floats) -> Floats:
-        """The distance from the obstacle's edge, which is negative inside it."""
+        """The distance (...) of `points` (..., 2) from the obstacle's edge, which is negative inside it."""
         offset = np.abs(points - self.centre)
         if self.radius is not None:
             return np.hypot(offset[..., 0], offset[..., 1]) - self.radius
@@ -37,7 +37,7 @@ class Obstacle(Value):
         return np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(axis=-1), 0)
 
     def crossed(self, tails: Floats, tips: Floats) -> Flags:
-        """Which straight moves touch the inside."""
+        """Which (...) of the straight moves from `tails` to `tips`, both (..., 2), touch the inside."""
         tails, moves = tails - self.centre, tips - tails
         if self.radius is not None:
             along = np.clip(-(tails * moves).sum(axis=-1) / np.maximum((moves**2).sum(axis=-1), 1e-300), 0, 1)
@@ -59,7 +59,7 @@ class Obstacle(Value):
 
 
 class Walker(Value):
-    """An agent. It has arrived once it is within `radius` of its goal."""
+    """An agent on a floor. `start` and `goal` are (x, y), and it has arrived once within `radius` of the goal."""
 
     start: Point
     goal: Point
@@ -79,10 +79,12 @@ class _KindIsOptional(msgspec.StructMeta):
 
 
 class Floor(AnyWorld, tag_field="kind", tag="floor", metaclass=_KindIsOptional):
-    """Agents pass through each other. `obstacles` are solid.
+    """A floor of `size` (width, height). Its `agents` pass through each other, and its `obstacles` are solid.
 
     A move is one `stride` along a heading, by default a sixteenth of the longer side, plus Gaussian
     noise of `noise` strides in x and in y.
+
+    `is_free`, `has_arrived` and the other questions take points (..., 2), and give a flag (...) for each.
     """
 
     kind = "floor"
@@ -115,7 +117,7 @@ class Floor(AnyWorld, tag_field="kind", tag="floor", metaclass=_KindIsOptional):
 
     @cached_property
     def pixels(self) -> Floats:
-        """(rows, columns, 2): the points at which maps of this floor are drawn and scored."""
+        """(rows, columns, 2): the (x, y) at which maps of this floor are drawn and scored."""
         counts = np.rint(np.divide(self.size, self.step_length) * PIXELS_PER_STRIDE).astype(int)
         return (np.indices(counts).T + 0.5) * self.size / counts
 
@@ -152,12 +154,12 @@ class Floor(AnyWorld, tag_field="kind", tag="floor", metaclass=_KindIsOptional):
         return stopped
 
     def stepped(self, points: Floats, headings: Ints, rng: np.random.Generator) -> Floats:
-        """The step rule: a noisy stride, which is not made if it would leave the floor or cross a solid."""
+        """The step rule: `points` (P, 2) after a noisy stride on `headings` (P,), unless an edge or solid stops it."""
         moves = self.step_length * (DIRECTIONS[headings] + self.noise * rng.normal(size=points.shape))
         return self._unless_stopped(points, self.rounded(points + moves))
 
     def landings(self, points: Floats) -> Floats:
-        """(P, headings, 2): where each heading leads, before noise."""
+        """(P, headings, 2): where each heading leads from `points` (P, 2), before noise."""
         return self._unless_stopped(points[:, None], points[:, None] + self.step_length * DIRECTIONS)
 
     def rounded(self, points: Floats) -> Floats:
@@ -207,7 +209,7 @@ class Floor(AnyWorld, tag_field="kind", tag="floor", metaclass=_KindIsOptional):
 
 
 class Path(Value):
-    """One agent's T + 1 points and T headings, as indices of HEADINGS. Both are empty if it was not seen."""
+    """One agent's T + 1 `points` (x, y) and T `headings`, from 0, east, clockwise to 7. Empty if it was not seen."""
 
     points: tuple[Point, ...] = ()
     headings: tuple[int, ...] = ()
@@ -220,6 +222,7 @@ class Path(Value):
 
 
 def inside_any(obstacles: Sequence[Obstacle], points: Floats) -> Flags:
+    """Which (...) of the `points` (..., 2) lie inside one of the obstacles."""
     return np.any([np.zeros(points.shape[:-1], bool), *(each.clearance(points) < 0 for each in obstacles)], axis=0)
 
 

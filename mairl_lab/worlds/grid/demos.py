@@ -11,9 +11,9 @@ from .world import Cell, Cells, World
 
 
 class Demo(AnyDemo[World]):
-    """T + 1 joint positions on a grid, and the T joint actions between them.
+    """An episode on a grid. `cells[t][n]` is agent n's (row, col) at T + 1 times, and `actions[t][n]` its T actions.
 
-    An action is None once its agent has arrived, and "?" where it was not seen.
+    An action is a name such as "up". It is None once its agent has arrived, and "?" where it was not seen.
     """
 
     cells: tuple[Cells, ...]

@@ -37,7 +37,7 @@ def table_column(
 
 
 class Family:
-    """One agent's features in one game. `shape` is that of the table, and `names` those of the weights after it."""
+    """One agent's features in a game. Its weights (size,) are a table of this `shape`, then one for each of `names`."""
 
     def __init__(self, game: Game, agent: int, name: str, extra: OwnFeatures | None = None) -> None:
         self.game, self.agent, self.name = game, agent, name
@@ -133,7 +133,7 @@ class Family:
 
 
 def reward_weights(world: World, reward: Reward) -> Floats:
-    """A true reward as weights of the `cell` family."""
+    """A true reward as weights of the `cell` family: (floor cells + NAMED,)."""
     cells = [reward.cells[r][c] if reward.cells else 0.0 for r, c in world.floor]
     return np.array([*cells, *(getattr(reward, name) for name in NAMED)], float)
 

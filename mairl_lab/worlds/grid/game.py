@@ -28,12 +28,12 @@ class Game:
         return np.full((len(self.states[agent]), actions), 1 / actions)
 
     def start(self, agent: int) -> Floats:
-        """One episode, begun with every agent on its start, as an amount for each of this agent's states."""
+        """One episode, begun with every agent on its start, as an amount (S,) for each of this agent's states."""
         states = self.states[agent]
         return (np.arange(len(states)) == states.row_of(self.world.starts)).astype(float)
 
     def lifted(self, source: "Game", policies: Sequence[Floats]) -> list[Floats]:
-        """Policies of the game `source`, on this game's states, which may also say where the others are."""
+        """Policies (S, A) of the game `source`, on this game's states, which may also say where the others are."""
         return [policies[n][self.states[n].rows_in(source.states[n])] for n in self.agents]
 
     def mdp(self, agent: int, policies: Sequence[Floats]) -> Mdp:

@@ -21,7 +21,7 @@ PATIENCE = 500
 
 
 def following(game: Game, policies: Sequence[Floats]) -> Chooser:
-    """Agents that each draw from their own policy."""
+    """Agents that each draw from their own policy (S, A)."""
     names = game.world.actions
 
     def choose(cells: Cells, rng: np.random.Generator) -> Actions:
@@ -35,7 +35,7 @@ def following(game: Game, policies: Sequence[Floats]) -> Chooser:
 
 
 def as_a_team(team: Team, policy: Floats) -> Chooser:
-    """Agents that draw one joint action."""
+    """Agents that draw one joint action from `policy` (S, joint actions)."""
     world = team.world
 
     def choose(cells: Cells, rng: np.random.Generator) -> Actions:
@@ -87,7 +87,7 @@ def _checked_start(world: World, start: Places | None) -> Cells:
 
 
 def follow_routes(world: World, routes: Sequence[Sequence[Cell]], seed: int | np.random.Generator = 0) -> Demo:
-    """Run one route for each agent, each a list of neighbouring cells that begins where the agent does.
+    """The demo that one route for each agent makes. A route lists neighbouring (row, col), from where it begins.
 
     An agent that is held up tries again, and one that slips walks back to its route. A cell given
     twice in a row is a wait. The demo ends with the episode, or when an agent that has not arrived

@@ -22,8 +22,9 @@ SURE_PRIOR, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 8.0, 100.0, 3.0
 
 
 class Truth(AnyTruth[World, Demo]):
-    """The truth on a grid. `coupling` says whether soft experts plan around each other, if not as is usual.
+    """The truth on a grid: `rewards`, one for each agent, or `forbidden` cells as (row, col), or both.
 
+    `coupling` says whether soft experts plan around each other, if not as is usual.
     With an `equilibrium`, from 1, the experts are not soft, but play that Nash equilibrium.
     """
 

@@ -81,11 +81,11 @@ class States:
         return {n: (r, c) for n, (r, c) in zip(self.team, positions, strict=True)}
 
     def rows_in(self, other: "States") -> Ints:
-        """Each of these states, as `other` numbers it."""
+        """(S,): each of these states, as `other` numbers it."""
         return other.rows[tuple(self.cells[:, self.team.index(n)] for n in other.team)]
 
     def rows_in_old_world(self, old: "States") -> Ints:
-        """Each of these states, as the same team's `old` states number it. One that is new gets the number S."""
+        """(S,): each of these states, as the same team's `old` states number it. One that is new gets their S."""
         cells = self.world.cells_in(old.world)[self.cells]
         return np.where((cells >= 0).all(axis=1), old.rows[tuple(cells.T)], len(old))
 

@@ -26,7 +26,7 @@ class Agent(Value):
 
 
 class Barrier(Value):
-    """Stops a move from `source` to its neighbour `to` with chance `block`."""
+    """Stops a move from `source` to its neighbour `to`, both (row, col), with chance `block`. It is one-way."""
 
     source: Cell = msgspec.field(name="from")
     to: Cell
@@ -37,6 +37,7 @@ class World(AnyWorld):
     """A grid. `map` holds the rows, top first: "." is floor and "#" is wall. Cells are (row, col).
 
     A move goes sideways with the chance `slip`. `stay` adds that action, and `swaps` lets two agents exchange cells.
+    An episode `ends` when "all" the `agents` have arrived, or "any".
     """
 
     kind = "grid"
@@ -99,7 +100,7 @@ class World(AnyWorld):
         return marks
 
     def cells_in(self, old: "World") -> Ints:
-        """Each floor cell's number in an `old` world, or −1 where that had a wall."""
+        """(floor cells,): each one's number in an `old` world, or −1 where that had a wall."""
         return np.array([old.floor.get(cell, -1) for cell in self.floor])
 
     def differs_only_in_walls(self, other: AnyWorld) -> bool:

@@ -85,9 +85,7 @@ def ways_to(world: World, cells: Cells, actions: Actions, after: Cells) -> Itera
     if all(sure):
         chance = math.prod(map(dict.get, options, after, [0.0] * len(after)))
         outcome = _settled(world, cells, after)
-        if chance and outcome.cells == after:
-            yield outcome, chance
-        return
+        return iter([(outcome, chance)] if chance and outcome.cells == after else [])
     narrowed = []
     for agent, own in enumerate(options):
         if sure[agent]:
@@ -97,10 +95,7 @@ def ways_to(world: World, cells: Cells, actions: Actions, after: Cells) -> Itera
             rivals = [n for n in range(len(cells)) if n != agent]
             kept = [cells[agent], *(aim for aim in own if any(aim in (cells[n], *options[n]) for n in rivals))]
         narrowed.append({aim: own[aim] for aim in kept if aim in own})
-    for aims in itertools.product(*narrowed):
-        outcome = _settled(world, cells, aims)
-        if outcome.cells == after:
-            yield outcome, math.prod(own[aim] for own, aim in zip(narrowed, aims, strict=True))
+    return (way for way in _combine(world, cells, narrowed) if way[0].cells == after)
 
 
 def _own_moves(world: World, cells: Cells, actions: Actions) -> list[dict[Cell, float]]:
@@ -117,6 +112,11 @@ def _meant_moves(world: World, cell: Cell, action: str | None) -> dict[Cell, flo
         for target, chance in moves(world, cell, name).items():
             chances[target] += chance / len(meant)
     return dict(chances)
+
+
+def _combine(world: World, cells: Cells, options: list[dict[Cell, float]]) -> Iterator[tuple[Outcome, float]]:
+    for aims in itertools.product(*options):
+        yield (_settled(world, cells, aims), math.prod(own[aim] for own, aim in zip(options, aims, strict=True)))
 
 
 def _settled(world: World, cells: Cells, aims: Sequence[Cell]) -> Outcome:

@@ -58,6 +58,16 @@ class AnyWorld(Value, dict=True):
     def differs_only_in_walls(self, other: "AnyWorld") -> bool:
         return self == other
 
+    def with_agent(self, index: int, **changes: Place | None) -> Self:
+        """A copy in which one agent, counted from 0, has another `start` or `goal`."""
+        agents = list(self.agents)
+        agents[index] = agents[index].replace(**changes)
+        return self.replace(agents=tuple(agents))
+
+    def _check(self) -> None:
+        if not 1 <= len(self.agents) <= MAX_AGENTS:
+            raise LabError(f"a world takes 1 to {MAX_AGENTS} agents, not {len(self.agents)}")
+
 
 OwnWorld = TypeVar("OwnWorld", bound=AnyWorld)
 
@@ -144,7 +154,7 @@ class AnyDemo(Value, Generic[OwnWorld], kw_only=True):
 
 
 class Reward(Value):
-    """One agent's pay for each cell entered, each step, each bump and each step beside another agent."""
+    """One agent's pay for entering `cells[row][col]`, and for each `step`, each `bump` and each step `near` another."""
 
     cells: tuple[tuple[float, ...], ...] = ()
     step: float = 0.0

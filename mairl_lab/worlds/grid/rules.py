@@ -71,14 +71,6 @@ def settle_clashes(
                 went_back = True
 
 
-def outcomes(world: World, cells: Cells, actions: Actions) -> dict[Outcome, float]:
-    """Everything that one joint action can lead to, with its chance."""
-    chances: dict[Outcome, float] = defaultdict(float)
-    for outcome, chance in _combine(world, cells, _own_moves(world, cells, actions)):
-        chances[outcome] += chance
-    return dict(chances)
-
-
 def sample(world: World, cells: Cells, actions: Actions, rng: np.random.Generator) -> Outcome:
     """Play one joint action."""
     aims = [_draw(options, rng) for options in _own_moves(world, cells, actions)]
@@ -91,7 +83,8 @@ def ways_to(world: World, cells: Cells, actions: Actions, after: Cells) -> Itera
     # An agent that moved aimed where it got to, and so did one that has no other aim.
     sure = [there != here or own.keys() == {here} for here, there, own in zip(cells, after, options, strict=True)]
     if all(sure):
-        chance, outcome = math.prod(map(dict.get, options, after, [0.0] * len(after))), _settled(world, cells, after)
+        chance = math.prod(map(dict.get, options, after, [0.0] * len(after)))
+        outcome = _settled(world, cells, after)
         return iter([(outcome, chance)] if chance and outcome.cells == after else [])
     narrowed = []
     for agent, own in enumerate(options):

@@ -22,8 +22,9 @@ SURE_PRIOR, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 8.0, 100.0, 3.0
 
 
 class Truth(AnyTruth[World, Demo]):
-    """The truth on a grid. `coupling` says whether soft experts plan around each other, if not as is usual.
+    """The truth on a grid: `rewards`, one for each agent, or `forbidden` cells as (row, col), or both.
 
+    `coupling` says whether soft experts plan around each other, if not as is usual.
     With an `equilibrium`, from 1, the experts are not soft, but play that Nash equilibrium.
     """
 
@@ -105,7 +106,7 @@ class Scenario(AnyScenario):
         old, new = self.world, as_type(world, World, "world")
         if (old.shape, len(old.agents), old.actions) != (new.shape, len(new.agents), new.actions):
             raise LabError("learned rewards carry over only to a world of the same size, agents and actions")
-        return self._carried_to(new).with_demos([Demo((new.starts,), ())])
+        return super().moved_to(new).with_demos([Demo((new.starts,), ())])
 
     def with_another_agent(self) -> Self:
         return self.with_world(edits.add_agent(self.world))

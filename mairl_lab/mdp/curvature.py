@@ -87,17 +87,15 @@ def _sparse_inverse(problem: InverseProblem, policy: Floats, weight: Floats, rid
     ahead = matrix(after, mdp.gamma * mdp.own.chance[place], states + 1)[:, :-1]
     pairs = np.arange(policy.size).reshape(policy.shape)
     here = matrix((pairs // actions).reshape(-1, 1), np.ones(policy.size), states)
-    advantage = sparse.hstack(
-        [matrix(features.columns[kept], features.amounts[kept], features.size), ahead - here]
-    ).tocsr()
+    paid = matrix(features.columns[kept], features.amounts[kept], features.size)
+    advantage = sparse.hstack([paid, ahead - here]).tocsr()
     constraint = matrix(pairs, policy, policy.size) @ advantage
     curvature = advantage.T @ sparse.diags_array((weight[:, None] * policy).ravel()) @ advantage
     # With both diagonals nudged the matrix is quasi-definite, and needs none of the pivoting that would fill it in.
     system = sparse.block_array([[curvature, constraint.T], [constraint, None]])
     system += sparse.diags_array(np.repeat([ridge, 1e-6 * ridge, -1e-7], [features.size, states, states]))
-    factors = sparse.linalg.splu(
-        system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options={"SymmetricMode": True}
-    )
+    options = {"SymmetricMode": True}
+    factors = sparse.linalg.splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options=options)
     return lambda vector: factors.solve(np.append(vector, np.zeros(2 * states)))[: features.size]
 
 

@@ -61,12 +61,12 @@ class Evidence:
         return self.states * self.shape[1] + self.chances.argmax(axis=1)
 
     def agreement(self, policy: Floats) -> float | None:
-        """The geometric mean of the chance that the policy gives to what was seen, if anything was."""
+        """The geometric mean of the chance that `policy` (S, A) gives to what was seen, if anything was."""
         total, steps = self.judged(policy)
         return math.exp(total / steps) if steps else None
 
     def judged(self, policy: Floats) -> tuple[float, float]:
-        """The undiscounted log-likelihood of what was seen, and the number of steps."""
+        """The undiscounted log-likelihood of what was seen under `policy` (S, A), and the number of steps."""
         chances = np.maximum((policy[self.states] * self.chances).sum(axis=1), 1e-300)
         return float(self.counts @ np.log(chances)), float(self.counts.sum())
 

@@ -42,7 +42,7 @@ class InverseProblem(NamedTuple):
     centre: Floats | float = 0.0
 
     def solve(self, weights: Floats, value: Floats | None = None) -> Estimate:
-        """The soft-optimal behaviour for `weights`, by Eqs. 9 to 11. An earlier `value` is a head start."""
+        """The soft-optimal behaviour for `weights` (size,), by Eqs. 9 to 11. An earlier `value` is a head start."""
         solution = soft.solve(self.mdp, self.features.reward(weights), value)
         return Estimate(weights, solution.value, solution.policy)
 
@@ -62,11 +62,10 @@ def stacked(problems: Sequence[InverseProblem]) -> InverseProblem:
         return [np.concatenate([getattr(part, name) for part in parts]) for name in names]
 
     rows, successors, seen = [], [], []
-    for problem, first, first_row in zip(problems, first_states, first_rows, strict=True):
-        mdp = problem.mdp
+    for mdp, own_evidence, first, first_row in zip(mdps, evidence, first_states, first_rows, strict=True):
         rows.append(mdp.own.row + first_row)
         successors.append(np.where(mdp.successors == mdp.shape[0], over, mdp.successors + first))
-        seen.append(problem.evidence.states + first)
+        seen.append(own_evidence.states + first)
     own = OwnMoves(np.concatenate(rows).astype(np.uint32), *joined([mdp.own for mdp in mdps], "move", "chance"))
     mdp = Mdp(own, np.concatenate(successors).astype(np.uint32), joined(mdps, "others_policy")[0], mdps[0].gamma)
     columns, amounts = joined(features, "columns", "amounts")

@@ -34,7 +34,7 @@ class OutOfSight(LabError):
 
 
 class Solution(NamedTuple):
-    """V, Q and π."""
+    """V (S + 1,), Q (S, A) and π (S, A)."""
 
     value: Floats
     q: Floats
@@ -42,20 +42,22 @@ class Solution(NamedTuple):
 
 
 def backup(mdp: Mdp, reward: Floats, value: Floats) -> Solution:
-    """One soft Bellman backup of `value`: Eqs. 9 to 11."""
+    """One soft Bellman backup of `value` (S + 1,), for `reward` (S, A): Eqs. 9 to 11."""
     q = mdp.action_values(reward, value)
     backed_up, policy = kernels.soften(q)
     return Solution(backed_up, q, policy)
 
 
 def solve(mdp: Mdp, reward: Floats, value: Floats | None = None, tolerance: float = 1e-9) -> Solution:
-    """Soft policy iteration from `value`, until a backup moves no state by more than `tolerance`.
+    """Soft policy iteration for `reward` (S, A), from `value` (S + 1,), until V changes by under `tolerance`.
 
     It is Newton's method on the Bellman equation: each backup's change is carried through the current
     policy by linear sweeps, which need no exp, and only as exactly as the next backup can use.
     """
+    if not len(reward):
+        return Solution(np.zeros(1), np.zeros(reward.shape), np.zeros(reward.shape))
     if value is None:
-        value = _first_guess(mdp, reward)
+        value = kernels.first_guess(*mdp.own, mdp.successors, mdp.others_policy, mdp.gamma, reward)
     for _ in range(_MOST_POLICIES):
         solution = backup(mdp, reward, value)
         change = solution.value - value
@@ -68,7 +70,7 @@ def solve(mdp: Mdp, reward: Floats, value: Floats | None = None, tolerance: floa
 
 
 def evaluate(mdp: Mdp, policy: Floats, pay: Floats, tolerance: float = 1e-10) -> Floats:
-    """The discounted sum of `pay` (S,) under a policy, from each state and from "over"."""
+    """The discounted sum of `pay` (S,) under `policy` (S, A), from each state and from "over": (S + 1,)."""
     source = np.append(pay, 0.0)
     tolerance = max(tolerance, _rounding(source) / (1 - mdp.gamma))
     return _relax(mdp, mdp.by_move(policy), False, source, source.copy(), tolerance)
@@ -83,7 +85,7 @@ def evaluator(mdp: Mdp, policy: Floats, tolerance: float) -> Callable[[Floats], 
 
 
 def best_response(mdp: Mdp, reward: Floats, value: Floats) -> tuple[Floats, Floats]:
-    """V and Q of an agent that maximises its plain return, by policy iteration from the values `value`."""
+    """V (S + 1,) and Q (S, A) of an agent that maximises plain `reward` (S, A), by policy iteration from `value`."""
     states = np.arange(len(reward))
     choice = mdp.action_values(reward, value).argmax(axis=1)
     for _ in range(_MOST_POLICIES):
@@ -97,20 +99,13 @@ def best_response(mdp: Mdp, reward: Floats, value: Floats) -> tuple[Floats, Floa
 
 
 def visits(mdp: Mdp, policy: Floats, source: Floats, tolerance: float = 1e-10) -> Floats:
-    """Discounted visits (S, A) from the amounts `source` (S,), which may have both signs."""
+    """Discounted visits (S, A) under `policy` (S, A), from the amounts `source` (S,), which may have both signs."""
     waiting, held = np.zeros((2, len(source) + 1))
     waiting[:-1] = source
     _relax(mdp, mdp.by_move(policy), True, waiting, held, tolerance)
     by_state = (held + waiting)[:-1]
-    return (
-        by_state.repeat(policy.shape[1]).reshape(policy.shape) * policy
-    )  # NumPy is slow to broadcast so short an axis
-
-
-def _first_guess(mdp: Mdp, reward: Floats) -> Floats:
-    if not len(reward):
-        return np.zeros(1)
-    return kernels.first_guess(*mdp.own, mdp.successors, mdp.others_policy, mdp.gamma, reward)
+    # NumPy is slow to broadcast so short an axis.
+    return by_state.repeat(policy.shape[1]).reshape(policy.shape) * policy
 
 
 def _rounding(value: Floats) -> float:

@@ -146,16 +146,18 @@ class Guess:
 def close(group: Group[Witness], spots: Spots) -> Closure:
     """The verdicts that every learner of the group ends with."""
     search = _Search(group, spots)
-    guess, seen = search.refitted(search.suspects()), list[bytes]()
+    suspects = Guess(search.first_rewards, search.suspect, max(spots.least_cost, 20.0), np.zeros(len(search.suspect)))
+    guess, seen = search.refitted(suspects), list[bytes]()  # step 1
     for _ in range(MOST_PASSES):
-        guess = search.with_leaks_stopped(guess)
-        # Of two places in a row, either may be the one to keep. The rounds' choice goes last.
+        while better := search.next_cost(guess):  # step 2
+            guess = better
+        # Step 3. Of two places in a row, either may be the one to keep. The rounds' choice goes last.
         guess = search.with_idle_places_lifted(guess, spared=search.blamed)
         guess = search.with_idle_places_lifted(guess, spared=np.zeros_like(search.blamed))
         if settled := (guess.forbidden.tobytes() in seen or search.next_cost(guess) is None):
             break
         seen.append(guess.forbidden.tobytes())
-    return search.closure(search.kept_to_known_ground(guess), settled)
+    return search.closure(search.kept_to_known_ground(guess), settled)  # step 4
 
 
 class _Search:
@@ -172,14 +174,6 @@ class _Search:
             self.by_place(flags & (self.place > 0)) > 0
             for flags in (spots.candidates, suspect, omega > BLAMED_ABOVE, chosen)
         )
-
-    def suspects(self) -> Guess:
-        return Guess(self.first_rewards, self.suspect, max(self.spots.least_cost, 20.0), np.zeros(len(self.suspect)))
-
-    def with_leaks_stopped(self, guess: Guess) -> Guess:
-        while better := self.next_cost(guess):
-            guess = better
-        return guess
 
     def next_cost(self, guess: Guess) -> Guess | None:
         """The guess with a cost on more places, if some are worth it."""

@@ -47,17 +47,17 @@ class FloorConstraints(ConstraintModel[Track]):
         return Footprint(away <= WALKED_WITHIN, away <= CHOSEN_WITHIN * min(1, 4 / len(demos)))
 
     def problem(self, demos: Sequence[Track]) -> InverseProblem:
-        gaussians, agents = self.ground.gaussians, len(self.ground.lattices)
-        size = agents + gaussians.size
-        return stacked([each.problem(demos, gaussians.at, each.agent, agents, size) for each in self.ground.lattices])
+        gaussians, lattices = self.ground.gaussians, self.ground.lattices
+        size = self.rewards + gaussians.size
+        return stacked([each.problem(demos, gaussians.at, each.agent, self.rewards, size) for each in lattices])
 
     def by_spot(self, problem: InverseProblem, learner: int) -> InverseProblem:
         def pixel_at(points: Floats) -> tuple[Ints, Floats]:
             return self.ground.spot_under(points)[..., None], np.ones((*points.shape[:-1], 1))
 
         lattices, demos = self.ground.lattices, self.held[learner]
-        size = len(lattices) + len(self.spots.candidates)
-        parts = [landing_features(each.landings(demos), pixel_at, each.agent, len(lattices), size) for each in lattices]
+        size = self.rewards + len(self.spots.candidates)
+        parts = [landing_features(each.landings(demos), pixel_at, each.agent, self.rewards, size) for each in lattices]
         columns, amounts = np.concatenate([p.columns for p in parts]), np.concatenate([p.amounts for p in parts])
         return problem._replace(features=Features(columns, amounts, size))
 
@@ -92,7 +92,7 @@ class AvoidedRegion(ConstraintResult, OnAFloor):
 
     @cached_property
     def region(self) -> Flags:
-        """The pixels of `constraints` that are forbidden."""
+        """(rows, columns): true at the pixels of `constraints` that are forbidden."""
         return self.region_of(None)
 
     def region_of(self, learner: int | None) -> Flags:
@@ -105,7 +105,7 @@ class AvoidedRegion(ConstraintResult, OnAFloor):
     @cached_property
     def planners(self) -> list[Planner]:
         ground, weights = self.model.ground, self.weights
-        by_spot = weights[len(ground.lattices) :]
+        by_spot = weights[self.model.rewards :]
 
         def pay(agent: int, points: Floats) -> Floats:
             return weights[agent] + by_spot[ground.spot_under(points)]

@@ -1,6 +1,6 @@
 """D-ICRL on a grid: a cost feature for each cell, and the cells that come out forbidden."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, cast
 
@@ -41,7 +41,6 @@ class GridConstraints(ConstraintModel[Demo]):
             raise LabError("with d-icrl, features of your own need coupling: independent")
         self.families = [Family(self.game, n, "cell", self.extra) for n in self.game.agents]
         self.rewards = len(self.world.agents) * (1 + len(self.extra))
-        self.size = self.rewards + len(self.world.floor)
         ends = {*self.world.starts, *self.world.goals}
         self.candidates: Flags = np.array([cell not in ends for cell in self.world.floor])
         self.places = [str(list(cell)) for cell in self.world.floor]
@@ -49,10 +48,6 @@ class GridConstraints(ConstraintModel[Demo]):
         if self.world.slip:
             self.spots = self.spots._replace(least_cost=LEAST_COST, possible_costs=(LEAST_COST / 2, LEAST_COST))
         self.footprints = {learner: self._footprint(demos) for learner, demos in self.held.items()}
-
-    def first_rewards(self, step: float) -> Floats:
-        steps = super().first_rewards(step)
-        return np.append(steps, np.zeros(self.rewards - len(steps)))
 
     def problem(self, demos: Sequence[Demo]) -> InverseProblem:
         tally = Tally(demos, self.game.gamma)
@@ -69,15 +64,16 @@ class GridConstraints(ConstraintModel[Demo]):
         return [cell for cell, flag in zip(self.world.floor, flags.tolist(), strict=True) if flag]
 
     def policy(self, weights: Floats) -> Floats:
+        """The soft-optimal policy (S, A) of `problem`'s MDP."""
         mdp, features, *_ = self.whole
         return soft.solve(mdp, features.reward(weights), tolerance=1e-6).policy
 
     def chooser(self, policy: Floats) -> Chooser:
         """Agents that follow a policy of `problem`'s MDP."""
-        if not self.team:
-            sizes = np.cumsum([len(states) for states in self.game.states])
-            return following(self.game, np.split(policy, sizes[:-1]))
-        return as_a_team(self.team, policy)
+        if self.team:
+            return as_a_team(self.team, policy)
+        sizes = np.cumsum([len(states) for states in self.game.states])
+        return following(self.game, np.split(policy, sizes[:-1]))
 
     @cached_property
     def whole(self) -> InverseProblem:
@@ -104,40 +100,37 @@ class GridConstraints(ConstraintModel[Demo]):
 
     @cached_property
     def _alone(self) -> list[tuple[Mdp, Features]]:
-        planners, agents = [], len(self.world.agents)
+        """Each agent's MDP and features, as if the others were not there."""
+        planners = []
         for n, states in enumerate(self.game.states):
-            mdp, moves = self.game.mdp(n, []), states.moves
-            entered = moves.targets[states.own_cell[:, None, None], moves.move[states.own_cell]]
-            columns, amounts = self._costs(entered, moves.chance[states.own_cell])
-            own = np.ones((*mdp.shape, 1 + len(self.extra)))
-            own[:, :, 1:] = self.families[n].extra_amounts
-            own_columns = np.broadcast_to(n + agents * np.arange(own.shape[2]), own.shape)
-            planners.append((mdp, self._features([own_columns, columns], [own, amounts])))
+            mdp, moves, cell = self.game.mdp(n, []), states.moves, states.own_cell
+            columns = np.arange(n, self.rewards, len(self.world.agents))
+            amounts = np.insert(self.families[n].extra_amounts, 0, 1.0, axis=2)  # `step` comes first
+            entered = moves.targets[cell[:, None, None], moves.move[cell]]
+            planners.append((mdp, self._features(columns, amounts, [entered], moves.chance[cell])))
         return planners
 
     @cached_property
     def _team_features(self) -> Features:
         assert self.team
-        shape = (*self.team.mdp.shape, len(self.world.agents))
-        columns: list[Ints] = [np.broadcast_to(np.arange(shape[2], dtype=np.uint32), shape)]
-        amounts: list[Floats] = [np.broadcast_to(self.team.acting[:, None], shape)]
-        for n in self.game.agents:
-            cell_columns, cell_amounts = self._costs(self.team.entered(n), self.team.mdp.own.chance)
-            columns.append(cell_columns)
-            amounts.append(cell_amounts)
-        return self._features(columns, amounts)
+        acting = np.broadcast_to(self.team.acting[:, None], (*self.team.mdp.shape, self.rewards))
+        entered = map(self.team.entered, self.game.agents)
+        return self._features(np.arange(self.rewards), acting, entered, self.team.mdp.own.chance)
 
-    def _costs(self, entered: Ints, chances: Floats) -> tuple[Ints, Floats]:
-        return self.rewards + entered, chances * self.candidates[entered]
-
-    def _features(self, columns: Sequence[Ints], amounts: Sequence[Floats]) -> Features:
-        joined = np.concatenate(columns, axis=2, dtype=np.uint32, casting="unsafe")
-        return Features(np.ascontiguousarray(joined), np.ascontiguousarray(np.concatenate(amounts, axis=2)), self.size)
+    def _features(self, columns: Ints, amounts: Floats, entered: Iterable[Ints], chances: Floats) -> Features:
+        """`amounts` (S, A, k) of the reward `columns`, then each agent's cells `entered` by `chances` (S, A, J)."""
+        all_columns, all_amounts = [np.broadcast_to(columns, amounts.shape)], [amounts]
+        for cells in entered:
+            all_columns.append(self.rewards + cells)
+            all_amounts.append(chances * self.candidates[cells])
+        columns = np.ascontiguousarray(np.concatenate(all_columns, axis=2, dtype=np.uint32, casting="unsafe"))
+        amounts = np.ascontiguousarray(np.concatenate(all_amounts, axis=2))
+        return Features(columns, amounts, self.rewards + len(self.world.floor))
 
 
 @dataclass(frozen=True)
 class CellVerdicts:
-    """A map from 0 for free to 1 for forbidden, and maps of what it means.
+    """A map (rows, columns) from 0 for free to 1 for forbidden, and maps of what it means.
 
     Experts avoid a `costly` cell, but one chose to enter it. No expert stood on a `possible` cell, yet the demos do
     not need it to be forbidden. Where there is `no_evidence`, agents would not go even if they could.
@@ -175,12 +168,15 @@ class ForbiddenCells(ConstraintResult):
 
     def verdicts(self, learner: int | None = None) -> CellVerdicts:
         """Of the learners together, or of the one with this number."""
-        model, weights, flags = self.model, self.weights_of(learner), self._flags(learner)
+        model, weights = self.model, self.weights_of(learner)
+        forbidden, costly, possible = self._flags(learner)
+        mdp, features, evidence, *_ = model.whole
+        entries = features.totals(soft.visits(mdp, model.policy(weights), evidence.starts, 1e-13))[model.rewards :]
         # Lifting a cell's cost c multiplies the odds of entering it by about exp c.
-        lifted = self._entries(weights) * np.exp(np.minimum(-weights[model.rewards :], 100))
+        lifted = np.maximum(entries, 0.0) * np.exp(np.minimum(-weights[model.rewards :], 100))
         shunned = lifted / (1 + lifted) * len(self.scenario.used_demos) < 1
-        unknown = ~self.footprint(learner).stood & ~flags[0] & ~flags[1] & model.candidates & shunned
-        return CellVerdicts(*map(model.as_map, (self.shades(learner), *flags, unknown)))
+        unknown = ~self.footprint(learner).stood & ~forbidden & ~costly & model.candidates & shunned
+        return CellVerdicts(*map(model.as_map, (self.shades(learner), forbidden, costly, possible, unknown)))
 
     def _flags(self, learner: int | None) -> tuple[Flags, Flags, Flags]:
         """Forbidden, costly and possible. Until the run is closed, a learner goes by its ω_c and its own demos."""
@@ -262,12 +258,6 @@ class ForbiddenCells(ConstraintResult):
     @cached_property
     def _policy(self) -> Floats:
         return self.model.policy(self.weights)
-
-    def _entries(self, weights: Floats) -> Floats:
-        """How often agents with these weights enter each floor cell."""
-        mdp, features, evidence, *_ = self.model.whole
-        entries = features.totals(soft.visits(mdp, self.model.policy(weights), evidence.starts, 1e-13))
-        return np.maximum(entries[self.model.rewards :], 0.0)
 
 
 def _each_alone(suspect: Flags) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, cycle
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -20,12 +20,8 @@ def owners(scenario: AnyScenario) -> list[int]:
     """The learner of each demo in use: the one that it names, or else the next in turn."""
     demos, wanted = scenario.used_demos, scenario.settings.learners
     named = sorted({demo.learner for demo in demos if demo.learner is not None})
-    turns = named if named and not wanted else range(wanted or DEFAULT_LEARNERS)
-    found, dealt = [], 0
-    for demo in demos:
-        found.append(turns[dealt % len(turns)] if demo.learner is None else demo.learner)
-        dealt += demo.learner is None
-    return found
+    turns = cycle(named if named and not wanted else range(wanted or DEFAULT_LEARNERS))
+    return [next(turns) if demo.learner is None else demo.learner for demo in demos]
 
 
 def demos_by_learner(scenario: AnyScenario) -> dict[int, list[AnyDemo]]:

@@ -23,7 +23,7 @@ AMBIGUOUS = "The demos fit more than one set of verdicts about as well. Add some
 class ConstraintModel(ABC, Generic[OwnDemo]):
     """A scenario made ready for D-ICRL. α is `inner_rate` · L / m, and values are solved to `tolerance`.
 
-    `held` has each learner's demos, and `places` says where each part of ω_c is.
+    `held` has each learner's demos, `places` says where each part of ω_c is, and `rewards` counts the parts of ω_r.
     """
 
     inner_rate = 0.02
@@ -35,6 +35,7 @@ class ConstraintModel(ABC, Generic[OwnDemo]):
     def __init__(self, scenario: AnyScenario) -> None:
         self.scenario = scenario
         self.held = cast(dict[int, list[OwnDemo]], demos_by_learner(scenario))
+        self.rewards = len(scenario.world.agents)
 
     @abstractmethod
     def problem(self, demos: Sequence[OwnDemo]) -> InverseProblem:
@@ -45,16 +46,16 @@ class ConstraintModel(ABC, Generic[OwnDemo]):
         return problem
 
     def spread(self, omega: Floats) -> Floats:
-        """ω_c at each spot."""
+        """ω_c (places,) as its value at each spot (spots,)."""
         return omega
 
     @abstractmethod
     def as_map(self, by_spot: np.ndarray) -> np.ndarray:
-        """In rows and columns, from the top left."""
+        """Values (spots,) as a map (rows, columns), from the top left."""
 
     def first_rewards(self, step: float) -> Floats:
-        """ω_r at the start: each agent's `step`, then any further reward features."""
-        return np.full(len(self.scenario.world.agents), step)
+        """ω_r at the start: each agent's `step`, then 0 for any further reward features."""
+        return np.where(np.arange(self.rewards) < len(self.scenario.world.agents), step, 0.0)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -97,7 +98,7 @@ class ConstraintResult(CheckedResult):
         return max(self.closures.values(), key=lambda each: each.demos, default=None)
 
     def shades(self, learner: int | None = None) -> Floats:
-        """By spot, from 0 for free to 1 for forbidden: the verdicts or, until there are some, ω_c."""
+        """(spots,), from 0 for free to 1 for forbidden: the verdicts or, until there are some, ω_c."""
         if closure := self.closure(learner):
             return closure.shades
         return self.model.spread(self.omegas[self.rows_of(learner)].mean(axis=0))
@@ -149,7 +150,7 @@ class ConstraintResult(CheckedResult):
         agents = len(self.scenario.world.agents)
         for learner, eta, omega in zip(self.network.learners, self.etas.tolist(), self.omegas.tolist(), strict=True):
             owner = f"learner {learner + 1}"
-            for i, weight in enumerate(self.weights_of(learner)[: len(eta) - 1].tolist()):
+            for i, weight in enumerate(self.weights_of(learner)[: self.model.rewards].tolist()):
                 feature = "step" if i < agents else f"feature {i // agents}"
                 yield owner, f"{feature} of agent {i % agents + 1}", "", "", weight
             yield owner, "lambda", "", "", eta[-1]
@@ -162,13 +163,8 @@ class ConstraintResult(CheckedResult):
         """How much is forbidden, under the name of its measure."""
 
     def report(self) -> dict[str, object]:
-        disagreement = self.disagreement[-1]
-        return {
-            **super().report(),
-            "agents": self.named_weights,
-            **self._verdicts_report(),
-            "disagreement": disagreement,
-        }
+        own = {"agents": self.named_weights, **self._verdicts_report(), "disagreement": self.disagreement[-1]}
+        return super().report() | own
 
     @abstractmethod
     def _verdicts_report(self) -> dict[str, object]: ...

@@ -118,8 +118,8 @@ def method_of(scenario: AnyScenario) -> Method:
 
 def check_names_differ(methods: Iterable[AnyMethod]) -> None:
     """Tables and tabs tell methods apart by name."""
-    names = Counter(method.name for method in {*methods, *METHODS.values()})
-    if (name := max(names, key=names.__getitem__)) and names[name] > 1:
+    name, count = Counter(method.name for method in {*methods, *METHODS.values()}).most_common(1)[0]
+    if count > 1:
         raise LabError(f"two methods are called {name!r}; give each a `name` of its own")
 
 
@@ -155,18 +155,16 @@ class PolicyMethod(Method):
         """After each iteration, yield a list with each agent's policy: an array (S, A) whose rows sum to 1."""
 
     def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:
-        start, nothing = self.results[type(scenario)].before_learning(scenario, extra), np.zeros(0)
-        start = replace(start, advice="A policy has no reason for what it does, so knows only what the demos show.")
-
         def checked(given: Floats, first: Estimate) -> Estimate:
-            policy = np.array(given, float)
-            if policy.shape != first.policy.shape or (policy < 0).any() or not np.allclose(policy.sum(axis=1), 1):
-                raise LabError(
-                    f"{self.name}.learn must yield chances of shape {first.policy.shape}, summing to 1 by row"
-                )
-            return Estimate(nothing, nothing, policy)
+            policy, shape = np.array(given, float), first.policy.shape
+            if policy.shape != shape or (policy < 0).any() or not np.allclose(policy.sum(axis=1), 1):
+                raise LabError(f"{self.name}.learn must yield chances of shape {shape}, summing to 1 by row")
+            return Estimate(weights=np.zeros(0), value=np.zeros(0), policy=policy)
 
-        start = replace(start, estimates=tuple(checked(first.policy, first) for first in start.estimates))
+        start = self.results[type(scenario)].before_learning(scenario, extra)
+        uniform = tuple(checked(first.policy, first) for first in start.estimates)
+        advice = "A policy has no reason for what it does, so knows only what the demos show."
+        start = replace(start, estimates=uniform, advice=advice)
         return _snapshots(start, self.learn(start.model), checked)
 
 

@@ -1,19 +1,14 @@
 """M-MDCE as a method of the lab: all that goes on round Algorithm 1, such as snapshots, damping and when to stop."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import ClassVar
 
 import numpy as np
 
 from ...mdp import Estimate
 from ...worlds import AnyScenario, OwnFeatures, Settings
-from ...worlds.floor import FloorScenario
-from ...worlds.grid import Scenario
 from ..method import Method, Phase, RewardMethod
 from ..results.agents import AgentsResult
-from ..results.floor import FloorRewards
-from ..results.grid import GridRewards
 from ..results.result import Ability, Result
 from .algorithm import Matching, Solver, multi_agent_mdce, select, stand_in
 from .likelihood import Likelihood
@@ -31,7 +26,7 @@ class Mdce(Method):
     """Learn what each agent likes and avoids (M-MDCE IRL)."""
 
     name, label = "m-mdce", "Rewards"
-    results: ClassVar[Mapping[type, type[AgentsResult]]] = {Scenario: GridRewards, FloorScenario: FloorRewards}
+    results = RewardMethod.results
     settings = (*RewardMethod.settings, "solver", "schedule", "complement", "l2", "updates", "step_size")
 
     def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:

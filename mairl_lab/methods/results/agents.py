@@ -80,17 +80,18 @@ class AgentsResult(CheckedResult):
         return [{name: weight.interval() for name, weight in own.items()} for own in self.uncertain_weights]
 
     def map_deviations(self, agent: int) -> Floats | None:
-        """The standard deviation of each entry of the agent's map, if that can be had."""
+        """The standard deviation of each entry of the agent's map (rows, columns), if that can be had."""
         return None
 
     def row_deviations(self, agent: int) -> Floats:
-        """The same for each of its `weight_rows`, with NaN where it cannot be had."""
+        """The same for each of its `weight_rows`. They are NaN in a world too large for the whole covariance."""
         return np.zeros(0)
 
     def report(self) -> dict[str, object]:
         agents = [self._agent_report(n) for n in self.model.agents]
-        for own, intervals in zip(agents, self.intervals, strict=True) if self.learned.posteriors else ():
-            own["intervals"] = {name: list(ends) for name, ends in intervals.items()}
+        if self.learned.posteriors:
+            for own, intervals in zip(agents, self.intervals, strict=True):
+                own["intervals"] = {name: list(ends) for name, ends in intervals.items()}
         return {**super().report(), "error": list(self.error), "agents": agents}
 
     @abstractmethod

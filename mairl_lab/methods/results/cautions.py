@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,6 @@ FEW_DEMOS, OFTEN, OFTEN_BESIDE_MANY, OFTEN_BUMPING = 10, 0.02, 0.05, 0.25
 # More demos than this are not too few. An expert that stands still for this many steps in a row is waiting.
 MANY_DEMOS, LONG_WAIT = 50, 4
 
-T = TypeVar("T")
 ALONE = "The agents plan as if alone, and get in each other's way: try joint coupling."
 LOOPING = "The experts may wait or loop, which no reward for a place explains."
 WAITING = "The experts wait, and a reward for a place cannot say for how long."
@@ -36,6 +35,9 @@ class Share(NamedTuple):
     @property
     def rate(self) -> float:
         return self.hits / max(self.episodes, 1)
+
+    def opposite(self) -> "Share":
+        return Share(self.episodes - self.hits, self.episodes)
 
     def __str__(self) -> str:
         return f"{self.rate:.0%}" if self.hits else "none"
@@ -120,7 +122,7 @@ class _Check:
             # A demo that stops early says nothing of whether it would have arrived.
             cut_at = min((trip.steps for trip in learned if not trip.arrived), default=0)
             told = [trip for trip in shown if trip.arrived or trip.steps >= min(cut_at, 50)]
-            own, theirs = (_share(trips, lambda trip: not trip.arrived) for trips in (learned, told))
+            own, theirs = (Share(sum(not trip.arrived for trip in each), len(each)) for each in (learned, told))
             if _more_often(own, theirs):
                 lost[n] = own, theirs
         if lost:
@@ -149,7 +151,7 @@ class _Check:
         own, theirs = self._bumping
         if _more_often(own, theirs, OFTEN_BUMPING):
             cause = self._why_bumping()
-        elif _beyond_chance(_opposite(own), _opposite(theirs)):
+        elif _beyond_chance(own.opposite(), theirs.opposite()):
             joint = self.scenario.resolved.joint
             cause = "The experts may plan as if alone." if joint else "The experts may seek each other out."
         else:
@@ -225,21 +227,14 @@ class _Check:
                 played += self.fit.play(max(1, round(per_demo * count)), len(played), start)
         return played
 
-    def _shares(self, happens: Callable[[AnyDemo], bool]) -> tuple[Share, Share]:
-        return _share(self.played, happens), _share(self.demos, happens)
+    def _shares(self, happens: Callable[[AnyDemo], bool]) -> list[Share]:
+        """In learned play, and in the demos."""
+        return [Share(sum(map(happens, episodes)), len(episodes)) for episodes in (self.played, self.demos)]
 
 
 def _trips_by_agent(world: AnyWorld, episodes: Sequence[AnyDemo]) -> list[list[Trip]]:
     trips = [episode.trips(world) for episode in episodes]
     return [[trip for each in trips if (trip := each[n])] for n in range(len(world.agents))]
-
-
-def _share(episodes: Sequence[T], happens: Callable[[T], bool]) -> Share:
-    return Share(sum(map(happens, episodes)), len(episodes))
-
-
-def _opposite(share: Share) -> Share:
-    return Share(share.episodes - share.hits, share.episodes)
 
 
 def _more_often(learned: Share, shown: Share, often: float | None = None) -> bool:

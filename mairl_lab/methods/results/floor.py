@@ -48,7 +48,7 @@ class FloorRewards(AgentsResult, OnAFloor):
 
     @property
     def paid(self) -> list[Floats]:
-        """Each agent's weights, in units of reward."""
+        """Each agent's weights, in units of reward: `step`, the Gaussians, then `untrodden`."""
         return [estimate.weights * self.model.widths for estimate in self.estimates]
 
     @property
@@ -79,7 +79,7 @@ class FloorRewards(AgentsResult, OnAFloor):
         return self.posteriors[agent].deviations(1 + numbers, heights * self.model.widths[1 + numbers])
 
     def row_deviations(self, agent: int) -> Floats:
-        return self.model.widths * self.posteriors[agent].every_deviation([0])
+        return self.model.widths * self.posteriors[agent].every_deviation()
 
     def weight_rows(self) -> Iterator[WeightRow]:
         for n, weights in enumerate(self.paid, 1):

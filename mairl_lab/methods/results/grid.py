@@ -35,13 +35,6 @@ class GridPolicies(AgentsResult):
     def maps(self) -> dict[str, Floats]:
         return {f"Agent {agent.index + 1}": agent.visits for agent in self.agents}
 
-    @property
-    def named_weights(self) -> list[dict[str, float]]:
-        return [{} for _ in self.estimates]
-
-    def weight_rows(self) -> Iterator[WeightRow]:
-        return iter(())
-
     def log_chances(self, demos: Sequence[AnyDemo]) -> list[tuple[float, float]]:
         tally, game = Tally(cast(Sequence[Demo], demos), 1.0), self.model.game
         return [grid_evidence(game.states[n], tally, [n]).judged(self.policies[n]) for n in game.agents]
@@ -113,8 +106,7 @@ class GridRewards(GridPolicies):
         return None if family.by_action or family.extra else self.agents[agent].cell_deviations
 
     def row_deviations(self, agent: int) -> Floats:
-        family = self.model.families[agent]
-        return np.roll(self.posteriors[agent].every_deviation(range(family.table_size, family.size)), len(family.names))
+        return np.roll(self.posteriors[agent].every_deviation(), len(self.model.families[agent].names))
 
     def weight_rows(self) -> Iterator[WeightRow]:
         for agent in self.agents:

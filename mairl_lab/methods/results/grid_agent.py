@@ -80,7 +80,7 @@ class AgentResult:
 
     @property
     def cell_deviations(self) -> Floats | None:
-        """The standard deviation of each of `cells`, if that can be had."""
+        """The standard deviation of each of `cells`, in the same shape, if that can be had."""
         if self.family.by_state or not self._fit.posteriors:
             return None
         columns = np.arange(self.family.table_size).reshape(*self.family.shape, 1)
@@ -118,7 +118,8 @@ class AgentResult:
 
     @property
     def reward(self) -> Floats:
-        """All that is paid, averaged like `policy`: for entering each cell or, with other features, for each action.
+        """All that is paid, averaged like `policy`: for entering each cell (rows, columns) or, with other features,
+        for each action (rows, columns, actions).
 
         An agent that bumps enters no cell, so with `cell` features `bump` is the one weight left out.
         """
@@ -126,7 +127,7 @@ class AgentResult:
 
     @property
     def reward_map(self) -> Floats:
-        """What is drawn: `reward` without `step`, `bump` and `near`, which belong to no place."""
+        """What is drawn: `reward`, in the same shape, without `step`, `bump` and `near`, which belong to no place."""
         if self.family.by_state:
             return self.reward
         if not self.family.extra:
@@ -136,17 +137,17 @@ class AgentResult:
     @property
     def policy(self) -> Floats:
         """(rows, columns, actions), averaged over where the others are when the agent is there."""
-        return self._overview(self._policy)
+        return self._mean(self._policy, self._state_visits + SLIVER)
 
     @property
     def value(self) -> Floats:
-        """Soft values by cell, averaged like `policy`."""
+        """Soft values (rows, columns), averaged like `policy`."""
         _ = self.weights  # without a reward there are no values
-        return self._overview(self._value[:-1])
+        return self._mean(self._value[:-1], self._state_visits + SLIVER)
 
     @property
     def visits(self) -> Floats:
-        """Discounted visits by cell in one episode, with every agent on its learned policy."""
+        """Discounted visits (rows, columns) in one episode, with every agent on its learned policy."""
         return self.states.by_cell(self._state_visits)
 
     @property
@@ -156,25 +157,17 @@ class AgentResult:
 
     @property
     def seen(self) -> Flags:
-        """The cells on which the agent acted in a demo: there, complement overrides its policy."""
+        """(rows, columns): true where the agent acted in a demo. There, complement overrides its policy."""
         return self.states.by_cell(np.bincount(self.evidence.states, minlength=len(self.states)).astype(float)) > 0
 
     @property
     def no_evidence(self) -> Flags:
-        """Floor cells that neither the demos nor the learned policy come near: unknown, not neutral."""
+        """(rows, columns): true where neither the demos nor the learned policy come near, so unknown, not neutral."""
         world = self.states.world
         faint = np.abs(self.reward_map).reshape(*world.shape, -1).max(axis=2) < FAINT_WEIGHT
         unvisited = self.visits * self.evidence.demo_count < FAINT_VISITS
         acts = self.states.by_cell(np.ones(len(self.states))) > 0
         return faint & unvisited & acts & ~self.seen
-
-    @cached_property
-    def pair_weights(self) -> Floats:
-        """For the state families, the weight of each state and own action, given the others' policies."""
-        table = self.family.table(self.weights)
-        if table.ndim == 2:
-            return table
-        return np.einsum("saw,sw->sa", table, self.family.game.joint_chances(self.index, self._policies))
 
     def at(self, cells: Cells) -> tuple[Floats, Floats, Floats]:
         """The exact `reward`, `policy` and `value` by own cell, while the others stand on their `cells`."""
@@ -182,7 +175,7 @@ class AgentResult:
         return self._reward(placed), self.policy_at(cells), self.states.on_grid(self._value[self._rows_with(cells)])
 
     def policy_at(self, cells: Cells) -> Floats:
-        """The exact `policy` alone. `cells` has a (row, col) for each agent, this one included."""
+        """The exact `policy` (rows, columns, actions). `cells` has a (row, col) for each agent, this one included."""
         return self.states.on_grid(np.pad(self._policy, ((0, 1), (0, 0)))[self._rows_with(cells)])
 
     def _rows_with(self, cells: Cells) -> Ints:
@@ -193,8 +186,9 @@ class AgentResult:
         """The pairs with the largest weights, as in the paper's Figure 6: (cells by agent, action, weight)."""
         if not self.family.by_action:
             raise LabError("cell features have no state-action pairs; fit with features='state-action'")
-        world = self.states.world
-        table = self.pair_weights if self.family.by_state else self.family.table(self.weights)
+        world, table = self.states.world, self.family.table(self.weights)
+        if "others" in self.family.axes:  # the mean over their joint actions
+            table = np.einsum("saw,sw->sa", table, self.family.game.joint_chances(self.index, self._policies))
         best = zip(*np.unravel_index(np.argsort(-table, axis=None, kind="stable")[:count], table.shape), strict=True)
         return [(self.placement(s), world.actions[a], float(table[s, a])) for s, a in best]
 
@@ -238,9 +232,7 @@ class AgentResult:
         )
         return self._mean(standing, weight) + states.on_grid(sums / np.maximum(totals, 1e-300))
 
-    def _overview(self, by_state: Floats) -> Floats:
-        return self._mean(by_state, self._state_visits + SLIVER)
-
     def _mean(self, by_state: Floats, weight: Floats) -> Floats:
+        """Values by state (S, ...) as (rows, columns, ...): a mean over each cell's states, by their `weight` (S,)."""
         weight = weight.reshape(-1, *[1] * (by_state.ndim - 1))
         return self.states.by_cell(weight * by_state) / np.maximum(self.states.by_cell(weight), 1e-300)

@@ -9,7 +9,7 @@ close to a Gaussian, whose covariance is the inverse of the Gauss-Newton Hessian
 The other agents' policies are taken as known.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
 from statistics import NormalDist
 from typing import NamedTuple
@@ -73,7 +73,7 @@ class Posterior:
 
     @cached_property
     def covariance(self) -> Floats | None:
-        """None where it would take too long."""
+        """Of the weights (size, size), or None where it would take too long."""
         size, slopes = self._size, self._problem.evidence.chances.size
         if size > MOST_WEIGHTS or size * slopes > MOST_SLOPES or size * self._problem.mdp.successors.size > MOST_WORK:
             return None
@@ -116,13 +116,12 @@ class Posterior:
             inside, outside = (middle, outside) if fall(middle) < enough else (inside, middle)
         return float(self._weights[column] + outside * one_deviation[column])
 
-    def every_deviation(self, needed: Sequence[int]) -> Floats:
-        """Of each weight. Without the whole covariance, all but the `needed` are NaN."""
-        known = needed if self.covariance is None else range(self._size)
-        return np.array([self.of_weight(i).deviation if i in known else np.nan for i in range(self._size)])
+    def every_deviation(self) -> Floats:
+        """The standard deviation of each weight (size,). Without the whole covariance, they are NaN."""
+        return np.full(self._size, np.nan) if self.covariance is None else np.sqrt(self.covariance.diagonal())
 
     def deviations(self, columns: Ints, amounts: Floats) -> Floats | None:
-        """Of many sums at once, each of `amounts` (..., k) of the weights `columns`."""
+        """The standard deviations (...) of many sums, each of `amounts` (..., k) of the weights `columns` (..., k)."""
         if self.covariance is None:
             return None
         blocks = self.covariance[columns[..., :, None], columns[..., None, :]]
@@ -151,9 +150,8 @@ class Posterior:
 
     @cached_property
     def _policy(self) -> Floats:
-        return soft.solve(
-            self._problem.mdp, self._problem.features.reward(self._weights), self._estimate.value, 1e-7
-        ).policy
+        reward = self._problem.features.reward(self._weights)
+        return soft.solve(self._problem.mdp, reward, self._estimate.value, 1e-7).policy
 
     @cached_property
     def _evaluate(self) -> Callable[[Floats], Floats]:

@@ -50,9 +50,9 @@ class Result(Pictured, ABC):
         """What was learned, by name, each (rows, columns) from the top left. A floor's are in pixels."""
 
     @property
-    @abstractmethod
     def named_weights(self) -> list[dict[str, float]]:
-        """For each agent, its `step` and the other weights that belong to no one place."""
+        """For each agent, its `step` and the other weights that belong to no one place, if it has any."""
+        return [{} for _ in self.scenario.world.agents]
 
     @property
     @abstractmethod
@@ -64,9 +64,9 @@ class Result(Pictured, ABC):
     def arrays(self) -> list[Floats]:
         """The arrays that keeping this snapshot keeps alive."""
 
-    @abstractmethod
     def weight_rows(self) -> Iterator[WeightRow]:
-        """Every weight, as (owner, feature, place, action, value)."""
+        """Every weight, if it has any, as (owner, feature, place, action, value)."""
+        return iter(())
 
     @abstractmethod
     def scores(self) -> dict[str, float]:

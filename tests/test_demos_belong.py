@@ -14,7 +14,7 @@ def reasons(scenario):
 
 def test_a_demo_does_not_pass_to_other_agents_even_if_they_share_its_goals():
     gw2 = ml.load("gw2")
-    three = gw2.with_world(edits.with_agent(edits.add_agent(gw2.world), 2, goal=gw2.world.goals[0]))
+    three = gw2.with_world(edits.add_agent(gw2.world).with_agent(2, goal=gw2.world.goals[0]))
     assert reasons(three) == {"it was made without agent 3"}
     assert three.without_agent(2) == gw2
     others = ml.loads(scenarios.dumps(three.without_agent(0)))
@@ -24,7 +24,7 @@ def test_a_demo_does_not_pass_to_other_agents_even_if_they_share_its_goals():
 
 def test_moving_a_flag_sets_aside_the_demos_that_made_for_it_until_it_is_back():
     crossing = ml.load("crossing")
-    moved = ml.loads(scenarios.dumps(crossing.with_world(edits.with_agent(crossing.world, 0, goal=(4, 2)))))
+    moved = ml.loads(scenarios.dumps(crossing.with_world(crossing.world.with_agent(0, goal=(4, 2)))))
     assert not moved.used_demos
     assert reasons(moved) == {"agent 1 was making for [0, 4], and its flag has changed since"}
     assert moved.with_world(crossing.world) == crossing
@@ -33,7 +33,7 @@ def test_moving_a_flag_sets_aside_the_demos_that_made_for_it_until_it_is_back():
 def test_a_flag_that_is_put_where_a_demo_ends_finishes_it():
     world = grid(1, 4, [(0, 0), (0, 3)])
     scenario = ml.Scenario(world, (ml.follow_routes(world, [[(0, 0), (0, 1)]]),))
-    moved = scenario.with_world(edits.with_agent(world, 0, goal=(0, 1)))
+    moved = scenario.with_world(world.with_agent(0, goal=(0, 1)))
     assert scenario.is_unfinished(scenario.demos[0]) and not moved.is_unfinished(moved.used_demos[0])
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args, get_
 import msgspec
 from msgspec import Meta
 
-from ..basics import LabError, Value
+from ..basics import LabError, Value, as_type
 
 MAX_LEARNERS = 64
 # How many more rounds of D-ICRL follow a cut or a mend that is made after the last.
@@ -202,8 +202,8 @@ def checked(name: str, value: object) -> object:
     if name == "method":
         return _checked_method(value)
     try:
-        return msgspec.convert(value.tolist() if hasattr(value, "tolist") else value, _TYPES[name])
-    except msgspec.ValidationError:
+        return as_type(value, _TYPES[name], name)
+    except LabError:
         raise LabError(f"{name} must be {allowed_values(name)}, not {value!r:.60}") from None
 
 

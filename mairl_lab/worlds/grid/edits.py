@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from ...basics import LabError
 from .world import OPEN, WALL, Agent, Barrier, Cell, World, check_size, steps_apart
 
-with_agent = World.with_agent
-
 
 def paint(world: World, cells: Iterable[Cell], wall: bool) -> World:
     """Make cells wall or floor. Starts and goals stay floor."""

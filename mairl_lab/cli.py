@@ -14,7 +14,6 @@ from .experts import STEP_LIMIT, demonstrate_within, nash_equilibria
 from .files import lessons, maps, merging, scenarios, spreadsheets
 from .files.tables.grid import unknown_in_words
 from .methods import Result, steps
-from .study import paper
 from .views import summary
 from .worlds import AnyScenario, settings
 
@@ -183,6 +182,8 @@ def _merge(options: argparse.Namespace) -> None:
 def _paper(options: argparse.Namespace) -> int:
     if options.trials < 1:
         raise LabError("--trials must be at least 1")
+    from .study import paper
+
     folder = Path(options.out)
     folder.mkdir(parents=True, exist_ok=True)
     experiment = paper.rerun(options.trials)

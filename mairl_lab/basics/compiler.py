@@ -16,10 +16,12 @@ from numba.core import caching
 OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
 
 
-def compile_function(function: Callable[..., object], inline: bool, sources: list[Path]) -> Callable[..., object]:
-    """Its cache holds until one of `sources` changes. numba alone would notice edits only in the function's file."""
-    compiled = numba.njit(inline="always" if inline else "never", **OPTIONS)(function)
-    if not inline:  # where `cache=True` would put numba's own
+def compile_function(
+    function: Callable[..., object], helper: dict[str, object], sources: list[Path]
+) -> Callable[..., object]:
+    """A `helper` has options of its own. A kernel is cached until any of `sources` changes, not only its own file."""
+    compiled = numba.njit(**OPTIONS, **helper)(function)
+    if not helper:  # where `cache=True` would put numba's own
         compiled._cache = SharedCache(function, hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest())
     return compiled
 

@@ -2,28 +2,36 @@
 
 import inspect
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, update_wrapper, wraps
 from pathlib import Path
 from types import FunctionType
 from typing import TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., object])
-_INLINED: set[object] = set()
+_OPTIONS: dict[object, dict[str, object]] = {}
 
 
 def kernel(function: Function) -> Function:
-    """Run this function compiled. It may call other kernels and `inlined` helpers, by their bare names."""
+    """Run this function compiled. It may call other kernels and helpers, by their bare names."""
 
     @wraps(function)
     def call(*arguments: object) -> object:
-        return _compiled(function)(*arguments)
+        compiled = _compiled(function)
+        function.__globals__[function.__name__] = compiled  # later calls skip this wrapper
+        return compiled(*arguments)
 
     return cast(Function, call)
 
 
 def inlined(function: Function) -> Function:
     """Plain Python, which is also compiled into each kernel that calls it. Its loops unroll if passed constants."""
-    _INLINED.add(function)
+    _OPTIONS[function] = {"inline": "always"}
+    return function
+
+
+def borrowing(function: Function) -> Function:
+    """An inlined helper that makes no array. numba then counts no references, which for many arrays is slow."""
+    _OPTIONS[function] = {"_nrt": False, "forceinline": True}
     return function
 
 
@@ -33,12 +41,15 @@ def _compiled(function: FunctionType) -> Callable[..., object]:
 
     scope = function.__globals__ | {name: _compiled(helper) for name, helper in _helpers(function).items()}
     copy = FunctionType(function.__code__, scope)
-    return compile_function(copy, function in _INLINED, sorted(_source_files(function)))
+    compiled = compile_function(copy, _OPTIONS.get(function, {}), sorted(_source_files(function)))
+    return update_wrapper(compiled, function)
 
 
 def _helpers(function: FunctionType) -> dict[str, FunctionType]:
-    used = {name: function.__globals__.get(name) for name in function.__code__.co_names}
-    return {name: inspect.unwrap(found) for name, found in used.items() if isinstance(found, FunctionType)}
+    """The Python source of each function that this one calls by its bare name."""
+    scope = function.__globals__
+    used = {name: inspect.unwrap(scope[name]) for name in function.__code__.co_names if name in scope}
+    return {name: found for name, found in used.items() if isinstance(found, FunctionType)}
 
 
 def _source_files(function: FunctionType) -> set[Path]:

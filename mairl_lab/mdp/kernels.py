@@ -241,6 +241,16 @@ def push(successors: Ints, others: Floats, mix: Floats, gamma: float, least: flo
 
 
 @kernel
+def shared_out(by_state: Floats, policy: Floats) -> Floats:
+    """d(s) π(a|s). NumPy is slow to broadcast over so short an axis."""
+    shares = np.empty(policy.shape)
+    for s in range(len(policy)):
+        for a in range(policy.shape[1]):
+            shares[s, a] = by_state[s] * policy[s, a]
+    return shares
+
+
+@kernel
 def inflow(successors: Ints, others: Floats, mass: Floats) -> Floats:
     """Tᵀ applied to amounts by own move (S, K)."""
     states, moves, width = successors.shape

@@ -103,9 +103,7 @@ def visits(mdp: Mdp, policy: Floats, source: Floats, tolerance: float = 1e-10) -
     waiting, held = np.zeros((2, len(source) + 1))
     waiting[:-1] = source
     _relax(mdp, mdp.by_move(policy), True, waiting, held, tolerance)
-    by_state = (held + waiting)[:-1]
-    # NumPy is slow to broadcast so short an axis.
-    return by_state.repeat(policy.shape[1]).reshape(policy.shape) * policy
+    return kernels.shared_out(held + waiting, np.ascontiguousarray(policy))
 
 
 def _rounding(value: Floats) -> float:

@@ -226,7 +226,7 @@ class ForbiddenCells(ConstraintResult):
         old, scenario = self.model, self.scenario.moved_to(world)
         scenario.cost(learners=len(self.omegas)).check()
         model = GridConstraints(scenario, old.extra)
-        cells = model.world.cells_in(old.world)
+        cells = old.world.numbered(model.world.floor)
 
         def carried(by_cell: np.ndarray) -> np.ndarray:
             return np.concatenate([by_cell, np.zeros_like(by_cell[..., :1])], axis=-1)[..., cells]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ...basics import Flags, Floats, Ints, checkpoint, inlined, kernel
+from ...basics import Flags, Floats, Ints, borrowing, checkpoint, inlined, kernel
 from ...mdp import Estimate, is_out_of_bounds
 from ...worlds import Model
 from ...worlds.grid import GridModel, Moves, events, settle_clashes, table_column
@@ -155,7 +155,7 @@ def _empty_step(simulator: Simulator) -> _Step:
     return _Step(np.empty(agents, np.int32), np.empty(agents, np.int32), np.empty(agents, np.bool_), np.ones(named))
 
 
-@inlined
+@borrowing
 def _sample(simulator: Simulator, s: int, a: int, step: _Step, rng: Generator) -> tuple[int, int]:
     """Play action a in state s. Returns the next state, and the index in θ of the table's weight that it pays.
 

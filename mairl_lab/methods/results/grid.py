@@ -11,6 +11,7 @@ from ...basics import Floats
 from ...experts import reward_scores, soft_equilibrium
 from ...worlds import AnyDemo, AnyWorld, Places
 from ...worlds.grid import EVENTS, Actions, Cells, Demo, GridModel, Outcome, Tally, grid_evidence, likeliest_outcome
+from ...worlds.grid.features import events_in
 from ...worlds.grid.play import episode_limit, following, play_episodes
 from .agents import AgentsResult
 from .grid_agent import AgentResult
@@ -92,10 +93,10 @@ class GridRewards(GridPolicies):
     def _times_paid(self, agent: int) -> dict[str, float]:
         """How often the demos show each event that a named weight prices."""
         family, evidence = self.model.families[agent], self.model.evidence[agent]
-        paid = dict.fromkeys(EVENTS, 0.0)
+        world, times = family.game.world, np.zeros(len(EVENTS))
         for step, (count, _) in self.model.tally.steps.items():
-            amounts = family.named_amounts(likeliest_outcome(family.game.world, *step))
-            paid = {name: times + count * amounts[name] for name, times in paid.items()}
+            times += count * np.array(events_in(world, likeliest_outcome(world, *step), agent))
+        paid = dict(zip(EVENTS, times.tolist(), strict=True))
         for i, name in enumerate(family.extra):
             if (own := family.extra_amounts[:, :, i]).min() >= 0:
                 paid[name] = float(evidence.counts @ (own[evidence.states] * evidence.chances).any(axis=1))

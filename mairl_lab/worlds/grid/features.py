@@ -4,7 +4,9 @@ An agent's weights θ are one vector: the table, then the weights of NAMED, then
 """
 
 import math
+import operator
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +18,7 @@ from .. import OwnFeatures, Reward
 from .events import BUMP, EVENTS, NAMED, events
 from .game import Game
 from .rules import Actions, Outcome
+from .tables import lone_moves
 from .world import Cells, World
 
 FAMILIES = {
@@ -61,16 +64,13 @@ class Family:
 
     def carried_over(self, old: "Family", weights: Floats) -> Floats:
         """The weights of the same family in another world, laid out for this one. What is new gets 0."""
-        rows = self.states.rows_in_old_world(old.states) if self.by_state else self.game.world.cells_in(old.game.world)
+        rows = (
+            self.states.rows_in_old_world(old.states)
+            if self.by_state
+            else old.game.world.numbered(self.game.world.floor)
+        )
         padded = np.concatenate([old.table(weights), np.zeros((1, *old.shape[1:]))])
         return np.concatenate([padded[rows].reshape(-1), weights[old.table_size :]])
-
-    def named_amounts(self, outcome: Outcome) -> dict[str, float]:
-        """How much of each NAMED feature the agent gets in a step that turns out so."""
-        world, moves = self.game.world, self.states.moves
-        there = np.array([world.floor[cell] for cell in outcome.cells])
-        happened = events(self.agent, there, np.array(outcome.bumped), self.game.goals, moves.positions)
-        return dict(zip(NAMED, (1.0, *map(float, happened)), strict=True))
 
     def pay(self, weights: Floats, cells: Cells, actions: Actions, outcome: Outcome) -> float:
         """θ·f for one step that really happened. Where another agent has arrived, it is the mean over its actions."""
@@ -82,8 +82,10 @@ class Family:
             joint_actions = [count * earlier + choice for earlier in joint_actions for choice in choices]
         cell, entered = world.floor[cells[agent]], world.floor[outcome.cells[agent]]
         entries = [weights[table_column(self.strides, state, cell, entered, action, each)] for each in joint_actions]
-        amounts = self.named_amounts(outcome) | dict(zip(self.extra, self._own(state)[action], strict=True))
-        return float(sum(entries) / len(entries) + sum(w * amounts[name] for name, w in self.named(weights).items()))
+        amounts = [] if self.by_state else [1.0, *events_in(world, outcome, agent)]
+        if self.extra:
+            amounts += self._own(state)[action]
+        return float(sum(entries) / len(entries) + sum(map(operator.mul, weights[self.table_size :].tolist(), amounts)))
 
     def features(self, mdp: Mdp, policies: Sequence[Floats]) -> Features:
         """F, the expected features of each state and action, while the others follow the `policies` of `mdp`."""
@@ -130,6 +132,13 @@ class Family:
         known = self.states.placement(state)
         cells = tuple(known.get(n, known[self.agent]) for n in self.game.agents)
         return [[own(cells, self.agent, action) for own in self.extra.values()] for action in self.game.world.actions]
+
+
+@lru_cache(maxsize=2**14)
+def events_in(world: World, outcome: Outcome, agent: int) -> tuple[bool, ...]:
+    """Whether each of EVENTS befalls the agent, in a step that turns out so."""
+    there, goals = (np.array(world.numbered(cells)) for cells in (outcome.cells, world.goals))
+    return tuple(map(bool, events(agent, there, np.array(outcome.bumped), goals, lone_moves(world).positions)))
 
 
 def reward_weights(world: World, reward: Reward) -> Floats:

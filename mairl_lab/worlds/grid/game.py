@@ -18,7 +18,6 @@ class Game:
         self.world, self.joint, self.gamma = world, joint, gamma
         self.agents = range(len(world.agents))
         self.states = [States(world, (n, *self.others_of(n))) for n in self.agents]
-        self.goals = np.concatenate([states.goals[:1] for states in self.states])
 
     def others_of(self, agent: int) -> list[int]:
         return [n for n in self.agents if n != agent and self.joint]

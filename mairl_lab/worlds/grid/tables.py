@@ -12,7 +12,6 @@ from .events import events
 from .rules import settle_clashes
 from .world import ACTIONS, Cell, Cells, World
 
-NO_GOAL = -1
 _ENTRIES_PER_CALL = 2_000_000
 
 
@@ -54,7 +53,7 @@ class States:
     def __init__(self, world: World, team: tuple[int, ...], until_over: bool = False) -> None:
         self.world, self.team = world, team
         self.moves = lone_moves(world)
-        self.goals = np.array([world.floor.get(world.goals[n] or (-1, -1), NO_GOAL) for n in team], np.int32)
+        self.goals = np.array(world.numbered(world.goals[n] for n in team), np.int32)
         grids = np.meshgrid(*(_nearest_first(world, world.goals[n]) for n in team), indexing="ij")
         cells = np.stack(grids, axis=-1).reshape(-1, len(team))
         arrived = cells == self.goals
@@ -86,7 +85,7 @@ class States:
 
     def rows_in_old_world(self, old: "States") -> Ints:
         """(S,): each of these states, as the same team's `old` states number it. One that is new gets their S."""
-        cells = self.world.cells_in(old.world)[self.cells]
+        cells = np.array(old.world.numbered(self.world.floor))[self.cells]
         return np.where((cells >= 0).all(axis=1), old.rows[tuple(cells.T)], len(old))
 
     def by_cell(self, amounts: Floats) -> Floats:

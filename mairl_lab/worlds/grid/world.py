@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from ...basics import Flags, Ints, LabError, Value, cached_property
+from ...basics import Flags, LabError, Value, cached_property
 from .. import AnyWorld
 
 Cell = tuple[int, int]
@@ -99,9 +99,9 @@ class World(AnyWorld):
         marks.flat[[row * self.shape[1] + col for row, col in cells]] = True
         return marks
 
-    def cells_in(self, old: "World") -> Ints:
-        """(floor cells,): each one's number in an `old` world, or −1 where that had a wall."""
-        return np.array([old.floor.get(cell, -1) for cell in self.floor])
+    def numbered(self, cells: Iterable[Cell | None]) -> list[int]:
+        """Each one's number among the floor cells, or −1 for a wall or for None."""
+        return [self.floor.get(cell, -1) if cell else -1 for cell in cells]
 
     def differs_only_in_walls(self, other: AnyWorld) -> bool:
         others = (name for name in self.__struct_fields__ if name != "map")

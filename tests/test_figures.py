@@ -119,6 +119,17 @@ def test_a_sweeps_points_and_bars_are_the_tables_means_and_deviations():
         assert halves == pytest.approx(errors[:4].std(axis=1, ddof=1))
 
 
+def test_numbers_that_were_varied_stand_to_scale_and_in_order():
+    (axes,) = sweep(ml.load("puddles"), {"demos": [20, 2, 3]}, progress=False).plot("error").axes
+    assert list(axes.containers[0][0].get_xdata()) == [2, 3, 20] and axes.get_xscale() == "log"
+
+
+def test_what_has_only_one_plot_refuses_a_view():
+    for subject in (fitted("crossing").scenario, Comparison(fitted("crossing"), fitted("crossing"))):
+        with pytest.raises(ml.LabError, match="only one way"):
+            subject.plot("Policy")
+
+
 def test_a_sweep_has_one_legend_and_says_what_it_leaves_out():
     figure = swept().plot()
     (legend,) = figure.legends

@@ -70,7 +70,8 @@ def test_any_world_fits_and_can_be_drawn(world, features, solver, coupling, sche
     for agent in fit.agents:
         assert agent.reward.shape[:2] == agent.visits.shape == world.shape
     assert len(list(fit.weight_rows())) == sum(len(agent.weights) for agent in fit.agents)
-    assert fit._repr_svg_().startswith("<svg") and "nan" not in fit._repr_svg_().replace("dominant", "")
+    drawn = fit._repr_svg_()
+    assert drawn.startswith("<svg") and "nan" not in drawn.replace("dominant", "")
 
 
 def test_one_deterministic_demo_keeps_weights_bounded():

@@ -18,7 +18,7 @@ from mairl_lab.methods.mdce.algorithm import Solver, complement, multi_agent_mdc
 from mairl_lab.methods.mdce.sampled import Sampled
 from mairl_lab.study.equilibrium import best_responses
 from mairl_lab.study.sweeps import sweep
-from mairl_lab.study.validation import bootstrap, held_out
+from mairl_lab.study.validation import bootstrap, held_out, intervals
 from mairl_lab.views.results.summary import summary
 from mairl_lab.worlds.grid import edits
 from mairl_lab.worlds.grid.model import GridModel
@@ -141,6 +141,7 @@ def test_any_world_can_be_cloned_and_reported(world):
         lambda fit: ml.fit(fit.scenario, extra_features={"one": lambda *_: 1.0}),
         lambda fit: ml.fit(ml.load("floor"), method="cloning"),
         parallel_env,
+        intervals,
         best_responses,
     ],
 )
@@ -181,12 +182,60 @@ def test_one_that_diverges_says_so():
         (yielding(ml.RewardMethod, lambda model: model.first_estimate(0)), "an entry for each agent"),
         (yielding(ml.RewardMethod, lambda model: [np.zeros(28)] * 2), "must yield Estimates"),
         (yielding(ml.PolicyMethod, lambda model: [np.ones(model.evidence[0].shape)] * 2), "summing to 1"),
+        (yielding(ml.PolicyMethod, lambda model: [np.full(model.evidence[0].shape, np.nan)] * 2), "NaN in the policy"),
+        (yielding(ml.PolicyMethod, lambda model: [np.ones((3, 4))] * 2), r"shape \(\d+, 4\), not \(3, 4\)"),
+        (yielding(ml.PolicyMethod, lambda model: [model.first_estimate(0)] * 2), "not this Estimate"),
+        (Ascent(np.nan), "NaN in the weights"),
         (type("Returns", (ml.PolicyMethod,), {"learn": lambda self, model: []})(), "must yield its answer"),
     ],
 )
 def test_a_slip_in_a_method_is_named(method, cause):
     with pytest.raises(ml.LabError, match=cause):
         ml.fit(CROSSING, method=method)
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        (lambda model, problem, first: problem.solve(np.zeros(3)), r"weights must be .* \(28,\), not \(3,\)"),
+        (lambda model, problem, first: problem.solve(first.weights[:, None]), r"not \(28, 1\)"),
+        (lambda model, problem, first: problem.solve(first.weights, np.zeros(2)), "the value must be"),
+        (lambda model, problem, first: problem.features.reward(np.zeros(300)), r"not \(300,\)"),
+        (lambda model, problem, first: problem.features.totals(np.zeros(4)), "the visits must be"),
+        (lambda model, problem, first: problem.feature_gap(first), "policy must be .* not this Estimate"),
+        (lambda model, problem, first: model.problem(0, [first, first]), r"policies\[1\] must be"),
+        (lambda *_: type("Typo", (Ascent,), {"settings": ("iteration",)}), "did you mean iterations"),
+        (lambda *_: type("Bare", (Ascent,), {"settings": "gamma"}), "Bare.settings must be a list"),
+    ],
+)
+def test_a_wrong_array_or_setting_is_refused_before_any_kernel_sees_it(slip, cause):
+    model = GridModel(CROSSING)
+    first = model.first_estimate(0)
+    with pytest.raises(ml.LabError, match=cause):
+        slip(model, model.problem(0, [first.policy] * 2), first)
+
+
+def test_an_error_in_a_method_gives_its_line_and_does_not_pass_for_a_pause():
+    class Broken(ml.RewardMethod):
+        def learn(self, model):
+            yield [model.first_estimate(n) for n in model.agents]
+            raise KeyError("rate")
+
+    session = Session(CROSSING, [Broken()])
+    learned(session)
+    assert f"in your method, at line {Broken.learn.__code__.co_firstlineno + 2} " in session.banner.words
+    assert session.status == "The run broke off with an error."
+
+
+def test_a_method_that_is_defined_again_replaces_the_scenarios():
+    assert Session(CROSSING.with_settings(method=Ascent(0.1)), [Ascent(0.2)]).methods[-1] == Ascent(0.2)
+
+
+def test_a_sweep_takes_a_method_for_all_its_runs_and_knows_what_it_reads():
+    runs = sweep(CROSSING, {"iterations": [1, 2]}, method=Ascent(), progress=False)
+    assert runs.table.step_1[1] == pytest.approx(ml.fit(CROSSING, method=Ascent(), iterations=2).agents[0].step)
+    with pytest.raises(ml.LabError, match=r"not in Ascent\.settings"):
+        sweep(CROSSING, {"l2": [0, 1]}, method=Ascent())
 
 
 def test_two_methods_of_one_name_are_not_pooled():

@@ -1,6 +1,6 @@
 """What every layer uses: the one error, frozen values, array types, and compiling with numba."""
 
-from .arrays import Flags, Floats, Ints
+from .arrays import Flags, Floats, Ints, as_floats
 from .interrupt import Stopped, checkpoint, watched_by
 from .jit import borrowing, inlined, kernel
 from .lazy import Figure, cached_property, pandas, scipy

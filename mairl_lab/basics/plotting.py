@@ -2,8 +2,10 @@
 
 import io
 from functools import singledispatch
+from typing import ClassVar
 
 from .lazy import Figure
+from .messages import LabError
 
 
 @singledispatch
@@ -13,12 +15,15 @@ def figure_of(subject: object, view: str | None) -> Figure:
 
 class Plottable:
     __slots__ = ()
+    has_views: ClassVar[bool] = False
 
     def plot(self, view: str | None = None) -> Figure:
         """A matplotlib figure. A notebook shows it, and its `savefig` writes PNG, SVG or PDF.
 
         `view` is one of a result's views in the app, such as "Policy", or a column of a sweep's table.
         """
+        if view and not self.has_views:
+            raise LabError(f"a {type(self).__name__} is plotted in only one way, so its plot takes no {view!r:.40}")
         return figure_of(self, view)
 
 

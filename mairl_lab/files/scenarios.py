@@ -122,7 +122,7 @@ def file_limit(scenario: AnyScenario) -> DemoLimit:
 def what_a_file_lacks(scenario: AnyScenario) -> str:
     if isinstance(method := as_scenario(scenario).settings.method, str):
         return ""
-    return f"A file holds no code, so its method is {DEFAULT_METHOD}, and not {method.name}."
+    return f"A file or a link holds no code, so its method is {DEFAULT_METHOD}, and not {method.name}."
 
 
 def _pieces(scenario: AnyScenario) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import uint64
 
-from ..basics import Floats, Ints, inlined, kernel
+from ..basics import Floats, Ints, as_floats, inlined, kernel
 
 
 @dataclass(frozen=True)
@@ -18,11 +18,12 @@ class Features:
 
     def reward(self, weights: Floats) -> Floats:
         """F θ, as (S, A), for `weights` θ (size,)."""
-        return _weigh(self.columns, self.amounts, weights)
+        return _weigh(self.columns, self.amounts, as_floats(weights, (self.size,), "the weights"))
 
     def totals(self, visits: Floats) -> Floats:
         """Fᵀ x: how much of each feature (size,) the `visits` x (S, A) collect. This is the f̄ of Eq. 7."""
-        return _total(self.columns, self.amounts, np.ascontiguousarray(visits), self.size).sum(axis=1)
+        visits = as_floats(visits, self.columns.shape[:2], "the visits")
+        return _total(self.columns, self.amounts, visits, self.size).sum(axis=1)
 
 
 @inlined

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..basics import Floats
+from ..basics import Floats, as_floats
 from . import soft
 from .evidence import Evidence
 from .features import Features
@@ -43,11 +43,14 @@ class InverseProblem(NamedTuple):
 
     def solve(self, weights: Floats, value: Floats | None = None) -> Estimate:
         """The soft-optimal behaviour for `weights` (size,), by Eqs. 9 to 11. An earlier `value` is a head start."""
+        weights = as_floats(weights, (self.features.size,), "the weights")
+        value = None if value is None else as_floats(value, (self.mdp.shape[0] + 1,), "the value")
         solution = soft.solve(self.mdp, self.features.reward(weights), value)
         return Estimate(weights, solution.value, solution.policy)
 
     def feature_gap(self, policy: Floats, tolerance: float = 1e-10) -> Floats:
         """The experts' expected features less those of `policy` (S, A), one for each weight. Eq. 2 wants it 0."""
+        policy = as_floats(policy, self.mdp.shape, "the policy")
         own = soft.visits(self.mdp, policy, self.evidence.starts, tolerance)
         return self.features.totals(self.evidence.visits(policy) - own)
 

@@ -8,12 +8,12 @@ from typing import ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from ..basics import Floats, LabError, listed
+from ..basics import Floats, LabError, as_floats, as_type, listed
 from ..mdp import Estimate
 from ..worlds import ABOUT, AnyScenario, Cost, Model, OwnFeatures, Settings
 from ..worlds.floor import FloorScenario
 from ..worlds.grid import GridModel, Scenario
-from ..worlds.settings import METHODS, AnyMethod
+from ..worlds.settings import METHODS, AnyMethod, check_is_a_setting
 from .results.agents import AgentsResult
 from .results.floor import FloorRewards
 from .results.grid import GridPolicies, GridRewards
@@ -52,6 +52,8 @@ class Method(AnyMethod, ABC):
 
     def __init_subclass__(cls) -> None:
         cls.name, cls.label = vars(cls).get("name", cls.__name__), vars(cls).get("label", "")
+        for name in as_type(cls.settings, tuple[str, ...], f"{cls.name}.settings"):
+            check_is_a_setting(name)
 
     @abstractmethod
     def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:
@@ -76,7 +78,8 @@ class Method(AnyMethod, ABC):
         """Those that make no difference, given the others, each with the reason."""
         idle = {}
         for name in ABOUT.keys() - {*self.settings, *ALWAYS_IN_USE}:
-            idle[name] = f"only for {listed([each.title for each in lab_methods() if name in each.settings])}"
+            readers = listed([each.title for each in lab_methods() if name in each.settings])
+            idle[name] = f"only for {readers}" if self in lab_methods() else f"not in {self.name}.settings"
         return idle
 
     def check(self, scenario: AnyScenario, extra: OwnFeatures) -> None:
@@ -137,9 +140,9 @@ class RewardMethod(Method):
         start = self.results[type(scenario)].before_learning(scenario, extra)
 
         def checked(estimate: Estimate, first: Estimate) -> Estimate:
-            if not isinstance(estimate, Estimate) or [*map(np.shape, estimate)] != [*map(np.shape, first)]:
+            if not isinstance(estimate, Estimate):
                 raise LabError(f"{self.name}.learn must yield Estimates, as model.problem(…).solve(weights) gives them")
-            return Estimate(*(np.array(part, float) for part in estimate))
+            return Estimate(*(_kept(*each) for each in zip(estimate, first, Estimate._fields, strict=True)))
 
         return _snapshots(start, self.learn(start.model), checked)
 
@@ -156,9 +159,9 @@ class PolicyMethod(Method):
 
     def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:
         def checked(given: Floats, first: Estimate) -> Estimate:
-            policy, shape = np.array(given, float), first.policy.shape
-            if policy.shape != shape or (policy < 0).any() or not np.allclose(policy.sum(axis=1), 1):
-                raise LabError(f"{self.name}.learn must yield chances of shape {shape}, summing to 1 by row")
+            policy = _kept(given, first.policy, "policy")
+            if (policy < 0).any() or not np.allclose(policy.sum(axis=1), 1):
+                raise LabError(f"{self.name}.learn must yield chances, from 0 and summing to 1 in each row")
             return Estimate(weights=np.zeros(0), value=np.zeros(0), policy=policy)
 
         start = self.results[type(scenario)].before_learning(scenario, extra)
@@ -168,10 +171,17 @@ class PolicyMethod(Method):
         return _snapshots(start, self.learn(start.model), checked)
 
 
+def _kept(given: Floats, like: Floats, name: str) -> Floats:
+    """A copy, since a method may go on to change its arrays in place."""
+    array = as_floats(given, like.shape, f"the {name} that learn yields").copy()
+    if np.isnan(array).any():
+        raise LabError(f"there is NaN in the {name} that learn yields; 0 / 0, as in a state with no demo, gives that")
+    return array
+
+
 def _snapshots(
     start: AgentsResult, answers: Iterator[Sequence[Answer]], checked: Callable[[Answer, Estimate], Estimate]
 ) -> Iterator[Result]:
-    """`checked` makes a copy, since a method may go on to change its arrays in place."""
     if not isinstance(answers, Iterator):
         raise LabError("a method's learn must yield its answer, not return it")
     yield (now := start.measured())

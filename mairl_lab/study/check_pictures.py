@@ -61,7 +61,8 @@ def truth_picture(fit: Result) -> Picture:
     if not scores:
         return Picture(maps, scale, terms=terms, markup=html.paragraph(NO_SCORES))
     table = TextTable(["", "mean" if agents else "", *(f"agent {n}" for n in agents)], rows)
-    remark = "Different weights can mean the same behaviour, so the scores compare behaviour." if agents else ""
+    remark = "Different weights can mean the same behaviour, so the scores compare behaviour."
+    remark = remark if agents and "weights" in fit.abilities else ""
     return Picture(maps, scale, terms=terms, tables=[table], remark=remark)
 
 

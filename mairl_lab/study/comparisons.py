@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..basics import Figure, LabError, Pictured, counted, listed
+from ..basics import Figure, LabError, Pictured, counted, figure_of, listed
 from ..methods import Result
 from ..views import Picture, TextTable, as_figure, overlaid, reward_scale, view_of
 from ..worlds import ABOUT, written
@@ -20,10 +20,6 @@ class Comparison(Pictured):
     def __post_init__(self) -> None:
         if not isinstance(self.first, Result) or not isinstance(self.second, Result) or len(set(self.names)) != 2:
             raise LabError("a comparison takes two results of ml.fit, and two different names")
-
-    def plot(self, view: str | None = None) -> Figure:
-        """A matplotlib figure of their maps, the second's less the first's, their curves, and what was changed."""
-        return as_figure(self.picture, f"{self.second.scenario.name}: {listed(self.names)}")
 
     @property
     def picture(self) -> Picture:
@@ -65,3 +61,8 @@ class Comparison(Pictured):
 def _setting(value: object) -> str:
     """Lists of links are counted, since settings number the learners from 0 and the screen from 1."""
     return f"{len(value)} listed" if isinstance(value, tuple) else written(value)
+
+
+@figure_of.register(Comparison)
+def _comparison_figure(comparison: Comparison, _: str | None) -> Figure:
+    return as_figure(comparison.picture, f"{comparison.second.scenario.name}: {listed(comparison.names)}")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -80,11 +81,15 @@ def _column_chart(sweep: Sweep, column: str) -> Chart:
         varied = trials[0].varied
         line = lines.setdefault(in_a_label({name: varied[name] for name in others}), {})
         line[str(varied.get(first, ""))] = (mean, spread)
-    x_names, series = tuple(next(iter(lines.values()))), []
+    values = list(dict.fromkeys(trial.varied.get(first, "") for trial in sweep.trials))
+    numbers = sorted(cast(list[float], values)) if all(type(value) in (int, float) for value in values) else []
+    x_names, series = tuple(map(str, numbers or values)), []
     for n, (label, line) in enumerate(lines.items()):
         means, spreads = zip(*(line.get(x, (np.nan, np.nan)) for x in x_names), strict=True)
         series.append(Series.nth(n, label, means, spreads))
-    return Chart("", tuple(series), x_label=first, about=column.replace("_", " "), x_names=x_names)
+    return Chart(
+        "", tuple(series), x_label=first, about=column.replace("_", " "), x_names=x_names, x_numbers=tuple(numbers)
+    )
 
 
 def _values(trials: Sequence[Trial], name: str) -> list[float]:

@@ -14,7 +14,7 @@ from ..basics import Floats, LabError, Plottable, Stopped, pandas
 from ..experts import demonstrate
 from ..files.spreadsheets import csv_text
 from ..methods import Method, Result, check_names_differ, fit, method_of, without_loose_links
-from ..worlds import AnyScenario, OwnFeatures, settings
+from ..worlds import AnyScenario, OwnFeatures, as_scenario, settings
 
 MAX_RUNS = 10_000
 # How many demos each seed generates, if neither the sweep nor the scenario says.
@@ -49,6 +49,7 @@ class Sweep(Plottable):
     trials: list[Trial] = field(default_factory=list)
     cancelled: bool = False
     unit: str = "iteration"
+    has_views = True
 
     @property
     def rows(self) -> list[dict[str, object]]:
@@ -99,13 +100,16 @@ def sweep(
     jobs: int | None = None,
     extra_features: OwnFeatures | None = None,
     progress: Progress = True,
+    **fixed: object,
 ) -> Sweep:
     """Fit every combination in `vary`, which maps settings, or "demos", to their values, with each of `seeds`.
 
     `seeds` is a count or a list. For "demos", each seed draws that many of the scenario's own. With `fresh_demos`,
     each seed generates its own from the truth instead. `jobs` is joblib's `n_jobs`. `progress` is a bar, none, or a
     function to call with the Sweep after each run. Returns a Sweep with a trial for each run; Ctrl-C keeps those done.
+    Other keywords are settings for every run, as for `ml.fit`.
     """
+    scenario = as_scenario(scenario).with_settings(**fixed)
     values = {name: [_checked(name, value) for value in given] for name, given in vary.items()}
     seed_list = listed_seeds(cast(list[int], values.pop("seed", None)) or seeds)
     planned = math.prod(map(len, values.values())) * len(seed_list)

@@ -88,6 +88,8 @@ def intervals(fit: Result, level: float = LEVEL) -> Intervals:
     """
     if not 0 < level < 1:
         raise LabError("the level of an interval is between 0 and 1")
+    if isinstance(fit, Result):
+        fit.require("weights", "to give intervals for")
     if not isinstance(fit, AgentsResult) or not fit.posteriors:
         raise LabError("intervals from the Hessian are for a finished fit by the likelihood solver; use bootstrap")
     weights = np.array([row[-1] for row in fit.weight_rows()])

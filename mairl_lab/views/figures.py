@@ -54,8 +54,10 @@ def draw(picture: Picture, title: str, cautions: Sequence[str] = ()) -> Figure:
         _maps(page, picture.maps, picture.scale)
     if picture.keys:
         _keys(page, picture.keys)
-    if picture.charts:
+    if any(chart.series for chart in picture.charts):
         _charts(page, picture.charts, 1.35 if picture.maps else 2.1)
+    else:
+        page.paragraph(". ".join(chart.title for chart in picture.charts))
     for table in picture.tables:
         _table(page, table)
     page.paragraph(picture.remark)
@@ -125,7 +127,8 @@ def _maps(page: Page, maps: Sequence[MapView], scale: Scale | None) -> None:
     """In rows of equal length, or one above another if they are long and low. Then the colour bar."""
     down, across = maps[0].size
     is_low = across > 4 * down
-    rows = len(maps) if is_low else math.ceil(len(maps) / MAPS_PER_ROW)
+    per_row = MAPS_PER_ROW if across <= 2 * down else 2
+    rows = len(maps) if is_low else math.ceil(len(maps) / per_row)
     columns = math.ceil(len(maps) / rows)
     pitch = (page.width - GAP) / columns
     room = 0.85 * pitch if is_low else pitch - 1.5 * GAP
@@ -198,7 +201,7 @@ def _chart(axes: Axes, chart: Chart, width: float, height: float) -> None:
     axes.set_ylabel(_wrapped(y_label, height + 2 * GAP, SMALL), size=SMALL)
     axes.spines[["top", "right"]].set_visible(False)
     for label, colour, values, dash, spread in chart.series:
-        x = range(len(values))
+        x = chart.x_numbers or range(len(values))
         y = np.maximum(values, chart.y_low) if chart.log else np.array(values)
         look: dict[str, Any] = {"color": colour, "linestyle": dash.replace("dash_dotted", "dashdot")}
         look["label"] = f" {label}"  # a legend leaves out a label that begins with an underscore
@@ -211,10 +214,13 @@ def _chart(axes: Axes, chart: Chart, width: float, height: float) -> None:
     if chart.log:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter("{x:g}")
+    if chart.x_numbers and 0 < 10 * chart.x_numbers[0] <= chart.x_numbers[-1]:
+        axes.set_xscale("log")
+        axes.set_xticks([], minor=True)
     if names := chart.x_names:
         every = math.ceil(len(names) * (max(map(_width, names)) + GAP) / width)  # so that the names do not touch
-        axes.set_xticks(range(0, len(names), every), names[::every])
-        axes.set_xlim(-0.5, len(names) - 0.5)
+        axes.set_xticks((chart.x_numbers or range(len(names)))[::every], names[::every])
+        axes.set_xmargin(0.1)
     else:
         axes.set(xmargin=0, ylim=(chart.y_low, chart.y_high))
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))

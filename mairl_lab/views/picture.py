@@ -69,7 +69,8 @@ class Series(NamedTuple):
 class Chart(NamedTuple):
     """`about` says in a few words what is plotted. With `log`, the ends of the y axis are powers of ten.
 
-    With `x_names`, the series are not by iteration, but have a point for each name.
+    With `x_names`, the series are not by iteration, but have a point for each name. If the names are numbers,
+    `x_numbers` puts them to scale.
     """
 
     title: str
@@ -81,6 +82,7 @@ class Chart(NamedTuple):
     about: str = ""
     log: bool = False
     x_names: tuple[str, ...] = ()
+    x_numbers: tuple[float, ...] = ()
 
     def height(self, y: float) -> float:
         """Where a value is drawn, from 0 at the bottom to 1 at the top."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..basics import Figure, LabError, counted, figure_of, listed
-from ..methods import Result
+from ..methods import Result, method_of
 from ..worlds import AnyScenario
 from .boards.board import board_of
 from .picture import MapView, Options, Picture
@@ -26,7 +26,7 @@ def _result_figure(fit: Result, tab: str | None) -> Figure:
     if chosen not in view.tabs:
         raise LabError(f"this result has no view {tab!r:.40}; it has {listed(list(view.tabs))}")
     picture = view.picture(chosen, view.extent(chosen), Options(what_if=bool(fit.origin), checked=True))
-    return as_figure(picture, f"{fit.scenario.name}. {fit.headline}", fit.cautions)
+    return as_figure(picture, f"{fit.scenario.name}, {method_of(fit.scenario).name}. {fit.headline}", fit.cautions)
 
 
 @figure_of.register(AnyScenario)

@@ -5,6 +5,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
+import msgspec
+
 from ..basics import LabError, Value
 
 MAX_AGENTS = 8
@@ -162,7 +164,8 @@ class Reward(Value):
     near: float = 0.0
 
     def _check(self) -> None:
-        for weight in (self.step, self.bump, self.near, *(weight for row in self.cells for weight in row)):
+        cells, *named = msgspec.structs.astuple(self)
+        for weight in (*named, *(weight for row in cells for weight in row)):
             if math.isnan(weight) or abs(weight) > MAX_REWARD:
                 raise LabError(f"a true reward must lie within ±{MAX_REWARD:,.0f}, and {weight} does not")
 

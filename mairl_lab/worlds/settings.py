@@ -193,12 +193,16 @@ def allowed_values(name: str) -> str:
     return ABOUT[name].values or f"{', '.join(most)} or {last}"
 
 
-def checked(name: str, value: object) -> object:
-    """The value in its setting's type, or an error that says what the setting takes."""
+def check_is_a_setting(name: str) -> None:
     if name not in ABOUT:
         close = difflib.get_close_matches(name.lower(), ABOUT, n=1)
         hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(ABOUT)}"
         raise LabError(f"there is no setting {name[:40]!r}; {hint}")
+
+
+def checked(name: str, value: object) -> object:
+    """The value in its setting's type, or an error that says what the setting takes."""
+    check_is_a_setting(name)
     if name == "method":
         return _checked_method(value)
     try:

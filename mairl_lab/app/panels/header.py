@@ -146,4 +146,4 @@ def _link_box(address: str, shared: links.Shared) -> str:
     box = svg.element("div", box + html.button("Copy", "Copy the link", "copy"), class_="ml-share-link")
     lesson = ", and opens this step of the lesson" if shared.lesson else ""
     remark = f"The link holds the world, demos, settings and seed{lesson}. It holds no token."
-    return box + html.paragraph(remark, "ml-quiet")
+    return box + html.paragraph(f"{remark} {scenarios.what_a_file_lacks(shared.scenario)}".strip(), "ml-quiet")

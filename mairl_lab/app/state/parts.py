@@ -18,7 +18,10 @@ class Parts:
     def __init__(self, scenario: AnyScenario, own_methods: Sequence[Method]) -> None:
         if not isinstance(own_methods, Sequence) or isinstance(own_methods, str):
             raise LabError("methods takes a list, such as [mine]")
-        chosen = [scenario.with_settings(method=method) for method in own_methods] + [scenario]
+        chosen = [scenario.with_settings(method=method) for method in own_methods]
+        # The scenario's own method may be an earlier version of one of these, from a cell that was run again.
+        if method_of(scenario).name not in (method_of(each).name for each in chosen):
+            chosen.append(scenario)
         self.methods = list(dict.fromkeys([*lab_methods(), *map(method_of, chosen)]))
         check_names_differ(self.methods)
         self.workspace = Workspace(chosen[0])

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -165,5 +166,9 @@ class Session(Parts):
             self.banner = Banner(status.sentence(str(error)), True)
             log.warning("MAIRL Lab: %s", error)
         except Exception as error:
-            self.banner = Banner(f"Something went wrong ({type(error).__name__}: {error}). Your work is safe.", True)
+            own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "learn"]
+            where = f" in your method, at line {own[-1].lineno} of its cell or file" if own else ""
+            self.banner = Banner(
+                f"Something went wrong{where} ({type(error).__name__}: {error}). Your work is safe.", True
+            )
             log.exception("MAIRL Lab: unexpected error")

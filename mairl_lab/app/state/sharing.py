@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...basics import Figure, LabError, as_svg
 from ...files import exports, links, scenarios, spreadsheets
+from ...methods import method_of
 from ...server import addresses
 from ...views import as_figure
 from .autosave import Surroundings
@@ -52,7 +53,10 @@ def board_picture(session: Session) -> Download:
 def result_picture(session: Session) -> Download:
     if not (session.picture.maps or session.picture.tables):
         raise LabError("there is no result on view to make a picture of")
-    figure = as_figure(session.picture, f"{session.workspace.scenario.name}. {session.status}", session.cautions)
+    scenario, study = session.workspace.scenario, session.study
+    is_whole = study and not (study.stale or study.busy or (study.job and study.job.cancelled))
+    title = f"{scenario.name}, {method_of(scenario).name}. {study.title if study and is_whole else session.status}"
+    figure = as_figure(session.picture, title, session.cautions)
     return _picture_file(session, session.page.lower(), figure)
 
 

@@ -29,6 +29,8 @@ def run_status(learning: Learning, warming_up: bool) -> str:
         return f"Stale: {changes}. {_next_step(learning) or usual}"
     if learning.outdated:
         return _next_step(learning) or "The truth has changed. The maps do not depend on it."
+    if run.at_end and (not run.frame or run.frame.snapshot.status == "running"):
+        return "The run broke off with an error."
     if not shown or shown_run is not run:
         return "Getting ready…" if warming_up else "Learning…" if run.busy else "Paused."
     if shown.status != "running":

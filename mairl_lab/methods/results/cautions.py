@@ -185,7 +185,7 @@ class _Check:
             return ALONE
         if self.fit.origin:
             return f"The {self.fit.learns} are for the places of the world where they were learned."
-        if any(demo.longest_wait(agent) >= LONG_WAIT for demo in self.demos):
+        if "weights" in self.fit.abilities and any(demo.longest_wait(agent) >= LONG_WAIT for demo in self.demos):
             return WAITING
         return self._general_cause() or "The demos say too little of what to do once off their route: add some."
 

@@ -33,6 +33,7 @@ class Result(Pictured, ABC):
     learns: ClassVar[str]
     abilities: ClassVar[frozenset[Ability]] = frozenset()
     unit: ClassVar[str] = "iteration"
+    has_views = True
 
     @property
     def agents(self) -> list[AgentResult]:

@@ -51,6 +51,7 @@ class GridPoliciesView(AgentsView):
     def agent_lines(self, agent: int) -> list[str]:
         own = self.fit.agents[agent]
         likeliest = np.where(own.seen, np.array(list("^v><o"))[own.policy.argmax(axis=2)], "?")
+        likeliest[own.policy.sum(axis=2) == 0] = "."  # it has arrived
         moves = board.printed(self.world, likeliest, 2, {"?": "cells where no demo shows it acting"})
         return ["", f"{self.heading(agent, own.agreement)}. Its likeliest moves:", *moves]
 

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from ...basics import Floats, Ints, cached_property
+from ...basics import Floats, Ints, as_floats, cached_property
 from ...mdp import Mdp, OwnMoves
 from .tables import States
 from .world import World
@@ -37,6 +37,8 @@ class Game:
 
     def mdp(self, agent: int, policies: Sequence[Floats]) -> Mdp:
         """The agent's ordinary MDP while the others follow their entries of `policies`, each (S, A)."""
+        for n in self.others_of(agent):
+            as_floats(policies[n], (len(self.states[n]), len(self.world.actions)), f"policies[{n}]")
         by_move = {n: self.states[n].by_move(policies[n]) for n in self.others_of(agent)}
         return self.states[agent].mdp(self.joint_chances(agent, by_move), self.gamma)
 

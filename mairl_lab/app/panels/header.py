@@ -95,8 +95,9 @@ def banner(session: Session) -> str:
 
 
 def _downloads(panel: Panel, session: Session, browser: Browser) -> None:
-    pictures, others = panel.row(), panel.row()
-    pictures.tabs(sharing.PICTURE_FORMATS, *attribute(session, "picture_format"))
+    formats, pictures, others = panel.row(), panel.row(), panel.row()
+    formats.markup(lambda: "Pictures as")
+    formats.tabs(sharing.PICTURE_FORMATS, *attribute(session, "picture_format"))
     for row, label, tip, make_file in (
         (pictures, "Picture of the result", "The maps and curves on view", sharing.result_picture),
         (pictures, "Picture of the board", "The world and its demos", sharing.board_picture),

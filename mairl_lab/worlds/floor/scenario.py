@@ -1,7 +1,7 @@
 """An experiment on a floor, and its truth."""
 
 import math
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -35,9 +35,10 @@ class FloorScenario(AnyScenario):
     fixed_settings = dict.fromkeys(("solver", "features", "coupling", "updates", "step_size"), "only on a grid")
     miscounted = "Check that the tracks are in the floor's units, with x across and y down."
 
-    @cached_property
-    def used_demos(self) -> tuple[Track, ...]:
-        return tuple(demo for demo in self.demos if not demo.left_out)
+    if TYPE_CHECKING:  # only the type is narrower
+
+        @cached_property
+        def used_demos(self) -> tuple[Track, ...]: ...
 
     @property
     def hidden(self) -> tuple[Obstacle, ...]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
@@ -70,9 +70,10 @@ class Scenario(AnyScenario):
     fixed_settings = {"lattice": "only on a floor"}
     miscounted = "Check that rows and columns count from 0, and that the row comes first."
 
-    @cached_property
-    def used_demos(self) -> tuple[Demo, ...]:
-        return tuple(demo for demo in self.demos if not demo.left_out)
+    if TYPE_CHECKING:  # only the type is narrower
+
+        @cached_property
+        def used_demos(self) -> tuple[Demo, ...]: ...
 
     @cached_property
     def true_rewards(self) -> tuple[Reward, ...]:

@@ -15,6 +15,7 @@ from ...basics import Flags, Floats, Ints, borrowing, checkpoint, inlined, kerne
 from ...mdp import Estimate, is_out_of_bounds
 from ...worlds import Model
 from ...worlds.grid import GridModel, Moves, events, settle_clashes, table_column
+from ...worlds.grid.game import with_uniform_row
 from .algorithm import Solver
 
 EPISODES = 100
@@ -206,8 +207,7 @@ def _simulator(model: GridModel, agent: int, stand_ins: Sequence[Floats]) -> Sim
     states, actions, moves = family.states, len(game.world.actions), family.states.moves
     others = np.empty((len(states), len(states.team) - 1, actions))
     for i, n in enumerate(states.team[1:]):
-        padded = np.vstack([stand_ins[n], np.full(actions, 1 / actions)])
-        others[:, i] = padded[states.rows_in(game.states[n])]
+        others[:, i] = with_uniform_row(stand_ins[n])[states.rows_in(game.states[n])]
     return Simulator(
         moves, moves.chance.reshape(-1, moves.chance.shape[2]), states.goals, game.world.swaps, states.cells,
         states.rows.reshape(-1), others.reshape(-1, actions),

@@ -12,6 +12,7 @@ from ...experts import reward_scores, soft_equilibrium
 from ...worlds import AnyDemo, AnyWorld, Places
 from ...worlds.grid import EVENTS, Actions, Cells, Demo, GridModel, Outcome, Tally, grid_evidence, likeliest_outcome
 from ...worlds.grid.features import events_in
+from ...worlds.grid.game import with_uniform_row
 from ...worlds.grid.play import episode_limit, following, play_episodes
 from .agents import AgentsResult
 from .grid_agent import AgentResult
@@ -60,8 +61,7 @@ class GridPolicies(AgentsResult):
         """Agents do what they did wherever they stand as before, and act at random in states that are new."""
         estimates = []
         for new, old, estimate in zip(model.game.states, self.model.game.states, self.estimates, strict=True):
-            padded = np.pad(estimate.policy, ((0, 1), (0, 0)), constant_values=1 / len(old.world.actions))
-            estimates.append(estimate._replace(policy=padded[new.rows_in_old_world(old)]))
+            estimates.append(estimate._replace(policy=with_uniform_row(estimate.policy)[new.rows_in_old_world(old)]))
         return self.carried_over(model, tuple(estimates))
 
 

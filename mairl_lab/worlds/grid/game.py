@@ -46,7 +46,7 @@ class Game:
         """(S, W): the chance of each joint choice of the others, in this agent's states. This is Eq. 8's product."""
         if not (rows := self._rows_of_others[agent]):
             return np.ones((len(self.states[agent]), 1))
-        return jointly(_with_arrived(chances[n]).take(rows[n], axis=0) for n in rows)
+        return jointly(with_uniform_row(chances[n]).take(rows[n], axis=0) for n in rows)
 
     @cached_property
     def _rows_of_others(self) -> list[dict[int, Ints]]:
@@ -99,8 +99,8 @@ def jointly(chances: Iterable[Floats]) -> Floats:
     return product
 
 
-def _with_arrived(chances: Floats) -> Floats:
-    """(S + 1, K): an agent that has arrived has the row after the last, where all its choices are alike."""
+def with_uniform_row(chances: Floats) -> Floats:
+    """(S + 1, K): `chances` (S, K), then a row of equal ones for what is not among the states, such as arrival."""
     return np.concatenate([chances, np.full((1, chances.shape[1]), 1 / chances.shape[1])])
 
 

@@ -215,6 +215,13 @@ def test_a_wrong_array_or_setting_is_refused_before_any_kernel_sees_it(slip, cau
         slip(model, model.problem(0, [first.policy] * 2), first)
 
 
+def test_an_error_in_the_labs_own_method_is_not_blamed_on_the_user(monkeypatch):
+    monkeypatch.setattr("mairl_lab.methods.cloning.cloned", lambda model, agent: 1 / 0)
+    session = Session(CROSSING.with_settings(method="cloning"))
+    learned(session)
+    assert session.banner.words.startswith("Something went wrong (ZeroDivisionError")
+
+
 def test_an_error_in_a_method_gives_its_line_and_does_not_pass_for_a_pause():
     class Broken(ml.RewardMethod):
         def learn(self, model):

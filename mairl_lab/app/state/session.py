@@ -166,9 +166,18 @@ class Session(Parts):
             self.banner = Banner(status.sentence(str(error)), True)
             log.warning("MAIRL Lab: %s", error)
         except Exception as error:
-            own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "learn"]
-            where = f" in your method, at line {own[-1].lineno} of its cell or file" if own else ""
+            where = _where_in_own_method(error)
             self.banner = Banner(
                 f"Something went wrong{where} ({type(error).__name__}: {error}). Your work is safe.", True
             )
             log.exception("MAIRL Lab: unexpected error")
+
+
+def _where_in_own_method(error: Exception) -> str:
+    """Nothing if the error did not pass through a user's `learn`. The lab's cloning has a `learn` too."""
+    lines = [
+        line
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_name == "learn" and not frame.f_globals.get("__name__", "").startswith("mairl_lab.")
+    ]
+    return f" in your method, at line {lines[-1]} of its cell or file" if lines else ""

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 import mairl_lab as ml
 from mairl_lab.basics.arrays import Floats
-from mairl_lab.mdp.problem import Estimate, InverseProblem, Loss, LossPoint
+from mairl_lab.mdp import Estimate, InverseProblem, Loss, LossPoint
 from mairl_lab.mdp.process import Mdp
 from mairl_lab.methods.mdce.algorithm import complement
 from mairl_lab.worlds.grid.model import GridModel

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import mairl_lab as ml
 from mairl_lab.files.scenarios import dumps
-from mairl_lab.mdp.problem import Loss
+from mairl_lab.mdp import Loss
 from mairl_lab.worlds.floor.lattice import Gaussians, Lattice
 from mairl_lab.worlds.floor.model import FloorModel
 from mairl_lab.worlds.floor.world import DIRECTIONS, inside_any

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 from oracles import outcomes
 
 import mairl_lab as ml
-from mairl_lab.mdp import soft
+from mairl_lab.mdp import Loss, soft
 from mairl_lab.mdp.curvature import inverse_hessian
-from mairl_lab.mdp.problem import Loss
 from mairl_lab.worlds.grid import edits
 from mairl_lab.worlds.grid.model import GridModel
 from mairl_lab.worlds.grid.rules import Outcome

@@ -2,5 +2,6 @@
 
 from .evidence import Evidence
 from .features import Features
-from .problem import WEIGHT_LIMIT, Estimate, InverseProblem, Loss, LossPoint, is_out_of_bounds, stacked
+from .loss import Loss, LossPoint, Slopes
+from .problem import WEIGHT_LIMIT, Estimate, InverseProblem, is_out_of_bounds, stacked
 from .process import Mdp, OwnMoves

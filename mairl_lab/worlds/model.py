@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..basics import Floats
-from ..mdp import Estimate, Evidence, InverseProblem
+from ..mdp import Estimate, Evidence, InverseProblem, Loss
 from .scenario import AnyScenario
 
 
@@ -33,6 +33,10 @@ class Model(ABC):
 
         On a grid, `Game.joint_chances` multiplies those, as in Eq. 8, and they become a part of T.
         """
+
+    def loss(self, agent: int, stand_ins: Sequence[Floats]) -> Loss:
+        """How unlikely the agent's demos are under any weights, while the others follow their `stand_ins`."""
+        return Loss(self.problem(agent, stand_ins))
 
     def first_estimate(self, agent: int) -> Estimate:
         """θ = 0, which gives V = 0 and the uniform policy."""

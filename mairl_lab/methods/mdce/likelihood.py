@@ -1,4 +1,4 @@
-"""Line 3 of Algorithm 1, our default way: make the demos as likely as possible. `mdp/problem.py` has the loss.
+"""Line 3 of Algorithm 1, our default way: make the demos as likely as possible. `mdp/loss.py` has the loss.
 
 The minimiser is L-BFGS, started from the Hessian that `curvature.py` approximates. It is written here
 because SciPy's takes no such start, cannot be stepped, and needs an exact loss at every trial point.
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...basics import Floats
-from ...mdp import Estimate, InverseProblem, Loss, LossPoint, curvature, soft
+from ...mdp import Estimate, Loss, LossPoint, curvature, soft
 from ...worlds import Model
 from .algorithm import Solver
 
@@ -42,13 +42,12 @@ class Likelihood(Solver):
         self._restarting: set[int] = set()
 
     def mdce(self, agent: int, start: Estimate, stand_ins: Sequence[Floats]) -> Iterator[Estimate]:
-        problem = self.model.problem(agent, stand_ins)
+        loss = self.model.loss(agent, stand_ins)
         if agent in self._restarting:
             # Lingering is a local minimum under the moved prior too, so the fit must not start from it.
             self._restarting.remove(agent)
             start, self._known[agent] = start._replace(weights=self.model.centres[agent]), Curvature()
-        # Alone, an agent's loss never changes, so there is no next fit to keep a large factorisation for.
-        return minimise(problem, start, Curvature() if problem.mdp.alone else self._known[agent])
+        return minimise(loss, start, self._known[agent] if loss.keeps_hessian else Curvature())
 
     def restart_lingerers(self, policies: Sequence[Floats]) -> bool:
         """Not in the paper. A few demos, above all ones that stop short, fit as well to an agent that lingers for ever.
@@ -70,19 +69,18 @@ class Likelihood(Solver):
         return bool(self._restarting)
 
 
-def minimise(problem: InverseProblem, start: Estimate, known: Curvature) -> Iterator[Estimate]:
+def minimise(loss: Loss, start: Estimate, known: Curvature) -> Iterator[Estimate]:
     """Yield each step towards the best weights. The last is the answer."""
-    loss = Loss(problem)
-    finest = float(np.clip(problem.l2 * WEIGHT_TOLERANCE, 1e-9, 1e-5))
+    finest = float(np.clip(loss.problem.l2 * WEIGHT_TOLERANCE, 1e-9, 1e-5))
     point = loss.at(start.weights, start.value, 10 * finest)
     memory: deque[tuple[Floats, Floats]] = deque(maxlen=MEMORY)
-    costly = curvature.is_sparse(problem.mdp)
+    costly = curvature.is_sparse(loss.problem.mdp)
     for number in range(MAX_STEPS):
         slope = _size(point.gradient)
         if slope < max(finest * 0.1, 1e-7):
             break
         if known.travelled > STALE_AFTER and not (costly and number % STEPS_PER_FACTORISATION):
-            known.inverse_hessian = curvature.inverse_hessian(problem, point.estimate.policy, point.visits)
+            known.inverse_hessian = loss.inverse_hessian(point)
             known.travelled = 0.0
             if known.inverse_hessian:
                 memory = deque(list(memory)[-2:], maxlen=MEMORY)

@@ -56,7 +56,7 @@ class AgentsResult(CheckedResult):
     def posteriors(self) -> list[Posterior]:
         """Each agent's, at the end of a `likelihood` fit. Otherwise there are none."""
         precision, agents = len(self.scenario.used_demos) * self.model.resolved.l2, range(len(self.stand_ins))
-        return [Posterior(partial(self.model.problem, n, self.stand_ins), self.estimates[n], precision) for n in agents]
+        return [Posterior(partial(self.model.loss, n, self.stand_ins), self.estimates[n], precision) for n in agents]
 
     @cached_property
     def uncertain_weights(self) -> list[dict[str, Uncertain]]:

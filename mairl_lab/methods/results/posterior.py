@@ -3,8 +3,7 @@
 The fit is the mode of a posterior, whose prior has the variance 1 / (m l2) for m demos. Near its mode a posterior is
 close to a Gaussian, whose covariance is the inverse of the Gauss-Newton Hessian:
 
-    J(s,a) = ∇ log π(a|s) = F(s,a) + γ Σ T ∇V − ∇V(s),     ∇V = (I − γ Pπ)⁻¹ Σ_a π F
-    H      = m Σ_s μ(s) Σ_a π J Jᵀ + m l2 I
+    H = m Σ_s μ(s) Σ_a π J Jᵀ + m l2 I,     J = ∇ log π(a|s)
 
 The other agents' policies are taken as known.
 """
@@ -17,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...basics import Floats, Ints, cached_property, checkpoint, scipy
-from ...mdp import WEIGHT_LIMIT, Estimate, InverseProblem, Loss, curvature, soft
+from ...mdp import WEIGHT_LIMIT, Estimate, Loss, Slopes
 
 LEVEL = 0.9
 # The whole covariance takes a solve for each weight. It is worked out up to this many weights, this many entries of
@@ -57,10 +56,10 @@ def margin(level: float = LEVEL) -> float:
 
 
 class Posterior:
-    """Of one agent's weights. `make_problem` is called when there is work to do, since a problem's tables are large."""
+    """Of one agent's weights. `make_loss` is called when there is work to do, since its tables are large."""
 
-    def __init__(self, make_problem: Callable[[], InverseProblem], estimate: Estimate, precision: float) -> None:
-        self._make_problem, self._estimate = make_problem, estimate
+    def __init__(self, make_loss: Callable[[], Loss], estimate: Estimate, precision: float) -> None:
+        self._make_loss, self._estimate = make_loss, estimate
         self._weights, self._size = estimate.weights, len(estimate.weights)
         # Without a prior, a weight that the demos leave open may be anything short of diverged.
         self._precision = max(precision, WEIGHT_LIMIT**-2)
@@ -68,14 +67,14 @@ class Posterior:
 
     def free_memory(self) -> None:
         """Drop the tables and factorisations. They are made again if they are needed."""
-        for name in ("_problem", "_policy", "_evaluate", "_rough_inverse"):
+        for name in ("_loss", "_jacobian"):
             self.__dict__.pop(name, None)
 
     @cached_property
     def covariance(self) -> Floats | None:
         """Of the weights (size, size), or None where it would take too long."""
-        size, slopes = self._size, self._problem.evidence.chances.size
-        if size > MOST_WEIGHTS or size * slopes > MOST_SLOPES or size * self._problem.mdp.successors.size > MOST_WORK:
+        size, slopes = self._size, self._loss.evidence.chances.size
+        if size > MOST_WEIGHTS or size * slopes > MOST_SLOPES or size * self._jacobian.entries > MOST_WORK:
             return None
         jacobian, hessian = np.empty((size, slopes), np.float32), np.zeros((size, size))
         for column, unit in enumerate(np.eye(size)):
@@ -99,16 +98,16 @@ class Posterior:
             return self.covariance[column]
         shape, unit = (self._size,) * 2, (np.arange(self._size) == column).astype(float)
         as_matrix = partial(scipy.sparse.linalg.LinearOperator, shape, dtype=float)
-        rough = self._rough_inverse and as_matrix(self._rough_inverse)
+        rough = self._jacobian.rough_inverse and as_matrix(self._jacobian.rough_inverse)
         return scipy.sparse.linalg.cg(as_matrix(self._times_hessian), unit, rtol=1e-3, maxiter=200, M=rough)[0]
 
     def _upper_bound(self, column: int, one_deviation: Floats, level: float) -> float:
         """This side of such a cost is steeper than a Gaussian's, so follow the posterior itself."""
-        loss, reach = Loss(self._problem), margin(level)
+        loss, reach = self._loss, margin(level)
 
         def fall(deviations: float) -> float:
             weights = self._weights + deviations * one_deviation
-            return self._problem.evidence.demo_count * loss.at(weights, self._estimate.value, 1e-7).loss
+            return loss.evidence.demo_count * loss.at(weights, self._estimate.value, 1e-7).loss
 
         enough, inside, outside = fall(0.0) + reach**2 / 2, 0.0, reach
         for _ in range(5):
@@ -130,48 +129,27 @@ class Posterior:
     def _slopes(self, direction: Floats) -> Floats:
         """J times a direction, for each row of the evidence, scaled so that H is the sum of their squares."""
         checkpoint()
-        mdp, features, evidence, *_ = self._problem
-        reward = features.reward(direction)
-        value = self._evaluate(np.einsum("sa,sa->s", self._policy, reward))
-        advantage = mdp.action_values(reward, value)[evidence.states] - value[evidence.states, None]
-        return np.einsum("rab,rb->ra", self._scaling, advantage)
+        return np.einsum("rab,rb->ra", self._scaling, self._jacobian.along(direction))
 
     def _times_hessian(self, direction: Floats) -> Floats:
-        mdp, features, evidence, *_ = self._problem
-        pull = np.zeros(mdp.shape)
-        np.add.at(pull, evidence.states, np.einsum("rab,ra->rb", self._scaling, self._slopes(direction)))
-        source = mdp.gamma * mdp.inflow(pull) - pull.sum(axis=1)
-        visits = soft.visits(mdp, self._policy, source, 1e-8 * np.abs(source).max())
-        return features.totals(pull + visits) + self._precision * direction
+        pull = np.einsum("rab,ra->rb", self._scaling, self._slopes(direction))
+        return self._jacobian.back(pull) + self._precision * direction
 
     @cached_property
-    def _problem(self) -> InverseProblem:
-        return self._make_problem()
+    def _loss(self) -> Loss:
+        return self._make_loss()
 
     @cached_property
-    def _policy(self) -> Floats:
-        reward = self._problem.features.reward(self._weights)
-        return soft.solve(self._problem.mdp, reward, self._estimate.value, 1e-7).policy
-
-    @cached_property
-    def _evaluate(self) -> Callable[[Floats], Floats]:
-        return soft.evaluator(self._problem.mdp, self._policy, 1e-7)
+    def _jacobian(self) -> Slopes:
+        return self._loss.slopes(self._estimate)
 
     @cached_property
     def _scaling(self) -> Floats:
         """(rows, actions, actions). A step whose action was not seen tells only as much as its own score does."""
-        evidence, policy = self._problem.evidence, self._policy[self._problem.evidence.states]
+        evidence, policy = self._loss.evidence, self._jacobian.policy
         scaling = np.sqrt(policy)[:, :, None] * np.eye(policy.shape[1])
         unseen = np.count_nonzero(evidence.chances, axis=1) > 1
         likely = (policy * evidence.chances)[unseen]
         scaling[unseen] = 0.0
         scaling[unseen, 0] = likely / likely.sum(axis=1, keepdims=True)
         return scaling * np.sqrt(evidence.demo_count * evidence.discounted)[:, None, None]
-
-    @cached_property
-    def _rough_inverse(self) -> curvature.Divide | None:
-        mdp, _, evidence, *_ = problem = self._problem
-        # It leaves out the states that have no weight, so all that agents reach get a little.
-        played = soft.visits(mdp, self._policy, evidence.starts, 1e-9)
-        visits = evidence.visits(self._policy) + 0.01 * played if mdp.alone else played
-        return curvature.inverse_hessian(problem, self._policy, visits)

@@ -1,6 +1,7 @@
 """The base of worlds, demos and settings: frozen values that an edit copies, and that check their own fields."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cache
 from types import NoneType
 from typing import TYPE_CHECKING, Annotated, Literal, Self, TypeVar, dataclass_transform, get_args, get_origin
@@ -41,6 +42,13 @@ class Value(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
         if unknown := changes.keys() - self.__struct_fields__:
             raise LabError(f"{type(self).__name__} has no {min(unknown)!r}; it has {', '.join(self.__struct_fields__)}")
         return type(self)(**{**msgspec.structs.asdict(self), **changes})
+
+    def _unchecked(self, **changes: object) -> Self:
+        """`replace`, for fields that are known to have the right types and to make sense together."""
+        changed = copy(self)
+        for name, part in changes.items():
+            msgspec.structs.force_setattr(changed, name, part)
+        return changed
 
     def _typed_fields(self) -> dict[str, object]:
         given, cls = msgspec.structs.asdict(self), type(self)

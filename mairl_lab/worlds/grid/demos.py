@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
+from typing import Self
 
 from ...basics import LabError
 from .. import AnyDemo, Trip
@@ -34,6 +35,10 @@ class Demo(AnyDemo[World]):
     def steps(self) -> Iterator[tuple[Cells, Actions, Cells]]:
         """Each as where the agents stood, what they did, and where that left them."""
         return zip(self.cells, self.actions, self.cells[1:], strict=False)
+
+    def with_steps(self, world: World, cells: tuple[Cells, ...], actions: tuple[Actions, ...]) -> Self:
+        """A copy with other steps, which the caller knows that the world can produce."""
+        return self._unchecked(cells=cells, actions=actions)
 
     def why_impossible(self, world: World) -> str | None:
         return why_impossible(world, self)

@@ -19,3 +19,12 @@ def events(agent: int, there: Ints, bumped: Flags, goals: Ints, positions: Ints)
         apart = abs(positions[there[n], 0] - positions[own, 0]) + abs(positions[there[n], 1] - positions[own, 1])
         near |= apart == 1 and there[n] != goals[n]
     return bumped[agent], near and own != goals[agent]
+
+
+@inlined
+def event_bits(agent: int, there: Ints, bumped: Flags, goals: Ints, positions: Ints) -> int:
+    """`events` as one number, with bit i for the i-th."""
+    bits = 0
+    for bit, happened in enumerate(events(agent, there, bumped, goals, positions)):
+        bits |= happened << bit
+    return bits

@@ -8,7 +8,7 @@ import numpy as np
 from ...basics import Floats, Ints, cached_property, checkpoint, kernel
 from ...mdp import Mdp, OwnMoves
 from . import rules
-from .events import events
+from .events import event_bits
 from .rules import settle_clashes
 from .world import ACTIONS, Cell, Cells, World
 
@@ -153,10 +153,7 @@ def _tabulate(
             for n in range(agents):
                 code = code * floor + there[n]
             successors[entry] = rows[code]
-            bits = 0
-            for bit, happened in enumerate(events(member, there, bumped, goals, positions)):
-                bits |= happened << bit
-            befallen[entry] = bits
+            befallen[entry] = event_bits(member, there, bumped, goals, positions)
             entry += 1
             for n in range(agents - 1, -1, -1):  # count on to the next joint move
                 move[n] += 1

@@ -1,0 +1,141 @@
+"""Many episodes at once, as arrays of numbers: the step rule on those, and the way to demos and back.
+
+A cell is its number in `world.floor`, and an action its index in `world.actions`. The last axis is the agent.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, pairwise, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from ...basics import Flags, Floats, Ints, borrowing, kernel
+from .demos import Demo
+from .events import event_bits
+from .rules import UNKNOWN, settle_clashes
+from .tables import Moves, lone_moves
+from .world import ACTIONS, World
+
+# Numbers for what is not an action: that of an agent that has arrived, "?", and any other word.
+NO_ACTION, UNSEEN, MISSPELT = -1, -2, -3
+ACTION_NUMBERS = {None: NO_ACTION, UNKNOWN: UNSEEN} | {name: number for number, name in enumerate(ACTIONS)}
+OFF_THE_FLOOR = -1
+
+
+class Rule(NamedTuple):
+    """What a kernel needs of a world to play a step. An agent with no goal has −1."""
+
+    moves: Moves
+    goals: Ints
+    swaps: bool
+
+
+def rule_of(world: World) -> Rule:
+    return Rule(lone_moves(world), np.array(world.numbered(world.goals), np.int32), world.swaps)
+
+
+@borrowing
+def take_step(rule: Rule, here: Ints, actions: Ints, rolls: Floats, there: Ints, bumped: Flags) -> None:
+    """`rules.sample` on numbers: fill `there` and `bumped`. Each agent's roll, from 0 to 1, picks its own move."""
+    _, targets, move, chance = rule.moves
+    for n in range(len(here)):
+        cell, action, roll = here[n], actions[n], rolls[n]
+        there[n], bumped[n] = cell, False
+        if action != NO_ACTION and cell != rule.goals[n]:
+            for way in range(chance.shape[2]):
+                if roll >= 0 and chance[cell, action, way] > 0:
+                    there[n] = targets[cell, move[cell, action, way]]
+                    roll -= chance[cell, action, way]
+    settle_clashes(here, there, rule.goals, rule.swaps, bumped)
+
+
+def advance(world: World, here: Ints, actions: Ints, rolls: Floats) -> tuple[Ints, Ints]:
+    """One step of many episodes: where it leaves the agents, and their events, with bit i for the i-th of EVENTS.
+
+    All five arrays are (episodes, agents). `rolls`, from 0 to 1, decide slip and barriers.
+    """
+    here, actions = np.ascontiguousarray(here, np.int32), np.ascontiguousarray(actions, np.int32)
+    if not here.shape == actions.shape == rolls.shape == (len(here), len(world.agents)):
+        raise ValueError("here, actions and rolls must each be (episodes, agents)")
+    there, befallen = np.empty_like(here), np.empty(here.shape, np.uint8)
+    _advance(rule_of(world), here, actions, np.ascontiguousarray(rolls, float), there, befallen)
+    return there, befallen
+
+
+@kernel
+def _advance(rule: Rule, here: Ints, actions: Ints, rolls: Floats, there: Ints, befallen: Ints) -> None:
+    bumped = np.empty(here.shape[1], np.bool_)
+    for episode in range(len(here)):
+        take_step(rule, here[episode], actions[episode], rolls[episode], there[episode], bumped)
+        for n in range(len(bumped)):
+            befallen[episode, n] = event_bits(n, there[episode], bumped, rule.goals, rule.moves.positions)
+
+
+class Steps(NamedTuple):
+    """Steps of any episodes: where the agents stood, what they did and where that left them, each (steps, agents)."""
+
+    here: Ints
+    actions: Ints
+    there: Ints
+
+
+class Episodes(NamedTuple):
+    """Episodes laid end to end. One of `lengths[e]` steps has so many rows of `actions`, and one more of `cells`."""
+
+    cells: Ints
+    actions: Ints
+    lengths: Ints
+
+    @property
+    def owners(self) -> Ints:
+        """(steps,): the episode that each step belongs to."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @property
+    def times(self) -> Ints:
+        """(steps,): how many steps of its episode come before each."""
+        return np.arange(len(self.actions)) - np.repeat(self.lengths.cumsum() - self.lengths, self.lengths)
+
+    @property
+    def beginnings(self) -> Ints:
+        """(episodes, agents): where each begins."""
+        return self.cells[(self.lengths + 1).cumsum() - (self.lengths + 1)]
+
+    @property
+    def steps(self) -> Steps:
+        rows = np.arange(len(self.actions)) + self.owners
+        return Steps(self.cells.take(rows, axis=0), self.actions, self.cells.take(rows + 1, axis=0))
+
+    def demos(self, world: World, generated: bool = False) -> list[Demo]:
+        """They share the world's own cells. The episodes must be true of the world: nothing is checked."""
+        cells = _looked_up(self.cells, world.floor)
+        actions = _looked_up(self.actions, (*ACTIONS, UNKNOWN, None))
+        blank = Demo((world.starts,), (), generated=generated)
+        spans = enumerate(pairwise(accumulate(self.lengths.tolist(), initial=0)))
+        return [blank.with_steps(world, cells[a + e : b + e + 1], actions[a:b]) for e, (a, b) in spans]
+
+
+def numbered(world: World, demos: Sequence[Demo]) -> Episodes:
+    """Demos that each have as many agents as the world."""
+    cells = chain.from_iterable(chain.from_iterable(demo.cells for demo in demos))
+    actions = chain.from_iterable(chain.from_iterable(demo.actions for demo in demos))
+    return Episodes(
+        np.fromiter(map(world.floor.get, cells, repeat(OFF_THE_FLOOR)), np.int32).reshape(-1, len(world.agents)),
+        np.fromiter(map(ACTION_NUMBERS.get, actions, repeat(MISSPELT)), np.int32).reshape(-1, len(world.agents)),
+        np.array([len(demo.actions) for demo in demos], np.intp),
+    )
+
+
+def as_demos(world: World, cells: Ints, actions: Ints, lengths: Ints) -> list[Demo]:
+    """Generated demos of episodes that `advance` played in lockstep, each cut to its entry of `lengths`.
+
+    `cells` is (steps + 1, episodes, agents), and `actions` is (steps, episodes, agents).
+    """
+    kept = np.arange(len(cells)) <= lengths[:, None]
+    played = Episodes(cells.swapaxes(0, 1)[kept], actions.swapaxes(0, 1)[kept[:, 1:]], lengths)
+    return played.demos(world, generated=True)
+
+
+def _looked_up(numbers: Ints, meanings: Iterable[object]) -> tuple[tuple, ...]:
+    """Each row of numbers as a tuple of their meanings. A negative number counts from the end."""
+    return tuple(zip(*np.fromiter(meanings, object)[numbers.T].tolist(), strict=True))

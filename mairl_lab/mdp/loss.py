@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..basics import Floats, cached_property
+from ..basics import Floats
 from . import curvature, soft
 from .problem import Estimate, InverseProblem
 
@@ -94,7 +94,6 @@ class Slopes:
         source = mdp.gamma * mdp.inflow(spread) - spread.sum(axis=1)
         return features.totals(spread + soft.visits(mdp, self.whole_policy, source, 1e-8 * np.abs(source).max()))
 
-    @cached_property
     def rough_inverse(self) -> curvature.Divide | None:
         """As `Loss.inverse_hessian`."""
         mdp, _, evidence, *_ = self.problem

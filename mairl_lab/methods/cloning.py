@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..basics import Floats
-from ..worlds import Settings
+from ..worlds import Coupling, Settings
 from ..worlds.grid import GridModel
 from .method import PolicyMethod
 
@@ -21,6 +21,9 @@ class Cloning(PolicyMethod):
 
     def learn(self, model: GridModel) -> Iterator[list[Floats]]:
         yield [cloned(model, agent) for agent in model.agents]
+
+    def couplings(self, settings: Settings) -> tuple[Coupling, Coupling]:
+        return "joint", "independent"
 
     def iteration_limit(self, settings: Settings, agent_count: int) -> int:
         return 1

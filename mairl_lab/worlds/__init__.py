@@ -4,4 +4,4 @@ from .cost import BASE_BYTES, DEFAULT_LIMIT_GB, Cost
 from .kind import AnyDemo, AnyTruth, AnyWorld, Place, Places, Reward, Trip
 from .model import Model
 from .scenario import CONSTRAINED_STEP, FORBIDDEN_COST, AnyScenario, OwnFeatures, as_scenario, without
-from .settings import ABOUT, Change, Link, Settings, written
+from .settings import ABOUT, Change, Coupling, Link, Settings, written

@@ -10,7 +10,7 @@ import numpy as np
 from ..basics import LabError, Pictured, Value, cached_property
 from .cost import Cost
 from .kind import AnyDemo, AnyTruth, AnyWorld
-from .settings import Resolved, Settings
+from .settings import Coupling, Resolved, Settings
 
 T = TypeVar("T")
 MAX_DEMO_STEPS = 1_000_000
@@ -58,12 +58,16 @@ class AnyScenario(Value, Pictured, dict=True):
         longest = max(long if long > 1.5 * short else short for long, short in zip(walked, shortest, strict=True))
         automatic_l2 = 0.1 / max(len(self.used_demos), 1) / self._prior_width(walked, shortest) ** 2
         return Resolved(
-            joint=self.agents_meet and (settings.coupling or method.coupling) == "joint",
+            coupling=self.coupling_under(settings),
             gamma=settings.gamma or _far_sighted(method.gamma, longest),
             l2=automatic_l2 if settings.l2 == "auto" else float(settings.l2),
             automatic_l2=automatic_l2,
             iterations=method.iteration_limit(settings, len(shortest)),
         )
+
+    def coupling_under(self, settings: Settings) -> Coupling:
+        """How agents would plan here with these settings."""
+        return "independent"
 
     @abstractmethod
     def cost(self, learners: int | None = None) -> Cost:

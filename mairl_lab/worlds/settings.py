@@ -12,6 +12,8 @@ from ..basics import LabError, Value, as_type
 MAX_LEARNERS = 64
 # How many more rounds of D-ICRL follow a cut or a mend that is made after the last.
 FURTHER_ROUNDS = 50
+MAX_LOOKAHEAD = 500
+Coupling = Literal["joint", "pairwise", "independent"]
 Link = tuple[Annotated[int, Meta(ge=0)], Annotated[int, Meta(ge=0)]]
 
 
@@ -35,13 +37,16 @@ class About(NamedTuple):
 class AnyMethod:
     """What a scenario needs to know of its method: `methods/method.py` has the rest.
 
-    `settings` names those that the method reads. `gamma` and `coupling` are its defaults for them.
+    `settings` names those that the method reads. `gamma` is its default for that one.
     """
 
     settings: tuple[str, ...] = ("coupling", "gamma")
     gamma = 0.95
-    coupling = "joint"
     name: str
+
+    def couplings(self, settings: "Settings") -> tuple[Coupling, Coupling]:
+        """What `coupling: auto` stands for: where the joint table is small, and where it is large."""
+        return "joint", "joint"
 
     def iteration_limit(self, settings: "Settings", agent_count: int) -> int:
         """The `iterations` setting, or the method's default for it."""
@@ -65,7 +70,8 @@ class Settings(Value, kw_only=True):
     features: Literal["cell", "cell-action", "state-action", "state-joint-action"] = "cell"
     schedule: Literal["cyclic", "parallel"] = "cyclic"
     complement: bool = True
-    coupling: Literal["joint", "independent"] | None = None
+    coupling: Literal["auto", Coupling] | None = None
+    lookahead: Annotated[int, Meta(ge=1, le=MAX_LOOKAHEAD)] = 4
     gamma: Annotated[float, Meta(gt=0, lt=1)] | None = None
     l2: Annotated[float, Meta(ge=0, le=1e6)] | Literal["auto"] = "auto"
     iterations: Annotated[int, Meta(ge=1, le=100_000)] | None = None
@@ -97,11 +103,15 @@ class Settings(Value, kw_only=True):
 class Resolved(NamedTuple):
     """The settings whose defaults depend on the method, the demos or the world."""
 
-    joint: bool
+    coupling: Coupling
     gamma: float
     l2: float
     automatic_l2: float
     iterations: int
+
+    @property
+    def joint(self) -> bool:
+        return self.coupling == "joint"
 
 
 _TYPES = Settings.__annotations__
@@ -123,8 +133,14 @@ ABOUT = {
     ),
     "coupling": About(
         "Coupling",
-        "Joint agents plan around each other. Independent ones plan as if alone, which is far cheaper.",
-        default="joint; independent for d-icrl",
+        "Joint agents plan around each other. Pairwise ones plan alone, and look a few steps ahead at each neighbour. "
+        "Independent ones never look. Auto is joint while that is quick, and then pairwise.",
+        default="auto, which for d-icrl is independent",
+    ),
+    "lookahead": About(
+        "Look-ahead",
+        "How many steps ahead pairwise agents look at each other.",
+        f"a whole number from 1 to {MAX_LOOKAHEAD}",
     ),
     "gamma": About(
         "Discount γ",

@@ -244,7 +244,7 @@ class ForbiddenCells(ConstraintResult):
     def _chooser(self) -> Chooser:
         """Agents that plan alone jam in a passage. If experts never bump, play as a team where that is cheap."""
         model, scenario = self.model, self.learned.scenario
-        if len(model.world.agents) > 1 and scenario.settings.coupling is None and not model.extra:
+        if len(model.world.agents) > 1 and scenario.settings.coupling in (None, "auto") and not model.extra:
             cheap = budget.estimate(model.world, joint=True, learners=0).bytes < BASE_BYTES + CHEAP_TEAM_BYTES
             if cheap and not any(demo.has_a_bump(scenario.world) for demo in scenario.used_demos):
                 team = GridConstraints(self.scenario.with_settings(coupling="joint", learners=1))

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...basics import Floats
-from ...worlds import AnyScenario, Cost, Link, OwnFeatures, Settings
+from ...worlds import AnyScenario, Cost, Coupling, Link, OwnFeatures, Settings
 from ...worlds.floor import FloorScenario
 from ...worlds.grid import Scenario
 from ...worlds.scenario import CONSTRAINED_GAMMA
@@ -30,13 +30,16 @@ class Dicrl(Method):
     name, label = "d-icrl", "Constraints"
     results: ClassVar[Mapping[type, type[ConstraintResult]]] = {Scenario: ForbiddenCells, FloorScenario: AvoidedRegion}
     settings = ("coupling", "gamma", "iterations", "network", "learners", "tracking", "changes")
-    gamma, coupling = CONSTRAINED_GAMMA, "independent"
+    gamma = CONSTRAINED_GAMMA
     # Rounds leave a teacher the time to cut a link while the maps are still forming.
     run_seconds, phase_seconds = 10.0, 0.6
 
     def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:
         result_type = self.results[type(scenario)]
         return _snapshots(result_type, result_type.model_type(scenario, extra))
+
+    def couplings(self, settings: Settings) -> tuple[Coupling, Coupling]:
+        return "independent", "independent"
 
     def cost(self, scenario: AnyScenario) -> Cost:
         named = {demo.learner for demo in scenario.used_demos}

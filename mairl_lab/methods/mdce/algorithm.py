@@ -24,7 +24,7 @@ CLOSE_ENOUGH = 1e-6
 
 
 class Solver(ABC):
-    """Lines 3 and 4, for one agent. The paper's way is in `sampled.py`. `Matching` and `likelihood.py` are ours."""
+    """Lines 3 to 5, for one agent. The paper's way is in `sampled.py`. `Matching` and `likelihood.py` are ours."""
 
     def __init__(self, model: Model) -> None:
         self.model, self.settings = model, model.scenario.settings
@@ -39,6 +39,10 @@ class Solver(ABC):
         A solver that reads the table T has solved Eqs. 9 to 11 for each θ that it tried, so it has that already.
         """
         return fitted
+
+    def stand_in(self, agent: int, estimate: Estimate) -> Floats:
+        """Line 5."""
+        return stand_in(self.model, agent, estimate.policy)
 
 
 def multi_agent_mdce(
@@ -59,7 +63,7 @@ def multi_agent_mdce(
             estimates[n] = solver.soft_q(n, estimates[n], stand_ins)  # line 4
         yield iteration, "solve", chosen
         for n in chosen:
-            stand_ins[n] = stand_in(model, n, estimates[n].policy)  # line 5
+            stand_ins[n] = solver.stand_in(n, estimates[n])  # line 5
         yield iteration, "complement", chosen
 
 

@@ -69,6 +69,12 @@ class Likelihood(Solver):
         return bool(self._restarting)
 
 
+class PairwiseLikelihood(Likelihood):
+    def stand_in(self, agent: int, estimate: Estimate) -> Floats:
+        """Its weights. From those, each other agent works out its complemented policy wherever the two may meet."""
+        return estimate.weights
+
+
 def minimise(loss: Loss, start: Estimate, known: Curvature) -> Iterator[Estimate]:
     """Yield each step towards the best weights. The last is the answer."""
     finest = float(np.clip(loss.problem.l2 * WEIGHT_TOLERANCE, 1e-9, 1e-5))

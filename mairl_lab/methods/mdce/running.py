@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...mdp import Estimate
-from ...worlds import AnyScenario, OwnFeatures, Settings
+from ...worlds import AnyScenario, Coupling, OwnFeatures, Settings
 from ..method import Method, Phase, RewardMethod
 from ..results.agents import AgentsResult
+from ..results.pairwise import PairwiseRewards
 from ..results.result import Ability, Result
-from .algorithm import Matching, Solver, multi_agent_mdce, select, stand_in
-from .likelihood import Likelihood
+from .algorithm import Matching, Solver, multi_agent_mdce, select
+from .likelihood import Likelihood, PairwiseLikelihood
 from .sampled import Sampled
 
 SOLVERS: dict[str, type[Solver]] = {"likelihood": Likelihood, "matching": Matching, "sampled": Sampled}
@@ -27,11 +28,16 @@ class Mdce(Method):
 
     name, label = "m-mdce", "Rewards"
     results = RewardMethod.results
-    settings = (*RewardMethod.settings, "solver", "schedule", "complement", "l2", "updates", "step_size")
+    settings = (*RewardMethod.settings, "solver", "schedule", "complement", "l2", "updates", "step_size", "lookahead")
 
     def steps(self, scenario: AnyScenario, extra: OwnFeatures) -> Iterator[Result]:
-        start = self.results[type(scenario)].before_learning(scenario, extra)
+        result_type = PairwiseRewards if scenario.resolved.coupling == "pairwise" else self.results[type(scenario)]
+        start = result_type.before_learning(scenario, extra)
         return _snapshots(replace(start, advice=_advice(scenario)))
+
+    def couplings(self, settings: Settings) -> tuple[Coupling, Coupling]:
+        by_cell = settings.features in ("cell", "cell-action")
+        return "joint", "pairwise" if settings.solver == "likelihood" and by_cell else "joint"
 
     def iteration_limit(self, settings: Settings, agent_count: int) -> int:
         if settings.solver != "likelihood":
@@ -63,10 +69,11 @@ class Mdce(Method):
 def _snapshots(start: AgentsResult) -> Iterator[AgentsResult]:
     """The likelihood solver runs until the weights settle. The others run for their number of iterations."""
     model, estimates = start.model, list(start.estimates)
-    solver = SOLVERS[model.scenario.settings.solver](model)
+    pairwise = model.resolved.coupling == "pairwise"
+    solver = (PairwiseLikelihood if pairwise else SOLVERS[model.scenario.settings.solver])(model)
     by_likelihood = isinstance(solver, Likelihood)
     # Algorithm 1's "Initialize": θ = 0 and uniform policies. We complement these too, so the first fit has the demos.
-    stand_ins = [stand_in(model, n, estimates[n].policy) for n in model.agents]
+    stand_ins = [solver.stand_in(n, estimates[n]) for n in model.agents]
     pass_length = len(estimates) // len(select(model, 1))
     yield (now := start.measured())
 
@@ -84,19 +91,19 @@ def _snapshots(start: AgentsResult) -> Iterator[AgentsResult]:
             last_stand_ins = list(stand_ins)
             if isinstance(solver, Likelihood) and iteration % pass_length == 0:
                 if _largest_move(before_pass, estimates) <= SETTLED and not solver.restart_lingerers(now.policies):
-                    yield _with_last_stand_ins(replace(now, status="converged"))
+                    yield _with_last_stand_ins(replace(now, status="converged"), solver)
                     return
                 before_pass = now.estimates
             if iteration == model.resolved.iterations:
                 unsettled = replace(now, status="not settled", why_unsettled=STILL_MOVING)
-                yield _with_last_stand_ins(unsettled) if by_likelihood else replace(now, status="finished")
+                yield _with_last_stand_ins(unsettled, solver) if by_likelihood else replace(now, status="finished")
                 return
         yield now
 
 
-def _with_last_stand_ins(result: AgentsResult) -> AgentsResult:
+def _with_last_stand_ins(result: AgentsResult, solver: Solver) -> AgentsResult:
     """Intervals are worked out under these, if they are asked for."""
-    return replace(result, stand_ins=tuple(stand_in(result.model, *each) for each in enumerate(result.policies)))
+    return replace(result, stand_ins=tuple(solver.stand_in(*each) for each in enumerate(result.estimates)))
 
 
 def _largest_move(before: Sequence[Estimate], after: Sequence[Estimate]) -> float:

@@ -67,7 +67,7 @@ class Posterior:
 
     def free_memory(self) -> None:
         """Drop the tables and factorisations. They are made again if they are needed."""
-        for name in ("_loss", "_jacobian"):
+        for name in ("_loss", "_jacobian", "_rough_inverse"):
             self.__dict__.pop(name, None)
 
     @cached_property
@@ -98,7 +98,7 @@ class Posterior:
             return self.covariance[column]
         shape, unit = (self._size,) * 2, (np.arange(self._size) == column).astype(float)
         as_matrix = partial(scipy.sparse.linalg.LinearOperator, shape, dtype=float)
-        rough = self._jacobian.rough_inverse and as_matrix(self._jacobian.rough_inverse)
+        rough = self._rough_inverse and as_matrix(self._rough_inverse)
         return scipy.sparse.linalg.cg(as_matrix(self._times_hessian), unit, rtol=1e-3, maxiter=200, M=rough)[0]
 
     def _upper_bound(self, column: int, one_deviation: Floats, level: float) -> float:
@@ -153,3 +153,7 @@ class Posterior:
         scaling[unseen] = 0.0
         scaling[unseen, 0] = likely / likely.sum(axis=1, keepdims=True)
         return scaling * np.sqrt(evidence.demo_count * evidence.discounted)[:, None, None]
+
+    @cached_property
+    def _rough_inverse(self) -> Callable[[Floats], Floats] | None:
+        return self._jacobian.rough_inverse()

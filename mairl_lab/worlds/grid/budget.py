@@ -7,6 +7,14 @@ from .. import BASE_BYTES, Cost
 from .demos import Demo
 from .world import World
 
+# Up to this many entries in each agent's joint table, a joint fit keeps up with a person.
+SMALL_TABLE = 300_000
+
+
+def joint_table_is_small(world: World) -> bool:
+    agents = len(world.agents)
+    return _placements_without_clash(len(world.floor), agents) * world.move_count**agents <= SMALL_TABLE
+
 
 def estimate(
     world: World, joint: bool, features: str = "cell", learners: int | None = None, demos: float = 0.0

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 
 from ...basics import LabError, as_type, cached_property
-from .. import CONSTRAINED_STEP, DEFAULT_LIMIT_GB, FORBIDDEN_COST, AnyScenario, AnyTruth, AnyWorld, Cost, Reward
+from .. import CONSTRAINED_STEP, DEFAULT_LIMIT_GB, FORBIDDEN_COST, AnyScenario, AnyTruth, AnyWorld, Cost, Coupling, Reward, Settings
 from . import budget, edits
 from .demos import Demo
 from .events import EVENTS
@@ -97,6 +97,12 @@ class Scenario(AnyScenario):
         if truth.forbidden and not any(getattr(reward, name) for reward in truth.rewards for name in EVENTS):
             return False
         return budget.estimate(self.world, joint=True).bytes <= DEFAULT_LIMIT_GB * 1e9
+
+    def coupling_under(self, settings: Settings) -> Coupling:
+        if settings.coupling and settings.coupling != "auto":
+            return settings.coupling
+        while_small, once_large = settings.chosen_method.couplings(settings)
+        return while_small if budget.joint_table_is_small(self.world) else once_large
 
     def cost(self, learners: int | None = None) -> Cost:
         demos = budget.demo_bytes(self.world, self.demos)

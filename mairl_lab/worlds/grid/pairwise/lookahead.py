@@ -1,0 +1,195 @@
+"""Agent n plans alone, and corrects that plan for each other agent m by looking H steps ahead in their game:
+
+    V⁰(sₙ, sₘ) = V_alone(sₙ)
+    Qʰ = θ·F + γ Tʰ Vʰ⁻¹,     Vʰ = log mean exp Qʰ,     πʰ ∝ exp Qʰ,     for h = 1 … H
+    Q(s, a) = Q_alone(sₙ, a) + Σₘ [Qᴴ(sₙ, sₘ, a) − Q_alone(sₙ, a)]
+
+In Tʰ, m follows its stand-in π̃ʰ⁻¹ for this pair. π̃⁰ is its lone policy, and π̃ʰ lies halfway from π̃ʰ⁻¹ to its own πʰ.
+With complement, it copies the demos wherever they show the two on these cells. So a stand-in follows from the
+weights, and no table of all the pairs' states is ever kept. With two agents and a large H, this is the joint model.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from ....basics import Floats, Ints, borrowing, inlined, kernel
+from ....mdp.kernels import mix_moves, soften
+from ..tables import Moves
+from .meetings import Backups, Side
+
+
+class Pay(NamedTuple):
+    """What a backup adds up: `by_action` (C, A), `on_entering` a cell (C,), `by_events` for each set of bits, and the
+    lone `value` (C,) from there on. The backups are linear in these, so their slopes have the same form."""
+
+    by_action: Floats
+    on_entering: Floats
+    by_events: Floats
+    value: Floats
+
+
+@kernel
+def stand_ins_of(
+    sides: tuple[Side, Side], backups: Backups, moves: Moves, gamma: float,
+    pays: tuple[Pay, Pay], believed: Floats, copies_demos: Ints,
+) -> tuple[Floats, Floats]:  # fmt: skip
+    """Both agents' backups, in step. `believed` (2, N, A) holds π̃⁰, and moves on but in the states that copy demos.
+
+    Returns what each takes the other's moves to be in every backup (2, backups' states, K), and Qᴴ (2, roots, A).
+    """
+    states, edges = backups
+    others = np.empty((2, len(states), moves.targets.shape[1]))
+    worths = (_first_worth(sides[0], pays[0], gamma), _first_worth(sides[1], pays[1], gamma))
+    last_q = np.empty((2, edges[-1] - edges[-2], believed.shape[2]))
+    for h in range(len(edges) - 1):
+        first, end = edges[h], edges[h + 1]
+        for i in range(2):
+            _by_move(sides[1 - i].cells, states[first:end], moves, believed[1 - i], others[i, first:end])
+        for i in range(2):
+            q = action_values(sides[i], states[first:end], moves, pays[i], others[i, first:end], worths[i])
+            if h == len(edges) - 2:
+                last_q[i] = q
+                continue
+            value, policy = soften(q)
+            _note_worth(sides[i], states[first:end], pays[i], gamma, value, worths[i])
+            for row in range(end - first):
+                s = states[first + row]
+                if not copies_demos[s]:
+                    for a in range(q.shape[1]):
+                        believed[i, s, a] = (believed[i, s, a] + policy[row, a]) / 2
+    return others, last_q
+
+
+@kernel
+def look_ahead(
+    side: Side, backups: Backups, moves: Moves, gamma: float, pay: Pay, others: Floats, policies: Floats, linear: bool
+) -> Floats:
+    """One agent's Qᴴ (roots, A), while the other's moves are `others`. Each πʰ is left in `policies`.
+
+    If `linear`, those are read instead. Then `pay` is a small change, and the answer is the change that it makes.
+    """
+    (states, edges), worth = backups, _first_worth(side, pay, gamma)
+    for h in range(len(edges) - 2):
+        first, end = edges[h], edges[h + 1]
+        q = action_values(side, states[first:end], moves, pay, others[first:end], worth)
+        if linear:
+            value = np.zeros(len(q))
+            for row in range(len(q)):
+                for a in range(q.shape[1]):
+                    value[row] += policies[first + row, a] * q[row, a]
+        else:
+            value, policy = soften(q)
+            for row in range(len(q)):
+                for a in range(q.shape[1]):
+                    policies[first + row, a] = policy[row, a]
+        _note_worth(side, states[first:end], pay, gamma, value, worth)
+    return action_values(side, states[edges[-2] :], moves, pay, others[edges[-2] :], worth)
+
+
+@kernel
+def pass_back(
+    side: Side, backups: Backups, moves: Moves, gamma: float, others: Floats, policies: Floats, pull: Floats, slope: Pay
+) -> None:
+    """Add to `slope` that of Σ `pull` Qᴴ in each part of the pay. `pull` is (roots, A).
+
+    It flows down the backups as visits would: `flow` is what has entered each successor.
+    """
+    (states, edges), floor = backups, len(slope.value)
+    flow = np.zeros(2 * floor + len(side.cells))
+    for h in range(len(edges) - 2, -1, -1):
+        first, end = edges[h], edges[h + 1]
+        if h < len(edges) - 2:
+            pull = np.empty((end - first, policies.shape[1]))
+            for row in range(end - first):
+                s = states[first + row]
+                entered, flow[2 * floor + s] = flow[2 * floor + s], 0.0
+                slope.on_entering[side.cells[s]] += entered
+                for a in range(pull.shape[1]):
+                    pull[row, a] = gamma * entered * policies[first + row, a]
+        _flow_on(side, states[first:end], moves, others[first:end], pull, flow, slope)
+    for s in range(len(side.cells)):  # in what is left, the other can no longer matter
+        flow[side.cells[s]] += flow[2 * floor + s]
+    for c in range(floor):
+        slope.on_entering[c] += flow[c] + flow[floor + c]
+        slope.value[c] += gamma * flow[c]
+
+
+@kernel
+def _first_worth(side: Side, pay: Pay, gamma: float) -> Floats:
+    """What entering each successor is worth, before any backup: its cell's pay, and γ V⁰."""
+    floor = len(pay.value)
+    worth = np.empty(2 * floor + len(side.cells))
+    for c in range(floor):
+        worth[c], worth[floor + c] = pay.on_entering[c] + gamma * pay.value[c], pay.on_entering[c]
+    for s in range(len(side.cells)):
+        worth[2 * floor + s] = worth[side.cells[s]]
+    return worth
+
+
+@borrowing
+def _note_worth(side: Side, states: Ints, pay: Pay, gamma: float, value: Floats, worth: Floats) -> None:
+    for row in range(len(states)):
+        worth[2 * len(pay.value) + states[row]] = pay.on_entering[side.cells[states[row]]] + gamma * value[row]
+
+
+@borrowing
+def _by_move(cells: Ints, states: Ints, moves: Moves, policy: Floats, mix: Floats) -> None:
+    """Fill `mix` (states, K) with the chances of the own moves that `policy` (N, A) comes to."""
+    _, _, move, chance = moves
+    for row in range(len(states)):
+        s, c = states[row], cells[states[row]]
+        for k in range(mix.shape[1]):
+            mix[row, k] = 0.0
+        for a in range(move.shape[1]):
+            for j in range(move.shape[2]):
+                mix[row, move[c, a, j]] += policy[s, a] * chance[c, a, j]
+
+
+@inlined
+def _fill_q(side: Side, states: Ints, moves: Moves, pay: Pay, others: Floats, worth: Floats, q: Floats, count: int) -> None:
+    cells, successors, befallen = side.cells, side.successors.reshape(-1), side.befallen.reshape(-1)
+    (_, _, move, chance), (by_action, _, by_events, _), by_move = moves, pay, np.empty(count)
+    for row in range(len(states)):
+        s, c = states[row], uint64(cells[states[row]])
+        for k in range(count):
+            total = 0.0
+            for w in range(count):
+                entry = uint64((s * count + k) * count + w)
+                total += others[row, w] * (worth[successors[entry]] + by_events[befallen[entry]])
+            by_move[k] = total
+        for a in range(move.shape[1]):
+            total = by_action[c, a]
+            for j in range(move.shape[2]):
+                total += chance[c, a, j] * by_move[move[c, a, j]]
+            q[row, a] = total
+
+
+@kernel
+def action_values(side: Side, states: Ints, moves: Moves, pay: Pay, others: Floats, worth: Floats) -> Floats:
+    """One backup's Q (states, A), from what entering each successor is `worth`."""
+    q = np.empty((len(states), pay.by_action.shape[1]))
+    if others.shape[1] == 4:  # so that the loops unroll
+        _fill_q(side, states, moves, pay, others, worth, q, 4)
+    else:
+        _fill_q(side, states, moves, pay, others, worth, q, 5)
+    return q
+
+
+@kernel
+def _flow_on(side: Side, states: Ints, moves: Moves, others: Floats, pull: Floats, flow: Floats, slope: Pay) -> None:
+    """The transpose of `action_values`."""
+    (cells, successors, befallen), (by_action, _, by_events, _) = side, slope
+    own_cells = cells[states]
+    by_move = mix_moves(own_cells.view(np.uint32), moves.move, moves.chance, pull, others.shape[1])
+    for row in range(len(states)):
+        s = states[row]
+        for a in range(pull.shape[1]):
+            by_action[own_cells[row], a] += pull[row, a]
+        for k in range(others.shape[1]):
+            for w in range(others.shape[1]):
+                amount = by_move[row, k] * others[row, w]
+                flow[successors[s, k, w]] += amount
+                if befallen[s, k, w]:
+                    by_events[befallen[s, k, w]] += amount

@@ -1,0 +1,150 @@
+"""The part of two agents' game that lies within H steps of some placements, and in which they can still meet."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....basics import Flags, Ints, borrowing, inlined, kernel
+from ..episodes import Rule, rule_of
+from ..events import event_bits
+from ..rules import settle_clashes
+from ..world import World
+
+EMPTY = -1
+
+
+class Side(NamedTuple):
+    """One agent's view of a meeting's N states, in which it stands on `cells` (N,).
+
+    Its move k and the other's move w make `befallen[s, k, w]` befall it, and lead to `successors[s, k, w]`. That is
+    c for "on cell c, and the other no longer matters", C + c for "on cell c, and it is all over", or 2 C + a state.
+    """
+
+    cells: Ints
+    successors: Ints
+    befallen: Ints
+
+
+class Backups(NamedTuple):
+    """Backup h, from 0, is of the states `states[edges[h]:edges[h + 1]]`. The last is of states 0, 1, 2 …"""
+
+    states: Ints
+    edges: Ints
+
+
+class Meeting(NamedTuple):
+    """`rows` are the placements in which the pair can meet, and `roots` their states."""
+
+    sides: tuple[Side, Side]
+    backups: Backups
+    rows: Ints
+    roots: Ints
+
+    @property
+    def bytes(self) -> int:
+        return sum(array.nbytes for array in (*self.sides[0], *self.sides[1], *self.backups, self.rows, self.roots))
+
+
+@inlined
+def soonest(one: Ints, other: Ints, goals: Ints, positions: Ints, first_ends_it: bool) -> Ints:
+    """The fewest steps in which agents on these cells could matter to each other, if there were no walls.
+
+    They close in by two cells a step, and are `near` at one. If the first to arrive ends it all, so does arriving.
+    """
+    steps = _apart(one, other, positions) // 2
+    if first_ends_it and goals[0] >= 0:
+        steps = np.minimum(steps, _apart(one, goals[0], positions))
+    if first_ends_it and goals[1] >= 0:
+        steps = np.minimum(steps, _apart(other, goals[1], positions))
+    return np.maximum(steps, 1)
+
+
+@inlined
+def _apart(one: Ints, other: Ints, positions: Ints) -> Ints:
+    return abs(positions[one, 0] - positions[other, 0]) + abs(positions[one, 1] - positions[other, 1])
+
+
+class Pair:
+    """Two of a world's `agents`, who look `lookahead` steps ahead."""
+
+    def __init__(self, world: World, agents: tuple[int, int], lookahead: int) -> None:
+        rule = rule_of(world)
+        self.agents, self.lookahead, self.floor = agents, lookahead, len(world.floor)
+        self.rule, self._first_ends_it = rule._replace(goals=rule.goals[list(agents)]), world.ends == "any"
+
+    def can_meet(self, one: Ints, other: Ints) -> Flags:
+        """Whether, on these cells, they both still act and can matter to each other within the look-ahead."""
+        goals = self.rule.goals
+        return (self._soonest(one, other) <= self.lookahead) & (one != goals[0]) & (other != goals[1]) & (one != other)
+
+    def code(self, one: Ints, other: Ints) -> Ints:
+        """One number for both cells."""
+        return one.astype(np.int64) * self.floor + other
+
+    def meeting(self, one: Ints, other: Ints) -> Meeting | None:
+        """From the placements (P,) in which they stand on these cells, breadth first. None if they meet in none."""
+        if not len(rows := np.flatnonzero(self.can_meet(one, other))):
+            return None
+        codes, roots = np.unique(self.code(one[rows], other[rows]), return_inverse=True)
+        tables, found = [], [0]
+        while found[-1] < len(codes):
+            first, steps_left = found[-1], self.lookahead - len(found)
+            found.append(len(codes))
+            codes, *table = _expand(self.rule, self._first_ends_it, codes, first, steps_left)
+            tables.append(table)
+        cells = np.array(np.divmod(codes, self.floor), np.int32)
+        sides = [Side(cells[i], *(np.concatenate([each[j][i] for each in tables]) for j in (0, 1))) for i in (0, 1)]
+        # With h steps left, a state counts if it can be reached in the others, and the pair can meet in those h.
+        needed, within = self._soonest(*cells), found[1:] + found[-1:] * self.lookahead
+        states = [np.flatnonzero(needed[: within[self.lookahead - h]] <= h) for h in range(1, self.lookahead + 1)]
+        backups = Backups(np.concatenate(states).astype(np.uint32), np.cumsum([0, *map(len, states)]))
+        return Meeting((sides[0], sides[1]), backups, rows, roots)
+
+    def _soonest(self, one: Ints, other: Ints) -> Ints:
+        return soonest(one, other, self.rule.goals, self.rule.moves.positions, self._first_ends_it)
+
+
+@kernel
+def _expand(rule: Rule, first_ends_it: bool, codes: Ints, first: int, steps_left: int) -> tuple[Ints, Ints, Ints]:
+    """Both sides' successors and events for the states from `first` on, and `codes` with the new states added."""
+    (positions, targets, _, _), goals, swaps = rule
+    floor, moves = targets.shape
+    count, shape = len(codes), (2, len(codes) - first, moves, moves)
+    successors, befallen = np.empty(shape, np.uint32), np.empty(shape, np.uint8)
+    known = np.empty(count + (successors[0].size if steps_left else 0), np.int64)
+    slots = np.full(1 << int(np.log2(len(known)) + 1.5) if steps_left else 0, EMPTY, np.int32)
+    for state in range(count):
+        known[state] = codes[state]
+        if steps_left:
+            slots[_slot(slots, known, codes[state])] = state
+    here, there, bumped = np.empty(2, np.int32), np.empty(2, np.int32), np.empty(2, np.bool_)
+    for s in range(shape[1]):
+        here[0], here[1] = divmod(codes[first + s], floor)
+        for k in range(moves):
+            for w in range(moves):
+                there[0], there[1], bumped[0], bumped[1] = targets[here[0], k], targets[here[1], w], False, False
+                if _apart(there[0], there[1], positions) <= 1:  # otherwise they neither share a cell nor swap
+                    settle_clashes(here, there, goals, swaps, bumped)
+                one, other = there[0], there[1]
+                if one == goals[0] or other == goals[1]:
+                    one, other = one + floor * first_ends_it, other + floor * first_ends_it
+                elif soonest(one, other, goals, positions, first_ends_it) <= steps_left:
+                    code = np.int64(one) * floor + other
+                    slot = _slot(slots, known, code)
+                    if slots[slot] == EMPTY:
+                        slots[slot], known[count] = count, code
+                        count += 1
+                    one = other = 2 * floor + slots[slot]
+                successors[0, s, k, w], successors[1, s, w, k] = one, other
+                befallen[0, s, k, w] = event_bits(0, there, bumped, goals, positions)
+                befallen[1, s, w, k] = event_bits(1, there, bumped, goals, positions)
+    return known[:count].copy(), successors, befallen
+
+
+@borrowing
+def _slot(slots: Ints, known: Ints, code: int) -> int:
+    """Where a hash table of states has this code, or has room for it. Its size is a power of 2."""
+    slot = (code * 0x9E37_79B1 >> 12) & (len(slots) - 1)
+    while slots[slot] != EMPTY and known[slots[slot]] != code:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot

@@ -1,0 +1,75 @@
+"""A scenario made ready for learning with pairwise coupling."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....basics import Floats, cached_property
+from ....mdp import Estimate, InverseProblem
+from ... import OwnFeatures
+from ..model import GridModel
+from ..scenario import Scenario
+from .loss import Encounter, PairwiseLoss
+from .meetings import Meeting, Pair
+from .plans import Plan, Planner
+from .policy import PairwisePolicy, Shown, meet, pairs_of
+from .steps import SeenSteps
+
+# The meetings that the demos lead to are kept up to this size. Any others are worked out again for each fit.
+MOST_KEPT_BYTES = 120e6
+
+
+class PairwiseModel(GridModel):
+    """Its `game`, `problem`s and estimates are of agents that are alone. The others come in through `loss`.
+
+    What stands in for an agent is its weights, from which `lookahead.py` works out its moves in each meeting.
+    """
+
+    def __init__(self, scenario: Scenario, extra: OwnFeatures | None = None) -> None:
+        super().__init__(scenario, extra)
+        self.planners = [Planner(family) for family in self.families]
+        self.seen = SeenSteps(scenario.world, scenario.used_demos, self.resolved.gamma)
+        self._pairs = pairs_of(scenario.world, scenario.settings.lookahead)
+        self._meetings: dict[tuple[int, int], Meeting | None] = {}
+        self._kept_bytes = 0
+        self._solved = [(first := self.first_estimate(n), self.planners[n].plan(first)) for n in self.agents]
+
+    def problem(self, agent: int, policies: Sequence[Floats]) -> InverseProblem:
+        planner, centre = self.planners[agent], self.centres.get(agent, 0.0)
+        named = len(planner.family.names)
+        return InverseProblem(planner.mdp, planner.features, self.evidence[agent], self.resolved.l2, named, centre)
+
+    def loss(self, agent: int, stand_ins: Sequence[Floats]) -> PairwiseLoss:
+        plans, encounters = [self._plan(n, stand_ins[n]) for n in self.agents], []
+        for pair in self._pairs:
+            if agent in pair.agents and (meeting := self._meeting(pair)):
+                own, rows = pair.agents.index(agent), self.seen.rows_of(agent, meeting.rows)
+                others = meet(pair, meeting, plans, self.resolved.gamma, self._shown.get(pair.agents))[0][own].copy()
+                encounters.append(Encounter(meeting.sides[own], meeting.backups, others, rows, meeting.roots))
+        cells = self.seen.placements[self.seen.acting[:, agent], agent]
+        return PairwiseLoss(self.planners[agent], self.problem(agent, []), self.seen.evidence[agent], cells, encounters)
+
+    def policy(self, estimates: Sequence[Estimate]) -> PairwisePolicy:
+        """What agents with these lone estimates do among each other."""
+        return PairwisePolicy(self.planners, estimates, self.scenario.settings.lookahead, self._shown)
+
+    def _plan(self, agent: int, weights: Floats) -> Plan:
+        """The last one is kept, since most agents' stand-ins are as they were."""
+        estimate, plan = self._solved[agent]
+        if not np.array_equal(weights, estimate.weights):
+            estimate = self.planners[agent].solve(weights, estimate.value, 1e-7)
+            self._solved[agent] = estimate, (plan := self.planners[agent].plan(estimate))
+        return plan
+
+    def _meeting(self, pair: Pair) -> Meeting | None:
+        if pair.agents in self._meetings:
+            return self._meetings[pair.agents]
+        meeting = pair.meeting(*self.seen.placements.T[list(pair.agents)])
+        if (size := self._kept_bytes + (meeting.bytes if meeting else 0)) <= MOST_KEPT_BYTES:
+            self._meetings[pair.agents], self._kept_bytes = meeting, size
+        return meeting
+
+    @cached_property
+    def _shown(self) -> dict[tuple[int, int], Shown]:
+        pairs = self._pairs if self.scenario.settings.complement else ()
+        return {pair.agents: shown for pair in pairs if (shown := self.seen.shown(pair))}

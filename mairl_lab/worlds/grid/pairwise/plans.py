@@ -1,0 +1,58 @@
+"""An agent's lone plan, laid out by floor cell, as the look-ahead reads it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....basics import Floats
+from ....mdp import Estimate, InverseProblem, soft
+from ..events import EVENTS
+from ..features import Family
+from .lookahead import Pay
+
+# Which of EVENTS each set of bits stands for.
+_IN_BITS = (np.arange(2 ** len(EVENTS))[:, None] >> np.arange(len(EVENTS)) & 1).astype(float)
+
+
+class Plan(NamedTuple):
+    """`q` and `policy` are (C, A). On the goal, `q` is 0."""
+
+    pay: Pay
+    q: Floats
+    policy: Floats
+
+
+class Planner:
+    """One agent with the features of `family`, by `cell` or `cell-action`, in a game in which it is alone."""
+
+    def __init__(self, family: Family) -> None:
+        self.family, self.states = family, family.states
+        self.mdp = family.game.mdp(family.agent, [])
+        self.features = family.features(self.mdp, [])
+
+    def solve(self, weights: Floats, value: Floats | None = None, tolerance: float = 1e-9) -> Estimate:
+        solution = soft.solve(self.mdp, self.features.reward(weights), value, tolerance)
+        return Estimate(weights, solution.value, solution.policy)
+
+    def plan(self, estimate: Estimate) -> Plan:
+        q = self.mdp.action_values(self.features.reward(estimate.weights), estimate.value)
+        return Plan(self.pay(estimate.weights, estimate.value), self.by_cell(q), self.by_cell(estimate.policy))
+
+    def pay(self, weights: Floats, value: Floats) -> Pay:
+        """For `weights` (size,) and the lone `value` (S + 1,)."""
+        table, (step, *by_event) = self.family.table(weights), self.family.named(weights).values()
+        floor, actions = len(table), self.mdp.shape[1]
+        by_action, on_entering = (table, np.zeros(floor)) if self.family.by_action else (np.zeros((floor, actions)), table)
+        return Pay(by_action + step, on_entering.copy(), _IN_BITS @ by_event, value[self.states.rows])
+
+    def no_pay(self) -> Pay:
+        return self.pay(np.zeros(self.family.size), np.zeros(len(self.states) + 1))
+
+    def gradient(self, slope: Pay) -> Floats:
+        """The transpose of `pay`, without its value: a slope in each weight (size,)."""
+        table = slope.by_action.ravel() if self.family.by_action else slope.on_entering
+        return np.concatenate([table, [slope.by_action.sum()], slope.by_events @ _IN_BITS])
+
+    def by_cell(self, by_state: Floats) -> Floats:
+        """(S, A) as (C, A)."""
+        return np.concatenate([by_state, np.zeros((1, by_state.shape[1]))]).take(self.states.rows, axis=0)

@@ -15,7 +15,7 @@ import numpy as np
 from numpy import uint64
 
 from ....basics import Floats, Ints, borrowing, inlined, kernel
-from ....mdp.kernels import mix_moves, soften
+from ....mdp.kernels import mean_by_action, mix_moves, soften
 from ..tables import Moves
 from .meetings import Backups, Side
 
@@ -46,9 +46,9 @@ def stand_ins_of(
     for h in range(len(edges) - 1):
         first, end = edges[h], edges[h + 1]
         for i in range(2):
-            _by_move(sides[1 - i].cells, states[first:end], moves, believed[1 - i], others[i, first:end])
+            others[i, first:end] = _by_move(sides[1 - i], states[first:end], moves, believed[1 - i][states[first:end]])
         for i in range(2):
-            q = action_values(sides[i], states[first:end], moves, pays[i], others[i, first:end], worths[i])
+            q = _action_values(sides[i], states[first:end], moves, pays[i], others[i, first:end], worths[i])
             if h == len(edges) - 2:
                 last_q[i] = q
                 continue
@@ -73,7 +73,7 @@ def look_ahead(
     (states, edges), worth = backups, _first_worth(side, pay, gamma)
     for h in range(len(edges) - 2):
         first, end = edges[h], edges[h + 1]
-        q = action_values(side, states[first:end], moves, pay, others[first:end], worth)
+        q = _action_values(side, states[first:end], moves, pay, others[first:end], worth)
         if linear:
             value = np.zeros(len(q))
             for row in range(len(q)):
@@ -85,7 +85,7 @@ def look_ahead(
                 for a in range(q.shape[1]):
                     policies[first + row, a] = policy[row, a]
         _note_worth(side, states[first:end], pay, gamma, value, worth)
-    return action_values(side, states[edges[-2] :], moves, pay, others[edges[-2] :], worth)
+    return _action_values(side, states[edges[-2] :], moves, pay, others[edges[-2] :], worth)
 
 
 @kernel
@@ -134,62 +134,69 @@ def _note_worth(side: Side, states: Ints, pay: Pay, gamma: float, value: Floats,
         worth[2 * len(pay.value) + states[row]] = pay.on_entering[side.cells[states[row]]] + gamma * value[row]
 
 
-@borrowing
-def _by_move(cells: Ints, states: Ints, moves: Moves, policy: Floats, mix: Floats) -> None:
-    """Fill `mix` (states, K) with the chances of the own moves that `policy` (N, A) comes to."""
-    _, _, move, chance = moves
-    for row in range(len(states)):
-        s, c = states[row], cells[states[row]]
-        for k in range(mix.shape[1]):
-            mix[row, k] = 0.0
-        for a in range(move.shape[1]):
-            for j in range(move.shape[2]):
-                mix[row, move[c, a, j]] += policy[s, a] * chance[c, a, j]
+@kernel
+def _by_move(side: Side, states: Ints, moves: Moves, by_action: Floats) -> Floats:
+    """Amounts by action (states, A) as amounts by own move (states, K)."""
+    if moves.move.shape[2] == 1:  # nothing slips, so every action is its own move
+        return by_action
+    return mix_moves(side.cells[states], moves.move, moves.chance, by_action, moves.targets.shape[1])
 
 
 @inlined
-def _fill_q(side: Side, states: Ints, moves: Moves, pay: Pay, others: Floats, worth: Floats, q: Floats, count: int) -> None:
-    cells, successors, befallen = side.cells, side.successors.reshape(-1), side.befallen.reshape(-1)
-    (_, _, move, chance), (by_action, _, by_events, _), by_move = moves, pay, np.empty(count)
+def _gather(side: Side, states: Ints, by_events: Floats, others: Floats, worth: Floats, ahead: Floats, count: int) -> None:
+    successors, befallen = side.successors.reshape(-1), side.befallen.reshape(-1)
     for row in range(len(states)):
-        s, c = states[row], uint64(cells[states[row]])
         for k in range(count):
             total = 0.0
             for w in range(count):
-                entry = uint64((s * count + k) * count + w)
-                total += others[row, w] * (worth[successors[entry]] + by_events[befallen[entry]])
-            by_move[k] = total
-        for a in range(move.shape[1]):
-            total = by_action[c, a]
-            for j in range(move.shape[2]):
-                total += chance[c, a, j] * by_move[move[c, a, j]]
-            q[row, a] = total
+                entry = uint64((states[row] * count + k) * count + w)
+                total += others[uint64(row * count + w)] * (worth[successors[entry]] + by_events[befallen[entry]])
+            ahead[uint64(row * count + k)] = total
 
 
 @kernel
-def action_values(side: Side, states: Ints, moves: Moves, pay: Pay, others: Floats, worth: Floats) -> Floats:
+def _action_values(side: Side, states: Ints, moves: Moves, pay: Pay, others: Floats, worth: Floats) -> Floats:
     """One backup's Q (states, A), from what entering each successor is `worth`."""
-    q = np.empty((len(states), pay.by_action.shape[1]))
+    q, cells, by_action = np.empty(others.shape), side.cells, pay.by_action
     if others.shape[1] == 4:  # so that the loops unroll
-        _fill_q(side, states, moves, pay, others, worth, q, 4)
+        _gather(side, states, pay.by_events, others.reshape(-1), worth, q.reshape(-1), 4)
     else:
-        _fill_q(side, states, moves, pay, others, worth, q, 5)
+        _gather(side, states, pay.by_events, others.reshape(-1), worth, q.reshape(-1), 5)
+    if moves.move.shape[2] > 1:
+        q = mean_by_action(cells[states], moves.move, moves.chance, q)
+    for row in range(len(states)):
+        for a in range(4):
+            q[row, a] += by_action[cells[states[row]], a]
+        if q.shape[1] > 4:
+            q[row, 4] += by_action[cells[states[row]], 4]
     return q
+
+
+@inlined
+def _scatter(side: Side, states: Ints, pull: Floats, others: Floats, flow: Floats, by_events: Floats, count: int) -> None:
+    successors, befallen = side.successors.reshape(-1), side.befallen.reshape(-1)
+    for row in range(len(states)):
+        first, anything = uint64(states[row] * count * count), 0
+        for w in range(count):
+            for k in range(count):
+                entry = first + uint64(k * count + w)
+                flow[successors[entry]] += pull[uint64(row * count + k)] * others[uint64(row * count + w)]
+                anything |= befallen[entry]
+        if anything:
+            for k in range(count):
+                for w in range(count):
+                    amount = pull[uint64(row * count + k)] * others[uint64(row * count + w)]
+                    by_events[befallen[first + uint64(k * count + w)]] += amount
 
 
 @kernel
 def _flow_on(side: Side, states: Ints, moves: Moves, others: Floats, pull: Floats, flow: Floats, slope: Pay) -> None:
-    """The transpose of `action_values`."""
-    (cells, successors, befallen), (by_action, _, by_events, _) = side, slope
-    own_cells = cells[states]
-    by_move = mix_moves(own_cells.view(np.uint32), moves.move, moves.chance, pull, others.shape[1])
+    """The transpose of `_action_values`."""
+    cells, by_action, by_move = side.cells, slope.by_action, _by_move(side, states, moves, pull).reshape(-1)
     for row in range(len(states)):
-        s = states[row]
         for a in range(pull.shape[1]):
-            by_action[own_cells[row], a] += pull[row, a]
-        for k in range(others.shape[1]):
-            for w in range(others.shape[1]):
-                amount = by_move[row, k] * others[row, w]
-                flow[successors[s, k, w]] += amount
-                if befallen[s, k, w]:
-                    by_events[befallen[s, k, w]] += amount
+            by_action[cells[states[row]], a] += pull[row, a]
+    if others.shape[1] == 4:
+        _scatter(side, states, by_move, others.reshape(-1), flow, slope.by_events, 4)
+    else:
+        _scatter(side, states, by_move, others.reshape(-1), flow, slope.by_events, 5)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....basics import Floats, Ints, checkpoint, kernel
+from ....basics import Floats, Ints, cached_property, checkpoint, kernel
 from ....mdp import Estimate, Evidence, InverseProblem, Loss, LossPoint, Slopes, curvature, kernels, soft
-from ..events import EVENTS
+from ..events import BUMP, EVENTS
+from . import hessian
 from .lookahead import Pay, look_ahead, pass_back
 from .meetings import Backups, Side
 from .plans import Planner
@@ -50,6 +51,14 @@ class PairwiseLoss(Loss):
         gradient += problem.l2 * (weights - problem.centre)
         visits += _summed(self.planner.states.rows[self.cells], seen, len(visits))
         return LossPoint(Estimate(weights, alone.value, alone.policy), float(loss), gradient, visits)
+
+    @cached_property
+    def bumps(self) -> Floats:
+        """(rows, K): the chance that each own move ends in a bump."""
+        bumps = np.zeros((len(self.cells), self.planner.states.moves.targets.shape[1]))
+        for side, backups, others, rows, roots in self.encounters:
+            bumps[rows] += np.einsum("rkw,rw->rk", side.befallen[roots] >> BUMP & 1, others[backups.edges[-2] + roots])
+        return bumps
 
     def room_for_policies(self) -> list[Floats]:
         return [np.empty((each.backups.edges[-2], self.evidence.shape[1])) for each in self.encounters]
@@ -116,15 +125,11 @@ class PairwiseSlopes(Slopes):
         return self._loss.passed_back(on_q, self.whole_policy, self._policies, 1e-8 * np.abs(pull).max(initial=0.0))[0]
 
     def rough_inverse(self) -> curvature.Divide | None:
-        """The lone agent's, but for the weights of EVENTS. A lone agent never pays those, so they get their own."""
-        alone, (states, actions), size = super().rough_inverse(), self.problem.mdp.shape, self.problem.features.size
-        if alone is None:
-            return None
-        no_change = np.zeros(states + 1), np.zeros((states, actions))
-        slopes = np.array([self._along(unit, *no_change) for unit in np.eye(len(EVENTS), size, size - len(EVENTS))])
-        hessian = np.einsum("r,ra,ira,jra->ij", self._loss.evidence.discounted, self.policy, slopes, slopes)
-        inverse = np.linalg.inv(hessian + (self.problem.l2 + 1e-7) * np.eye(len(EVENTS)))
-        return lambda vector: np.append(alone(vector)[: -len(EVENTS)], inverse @ vector[-len(EVENTS) :])
+        loss, (states, actions), size = self._loss, self.problem.mdp.shape, self.problem.features.size
+        no_change = np.zeros(states + 1), np.zeros((states, actions))  # a lone agent never pays for EVENTS
+        events = np.array([self._along(unit, *no_change) for unit in np.eye(len(EVENTS), size, size - len(EVENTS))])
+        sums = hessian.by_own_cell(loss.planner.states.moves, loss.cells, loss.evidence.discounted, self.policy, loss.bumps, events)
+        return hessian.inverse_hessian(loss.planner, self.whole_policy, sums, self.problem.l2 + 1e-7)
 
 
 @kernel

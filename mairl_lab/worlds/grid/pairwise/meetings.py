@@ -92,10 +92,10 @@ class Pair:
             found.append(len(codes))
             codes, *table = _expand(self.rule, self._first_ends_it, codes, first, steps_left)
             tables.append(table)
-        cells = np.array(np.divmod(codes, self.floor), np.int32)
+        cells = np.array(np.divmod(codes, self.floor), np.uint32)
         sides = [Side(cells[i], *(np.concatenate([each[j][i] for each in tables]) for j in (0, 1))) for i in (0, 1)]
         # With h steps left, a state counts if it can be reached in the others, and the pair can meet in those h.
-        needed, within = self._soonest(*cells), found[1:] + found[-1:] * self.lookahead
+        needed, within = self._soonest(*cells.view(np.int32)), found[1:] + found[-1:] * self.lookahead
         states = [np.flatnonzero(needed[: within[self.lookahead - h]] <= h) for h in range(1, self.lookahead + 1)]
         backups = Backups(np.concatenate(states).astype(np.uint32), np.cumsum([0, *map(len, states)]))
         return Meeting((sides[0], sides[1]), backups, rows, roots)

@@ -3,15 +3,14 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ...basics import Floats, Ints, LabError, Tell, listed
 from ...worlds import AnyWorld
 from .header import SIDES, Header, NumberedRows
-from .numbers import NumberColumn, settle_marks
+from .numbers import NumberColumn, distinct_cells, settle_marks
 from .rows import NO_LEARNER, Layout, Table, leg_beginnings
 
 BATCH = 5000
@@ -30,8 +29,9 @@ class LabelColumn:
         self._by_name: dict[str, int] = {}
 
     def extend(self, cells: Sequence[str]) -> None:
-        known = {cell: self._by_name.setdefault(_label(cell), len(self._by_name)) for cell in dict.fromkeys(cells)}
-        self._codes.extend(map(known.__getitem__, cells))
+        distinct, which = distinct_cells(cells)
+        codes = [self._by_name.setdefault(_label(cell), len(self._by_name)) for cell in distinct]
+        self._codes.frombytes(np.array(codes, np.intc)[which].tobytes())
 
     @property
     def codes(self) -> Ints:
@@ -53,7 +53,7 @@ def read_table(header: Header, rows: NumberedRows, world: AnyWorld, layout: Layo
     measures = {name: NumberColumn(name, numbers, most=world.shape[SIDES[name]]) for name in layout.PLACE_COLUMNS}
     if "step" in header.columns:
         measures["step"] = NumberColumn(header.title("step").name, numbers, takes_times=True)
-    _fill(numbers, labels | measures, header, _body(header, rows, header.columns[layout.PLACE_COLUMNS[0]]))
+    _fill(numbers, labels | measures, header, rows, header.columns[layout.PLACE_COLUMNS[0]])
     settle_marks(list(measures.values()), tell)
     for name in ("demo", "agent"):
         if name in header.columns and "" in labels[name].names:
@@ -87,30 +87,38 @@ def read_table(header: Header, rows: NumberedRows, world: AnyWorld, layout: Layo
     return table
 
 
-def _fill(numbers: array, columns: dict[str, LabelColumn | NumberColumn], header: Header, body: NumberedRows) -> None:
+def _fill(
+    numbers: array, columns: dict[str, LabelColumn | NumberColumn], header: Header, rows: NumberedRows, place_at: int
+) -> None:
     """Hand each column its cells, and `numbers` those of the rows. A column that the header lacks is all empty."""
-    while batch := list(islice(body, BATCH)):
-        row_numbers, cells = zip(*batch, strict=True)
-        by_position = list(zip(*cells, strict=False))
-        numbers.extend(row_numbers)
+    needed = max(header.columns.values()) + 1
+    for row_numbers, cells in _batches(header, rows, needed, place_at):
+        numbers.fromlist(row_numbers)
         for name, column in columns.items():
-            column.extend(by_position[header.columns[name]] if name in header.columns else [""] * len(batch))
+            column.extend(cells[header.columns[name] :: needed] if name in header.columns else [""] * len(row_numbers))
     if not numbers:
         raise LabError("there are no rows under the header")
 
 
-def _body(header: Header, rows: NumberedRows, place_at: int) -> NumberedRows:
-    """The rows that hold something, each with a cell for every column that is read."""
-    width, needed = len(header.titles), max(header.columns.values()) + 1
+def _batches(header: Header, rows: NumberedRows, needed: int, place_at: int) -> Iterator[tuple[list[int], list[str]]]:
+    """The numbers of the rows that hold something, and the first `needed` cells of each, end to end.
+
+    With a list kept for each row, Python would spend longer on collecting garbage than on reading.
+    """
+    width, numbers, kept = len(header.titles), list[int](), list[str]()
     for number, cells in rows:
-        if not any(cells):
-            continue
-        if len(cells) > width and "".join(cells[width:]).strip():
-            raise LabError(f"row {number} has more cells than the header; is a decimal comma not in quotes?")
-        if len(cells) < needed:
+        if len(cells) != needed:
+            if len(cells) > width and "".join(cells[width:]).strip():
+                raise LabError(f"row {number} has more cells than the header; is a decimal comma not in quotes?")
             cells += [""] * (needed - len(cells))
         if cells[place_at][:1].isdigit() or ("".join(cells).strip() and not header.is_repeated_in(cells)):
-            yield number, cells
+            numbers.append(number)
+            kept += cells if len(cells) == needed else cells[:needed]
+            if len(numbers) == BATCH:
+                yield numbers, kept
+                numbers, kept = [], []
+    if numbers:
+        yield numbers, kept
 
 
 def _label(cell: str) -> str:

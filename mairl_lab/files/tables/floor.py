@@ -49,7 +49,8 @@ def demos_of(floor: Floor, table: Table, tell: Tell) -> Iterator[Track]:
     """Rows that give headings are steps already. Without them, the rows are a line, at any rate of sampling."""
     _check_table(floor, table)
     notes: Counter[str] = Counter()
-    for by_agent, learner in table.by_demo(len(floor.agents)):
+    for number, learner in enumerate(table.demo_learners()):
+        by_agent = table.by_agent(number, len(floor.agents))
         track = Track(tuple(_path(floor, n, rows, notes) for n, rows in enumerate(by_agent)), learner=learner)
         if fault := first_fault(floor, track):
             rows, point = by_agent[fault.agent], track.paths[fault.agent].points[fault.step]

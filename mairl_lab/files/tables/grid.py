@@ -1,16 +1,26 @@
 """Demos on a grid as rows of a table, and back."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
 
 import numpy as np
 
-from ...basics import Flags, Floats, LabError, Tell, counted
-from ...worlds import Place
-from ...worlds.grid import UNKNOWN, Actions, Cell, Cells, World, moves
-from ...worlds.grid.demos import Demo, action_chances, explanations, placement_fault, step_fault, why_impossible
+from ...basics import Flags, Floats, Ints, LabError, Tell, counted
+from ...worlds.grid import UNKNOWN, Demo, World
+from ...worlds.grid.episodes import (
+    ACTION_NUMBERS,
+    MISSPELT,
+    NO_ACTION,
+    OFF_THE_FLOOR,
+    UNSEEN,
+    Episodes,
+    Steps,
+    counting_up,
+)
+from ...worlds.grid.screening import doubtful_times, unseen_chances
+from ...worlds.grid.tables import lone_moves
+from .grid_errors import impossible_error, malformed_error
 from .header import GRID_PLACES
-from .rows import AgentRows, OtherReading, Table
+from .rows import OtherReading, Table
 
 PLACE_COLUMNS = GRID_PLACES
 PLACES_IN_WORDS = "Rows and columns count from 0, at the top left."
@@ -55,20 +65,25 @@ def demos_of(world: World, table: Table, tell: Tell) -> Iterator[Demo]:
         raise LabError(f"row {row}: steps must be whole numbers; if these are times, name the column time")
     if not table.counts_steps:
         tell("Each time in a demo is one step, however far it is from the last.")
-    shared: dict[Place, Cell] = {cell: cell for cell in world.floor}
-    read_off = unknown = unfollowed = 0
-    for by_agent, learner in table.by_demo(len(world.agents)):
-        routes = [_route(world, rows, shared) for rows in by_agent]
-        demo = _as_given(world, by_agent, routes, _step_count(world, by_agent, table.counts_steps), learner)
-        if why_impossible(world, demo):
-            raise _at_its_row(world, demo, by_agent)
-        if missing := demo.unseen_actions:
-            demo = demo.replace(actions=tuple(_read_off(world, *step) for step in demo.steps()))
-            read_off += missing - demo.unseen_actions
-            unknown += demo.unseen_actions
-        for rows, goal in zip(by_agent, world.goals, strict=True):
-            unfollowed += bool(rows.actions[-1]) and rows.places[-1] != goal
-        yield demo
+    read_off = unknown = 0
+    for part in table.in_parts():
+        given = _episodes(world, part)
+        demos, doubtful, learners = given.demos(world), doubtful_times(world, given), []
+        for number, learner in enumerate(part.demo_learners()):
+            if number == len(demos):
+                raise malformed_error(world, part.by_agent(number, len(world.agents)), part.counts_steps)
+            if demos[number].check_in(world, doubtful.get(number, ())):
+                raise impossible_error(world, demos[number], part.by_agent(number, len(world.agents)))
+            learners.append(learner)
+        if missing := int((given.actions == UNSEEN).sum()):
+            actions = _read_off(world, given.steps)
+            left = int((actions == UNSEEN).sum())
+            read_off, unknown = read_off + missing - left, unknown + left
+            demos = given._replace(actions=actions).demos(world)
+        for demo, learner in zip(demos, learners, strict=True):
+            yield demo if learner is None else demo.replace(learner=learner)
+    with_action = np.array(list(map(bool, table.action_names)))[table.actions[table.lasts]]
+    unfollowed = int((with_action & ~_has_arrived(world, table, table.lasts)).sum())
     if read_off:
         tell(f"Read {counted(read_off, 'action')} off the moves.")
     if unknown:
@@ -82,73 +97,54 @@ def unknown_in_words(count: int) -> str:
     return f'{counted(count, "action")} could not be told from the moves, and {verb} as "?".'
 
 
-def _route(world: World, rows: AgentRows, shared: dict[Place, Cell]) -> list[Cell]:
-    """The rows' places as the world's own cells, which all the demos then share."""
-    try:
-        return [shared[place] for place in rows.places]
-    except KeyError as error:
-        row, col = place = error.args[0]
-        number = rows.numbers[rows.places.index(place)]
-    if row % 1 or col % 1:
-        raise LabError(f"row {number}: row and col must be whole numbers, not {row:g} and {col:g}")
-    raise LabError(f"row {number}: the cell {world.why_not_floor((int(row), int(col)))}; rows and columns count from 0")
+def _episodes(world: World, table: Table) -> Episodes:
+    """The table's demos, up to the first with a row that is off the floor, or missing."""
+    agents, edges = len(world.agents), table.demo_edges
+    demos = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
+    row_counts = np.bincount(demos * agents + table.agents, minlength=(len(edges) - 1) * agents).reshape(-1, agents)
+    cells = _cell_numbers(world, table.places)
+    malformed = (row_counts == 0).any(axis=1)
+    malformed[demos[(cells == OFF_THE_FLOOR) | _out_of_step(world, table, demos, row_counts.max(axis=1))]] = True
+    row_counts = row_counts[: malformed.argmax()] if malformed.any() else row_counts
+
+    # For each time of each demo, each agent's row. One that has arrived stays on its last.
+    sizes, firsts = row_counts.max(axis=1), row_counts.cumsum().reshape(-1, agents) - row_counts
+    times = counting_up(sizes)[:, None]
+    rows = np.repeat(firsts, sizes, axis=0) + np.minimum(times, np.repeat(row_counts - 1, sizes, axis=0))
+    acting = np.delete(rows, sizes.cumsum() - 1, axis=0)
+    numbers = np.array([ACTION_NUMBERS.get(name or UNKNOWN, MISSPELT) for name in table.action_names], np.int32)
+    actions = np.where(cells[acting] == world.numbered(world.goals), NO_ACTION, numbers[table.actions[acting]])
+    return Episodes(cells[rows], actions, sizes - 1)
 
 
-def _step_count(world: World, by_agent: Sequence[AgentRows], counts_steps: bool) -> int:
-    """How many joint positions the demo has. Every agent needs a row for each, until it has arrived."""
-    steps = sorted({step for rows in by_agent for step in rows.steps})
-    if counts_steps:  # a step that no agent has is missing too
-        steps = [steps[0] + t for t in range(len(steps))]
-    for n, rows in enumerate(by_agent):
-        arrived = bool(rows.places) and rows.places[-1] == world.goals[n]
-        if rows.steps == (steps[: len(rows.steps)] if arrived else steps):
-            continue
-        gap = next((t for t, step in enumerate(rows.steps) if step != steps[t]), len(rows.steps))
-        numbered = [pair for own in by_agent for pair in zip(own.steps, own.numbers, strict=True)]
-        _, near = min((abs(step - steps[gap]), row) for step, row in numbered)
-        when = f"step {steps[gap]:.0f}" if counts_steps else "that time"
-        raise LabError(f"near row {near}: demo {rows.demo[:30]} has no row for agent {n + 1} at {when}")
-    return len(steps)
+def _cell_numbers(world: World, places: Floats) -> Ints:
+    by_place = np.full(world.shape, OFF_THE_FLOOR, np.int32)
+    by_place[tuple(lone_moves(world).positions.T)] = np.arange(len(world.floor))
+    rows, cols = (own.clip(0, side - 1).astype(np.intp) for own, side in zip(places.T, world.shape, strict=True))
+    return np.where((rows == places[:, 0]) & (cols == places[:, 1]), by_place[rows, cols], OFF_THE_FLOOR)
 
 
-def _as_given(
-    world: World, by_agent: Sequence[AgentRows], routes: Sequence[list[Cell]], count: int, learner: int | None
-) -> Demo:
-    cells, actions = [], []
-    for rows, route, goal in zip(by_agent, routes, world.goals, strict=True):
-        own = [None if cell == goal else action or UNKNOWN for cell, action in zip(route, rows.actions, strict=True)]
-        cells.append(route + route[-1:] * (count - len(route)))
-        actions.append((own + [None] * (count - len(route)))[:-1])
-    return Demo(tuple(zip(*cells, strict=True)), tuple(zip(*actions, strict=True)), learner=learner)
+def _out_of_step(world: World, table: Table, demos: Ints, sizes: Ints) -> Flags:
+    """The rows that show some row to be missing. Each agent needs one for every time, until it has arrived."""
+    times, beginnings = counting_up(table.lasts - table.firsts + 1), (sizes.cumsum() - sizes)[demos]
+    clock = np.empty(sizes.sum())
+    clock[beginnings + times] = table.steps  # where agents disagree, one of them differs from this
+    wrong = table.steps != (clock[beginnings] + times if table.counts_steps else clock[beginnings + times])
+    stops_early = times[table.lasts] < sizes[demos[table.lasts]] - 1
+    wrong[table.lasts] |= stops_early & ~_has_arrived(world, table, table.lasts)
+    return np.asarray(wrong)
 
 
-def _at_its_row(world: World, demo: Demo, by_agent: Sequence[AgentRows]) -> LabError:
-    """The first fault of an impossible demo, at the row of the agent whose own move is wrong, if there is one."""
-    if fault := placement_fault(world, demo.cells[0]):
-        return by_agent[0].error(0, fault)
-    t, fault = next((t, fault) for t, step in enumerate(demo.steps()) if (fault := step_fault(world, *step)))
-    for n, action in enumerate(demo.actions[t]):
-        is_an_action = action in (*world.actions, UNKNOWN, None)
-        if not is_an_action or not explanations(world, demo.cells[t], demo.cells[t + 1], n, action):
-            return by_agent[n].error(t, fault)
-    return by_agent[0].error(t, fault)
+def _has_arrived(world: World, table: Table, rows: Ints) -> Flags:
+    goals = np.array([goal or (np.nan, np.nan) for goal in world.goals])
+    return np.asarray((table.places[rows] == goals[table.agents[rows]]).all(axis=1))
 
 
-@lru_cache(maxsize=2**14)
-def _read_off(world: World, cells: Cells, actions: Actions, after: Cells) -> Actions:
-    """Each unseen action that alone explains the step."""
-    read = list(actions)
-    for n in (n for n, action in enumerate(actions) if action == UNKNOWN):
-        if after[n] != cells[n]:  # it met nobody, so the others need not be thought of
-            fitting = _actions_between(world, cells[n], after[n])
-        else:
-            chances = action_chances(world, cells, actions, after, n)
-            fitting = [name for name, chance in zip(world.actions, chances, strict=True) if chance > 0]
-        if len(fitting) == 1:
-            read[n] = fitting[0]
-    return tuple(read)
-
-
-@lru_cache(maxsize=2**14)
-def _actions_between(world: World, cell: Cell, after: Cell) -> list[str]:
-    return [name for name in world.actions if after in moves(world, cell, name)]
+def _read_off(world: World, steps: Steps) -> Ints:
+    """The steps' actions, with each unseen one that alone explains its step."""
+    actions = steps.actions.copy()
+    for n in range(len(world.agents)):
+        unseen = np.flatnonzero(steps.actions[:, n] == UNSEEN)
+        fitting = unseen_chances(world, steps.only(unseen), n) > 0
+        actions[unseen, n] = np.where(fitting.sum(axis=1) == 1, fitting.argmax(axis=1), UNSEEN)
+    return actions

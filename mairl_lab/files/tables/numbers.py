@@ -2,10 +2,12 @@
 
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from enum import IntEnum
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -60,18 +62,25 @@ class NumberColumn:
         self._date = ""
 
     def extend(self, cells: Sequence[str]) -> None:
-        readings = list(map(_number_or_time if self.takes_times else _number, cells))
-        for reading, cell, row in zip(readings, cells, self.row_numbers[-len(cells) :], strict=True):
-            if reading is None:
+        distinct, which = distinct_cells(cells)
+        read, values, forms = _number_or_time if self.takes_times else _number, [], []
+        for cell in distinct:
+            if (reading := read(cell)) is None:
                 wanted = "a number, or a time such as 2024-05-01 12:00:00.5" if self.takes_times else "a number"
-                raise LabError(f"row {row}: {self.name} must be {wanted}, not {cell.strip()[:30]!r}")
-            self._values.append(reading.value)
-            self._forms.append(reading.form)
+                raise self._error(cells, cell, f"{self.name} must be {wanted}, not {cell.strip()[:30]!r}")
+            values.append(reading.value)
+            forms.append(reading.form)
             if reading.date and reading.date != self._date:
                 if self._date:
                     doubt = f"the date {reading.date!r} may give the day or the month first"
-                    raise LabError(f"row {row}: {doubt}; write dates as 2024-05-01")
+                    raise self._error(cells, cell, f"{doubt}; write dates as 2024-05-01")
                 self._date = reading.date
+        self._values.frombytes(np.array(values, float)[which].tobytes())
+        self._forms.frombytes(np.array(forms, np.int8)[which].tobytes())
+
+    def _error(self, cells: Sequence[str], cell: str, fault: str) -> LabError:
+        """At the first row that holds this cell, among the latest `cells`."""
+        return LabError(f"row {self.row_numbers[cells.index(cell) - len(cells)]}: {fault}")
 
     @property
     def values(self) -> Floats:
@@ -100,6 +109,13 @@ class NumberColumn:
                     f"rows {self.row_numbers[late]} and {self.row_numbers[early]} are far apart in one demo, as if "
                     "the clock had gone round; give the date too, as 2024-05-01 23:59:59, or seconds"
                 )
+
+
+def distinct_cells(cells: Sequence[str]) -> tuple[list[str], Ints]:
+    """Each text once, in order, and which of those each cell holds. Most columns repeat a few, which are read once."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    which = np.fromiter(map(numbers.__getitem__, cells), np.intp, len(cells))
+    return list(numbers), which
 
 
 def settle_marks(columns: Sequence[NumberColumn], tell: Tell) -> None:

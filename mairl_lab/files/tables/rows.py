@@ -1,8 +1,8 @@
 """A table of demos once its cells have been read, and the check that its places mean what they seem to."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import pairwise, repeat, starmap
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from ...worlds import AnyWorld
 from ...worlds.kind import OwnDemo
 
 NO_LEARNER = -1
+ROWS_AT_ONCE = 50_000
 ItsWorld = TypeVar("ItsWorld", bound=AnyWorld, contravariant=True)
 
 
@@ -68,12 +69,33 @@ class Table:
     def lasts(self) -> Ints:
         return np.append(self.firsts[1:], len(self.numbers)) - 1
 
-    def by_demo(self, agent_count: int) -> Iterator[tuple[list[AgentRows], int | None]]:
-        """Each demo's rows for each agent, and its learner."""
-        for first, end in pairwise([*leg_beginnings(self.demos), len(self.numbers)]):
-            name = self.demo_names[self.demos[first]]
-            edges = first + np.searchsorted(self.agents[first:end], range(agent_count + 1))
-            yield [self._rows(name, slice(*leg)) for leg in pairwise(edges)], self._learner(slice(first, end))
+    @cached_property
+    def demo_edges(self) -> list[int]:
+        """The index of each demo's first row, and then the number of rows."""
+        return [*leg_beginnings(self.demos).tolist(), len(self.numbers)]
+
+    def part(self, first: int, end: int) -> "Table":
+        """The rows of the demos from `first` up to `end`."""
+        rows = slice(self.demo_edges[first], self.demo_edges[end])
+        columns = ("numbers", "demos", "agents", "steps", "places", "actions", "learners")
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
+
+    def in_parts(self) -> Iterator["Table"]:
+        """Whole demos, about ROWS_AT_ONCE rows at a time."""
+        firsts = leg_beginnings(np.array(self.demo_edges[:-1]) // ROWS_AT_ONCE)
+        return starmap(self.part, pairwise([*firsts, len(self.demo_edges) - 1]))
+
+    def by_agent(self, demo: int, agent_count: int) -> list[AgentRows]:
+        """Each agent's rows in the demo that comes at this place."""
+        first, end = self.demo_edges[demo : demo + 2]
+        edges = first + np.searchsorted(self.agents[first:end], range(agent_count + 1))
+        return [self._rows(self.demo_names[self.demos[first]], slice(*leg)) for leg in pairwise(edges)]
+
+    def demo_learners(self) -> Iterator[int | None]:
+        """Each demo's."""
+        if (self.learners == NO_LEARNER).all():
+            return repeat(None, len(self.demo_edges) - 1)
+        return (self._learner(slice(*rows)) for rows in pairwise(self.demo_edges))
 
     def _rows(self, demo: str, leg: slice) -> AgentRows:
         places = list(zip(*self.places[leg].T.tolist(), strict=True))

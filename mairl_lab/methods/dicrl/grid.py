@@ -11,7 +11,7 @@ from ...experts import cell_scores
 from ...mdp import Features, InverseProblem, Mdp, soft, stacked
 from ...worlds import BASE_BYTES, AnyDemo, AnyWorld, OwnFeatures, Places
 from ...worlds.grid import EVENTS, Cell, Cells, Demo, Family, Game, Scenario, Team, budget, edits, rules
-from ...worlds.grid.model import Tally, grid_evidence
+from ...worlds.grid.evidence import Tally, grid_evidence
 from ...worlds.grid.play import Chooser, as_a_team, episode_limit, following, play_episodes
 from ...worlds.grid.rules import Actions, Outcome
 from .closing import HARD_COST, Closure, Footprint, Spots

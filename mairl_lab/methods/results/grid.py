@@ -94,7 +94,7 @@ class GridRewards(GridPolicies):
         """How often the demos show each event that a named weight prices."""
         family, evidence = self.model.families[agent], self.model.evidence[agent]
         world, times = family.game.world, np.zeros(len(EVENTS))
-        for step, (count, _) in self.model.tally.steps.items():
+        for step, count in self.model.tally.steps.items():
             times += count * np.array(events_in(world, likeliest_outcome(world, *step), agent))
         paid = dict(zip(EVENTS, times.tolist(), strict=True))
         for i, name in enumerate(family.extra):

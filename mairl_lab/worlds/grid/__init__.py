@@ -2,9 +2,10 @@
 
 from .demos import Demo, likeliest_outcome, placement_fault
 from .events import EVENTS, NAMED, events
+from .evidence import Tally, grid_evidence
 from .features import Family, reward_weights, table_column
 from .game import Game, Team, jointly
-from .model import GridModel, Tally, grid_evidence
+from .model import GridModel
 from .play import Chooser, as_a_team, follow_routes, following, play_episodes, waiting_action
 from .rules import UNKNOWN, Actions, Outcome, moves, settle_clashes
 from .scenario import Scenario, Truth

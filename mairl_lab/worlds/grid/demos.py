@@ -1,17 +1,19 @@
 """A demonstration, and the check that a world can produce it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import Self
 
-from ...basics import LabError
+from ...basics import LabError, Value
 from .. import AnyDemo, Trip
 from .rules import UNKNOWN, Actions, Outcome, moves, ways_to
 from .world import Cell, Cells, World
 
+Step = tuple[Cells, Actions, Cells]
 
-class Demo(AnyDemo[World]):
+
+class Demo(AnyDemo[World], dict=True):
     """An episode on a grid. `cells[t][n]` is agent n's (row, col) at T + 1 times, and `actions[t][n]` its T actions.
 
     An action is a name such as "up". It is None once its agent has arrived, and "?" where it was not seen.
@@ -32,16 +34,43 @@ class Demo(AnyDemo[World]):
     def unseen_actions(self) -> int:
         return sum(actions.count(UNKNOWN) for actions in self.actions)
 
-    def steps(self) -> Iterator[tuple[Cells, Actions, Cells]]:
+    def steps(self) -> Iterator[Step]:
         """Each as where the agents stood, what they did, and where that left them."""
         return zip(self.cells, self.actions, self.cells[1:], strict=False)
 
-    def with_steps(self, world: World, cells: tuple[Cells, ...], actions: tuple[Actions, ...]) -> Self:
-        """A copy with other steps, which the caller knows that the world can produce."""
-        return self._unchecked(cells=cells, actions=actions)
+    def with_steps(self, cells: tuple[Cells, ...], actions: tuple[Actions, ...], true_of: World | None = None) -> Self:
+        """A copy with other steps, which must be well formed. If a world is known to produce them, it remembers."""
+        demo = self._unchecked(cells=cells, actions=actions)
+        if true_of:
+            vars(demo)["verdict"] = true_of, ""
+        return demo
+
+    def replace(self, **changes: object) -> Self:
+        """A checked copy with some fields changed. If it has the same steps, those are not checked again."""
+        if "cells" in changes or "actions" in changes:
+            return super().replace(**changes)
+        begun = self.with_steps(self.cells[:1], ())
+        demo = Value.replace(begun, **changes).with_steps(self.cells, self.actions)
+        vars(demo).update(vars(self))
+        return demo
 
     def why_impossible(self, world: World) -> str | None:
-        return why_impossible(world, self)
+        verdict = self._verdict_in(world)
+        return self.check_in(world) if verdict is None else verdict or None
+
+    def was_checked_in(self, world: World) -> bool:
+        return self._verdict_in(world) is not None
+
+    def check_in(self, world: World, times: Iterable[int] | None = None) -> str | None:
+        """`why_impossible`, remembered, since every copy of a scenario asks again."""
+        fault = why_impossible(world, self, times)
+        vars(self)["verdict"] = world, fault or ""
+        return fault
+
+    def _verdict_in(self, world: World) -> str | None:
+        """The fault that the last check found, or "". None if that was in another world."""
+        checked_in, fault = vars(self).get("verdict", (None, None))
+        return fault if checked_in is world or checked_in == world else None
 
     def stops_short(self, world: World, agent: int) -> bool:
         return self.cells[-1][agent] != world.goals[agent]
@@ -81,19 +110,22 @@ class Demo(AnyDemo[World]):
         super()._check()
 
 
-@lru_cache(maxsize=2**12)
-def why_impossible(world: World, demo: Demo) -> str | None:
-    """The first reason why the world cannot produce this demo. Steps count from 0, agents from 1."""
+def why_impossible(world: World, demo: Demo, times: Iterable[int] | None = None) -> str | None:
+    """The first reason why the world cannot produce this demo. Steps count from 0, agents from 1.
+
+    `times` are those of the steps that are in doubt, if not all are.
+    """
     if len(demo.cells[0]) != len(world.agents):
         return f"step 0: it has {len(demo.cells[0])} agents and the world has {len(world.agents)}"
     if fault := placement_fault(world, demo.cells[0]):
         return f"step 0: {fault}"
-    for number, step in enumerate(demo.steps()):
-        if fault := step_fault(world, *step):
-            return f"step {number}: {fault}"
+    for t in range(demo.length) if times is None else times:
+        if fault := step_fault(world, demo.cells[t], demo.actions[t], demo.cells[t + 1]):
+            return f"step {t}: {fault}"
     return None
 
 
+@lru_cache(maxsize=2**8)
 def placement_fault(world: World, cells: Cells) -> str | None:
     """Why the agents cannot stand on these cells, if they cannot."""
     for agent, cell in enumerate(cells):

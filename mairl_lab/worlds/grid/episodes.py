@@ -3,14 +3,14 @@
 A cell is its number in `world.floor`, and an action its index in `world.actions`. The last axis is the agent.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from ...basics import Flags, Floats, Ints, borrowing, kernel
-from .demos import Demo
+from .demos import Demo, Step
 from .events import event_bits
 from .rules import UNKNOWN, settle_clashes
 from .tables import Moves, lone_moves
@@ -19,6 +19,7 @@ from .world import ACTIONS, World
 # Numbers for what is not an action: that of an agent that has arrived, "?", and any other word.
 NO_ACTION, UNSEEN, MISSPELT = -1, -2, -3
 ACTION_NUMBERS = {None: NO_ACTION, UNKNOWN: UNSEEN} | {name: number for number, name in enumerate(ACTIONS)}
+_ACTION_NAMES = (*ACTIONS, "", UNKNOWN, None)
 OFF_THE_FLOOR = -1
 
 
@@ -78,6 +79,14 @@ class Steps(NamedTuple):
     actions: Ints
     there: Ints
 
+    def only(self, which: Ints) -> "Steps":
+        return Steps(*(part.take(which, axis=0) for part in self))
+
+    def named(self, world: World) -> Iterator[Step]:
+        """As a demo gives them."""
+        here, there = _looked_up(self.here, world.floor), _looked_up(self.there, world.floor)
+        return zip(here, _looked_up(self.actions, _ACTION_NAMES), there, strict=True)
+
 
 class Episodes(NamedTuple):
     """Episodes laid end to end. One of `lengths[e]` steps has so many rows of `actions`, and one more of `cells`."""
@@ -94,7 +103,7 @@ class Episodes(NamedTuple):
     @property
     def times(self) -> Ints:
         """(steps,): how many steps of its episode come before each."""
-        return np.arange(len(self.actions)) - np.repeat(self.lengths.cumsum() - self.lengths, self.lengths)
+        return counting_up(self.lengths)
 
     @property
     def beginnings(self) -> Ints:
@@ -109,10 +118,10 @@ class Episodes(NamedTuple):
     def demos(self, world: World, generated: bool = False) -> list[Demo]:
         """They share the world's own cells. The episodes must be true of the world: nothing is checked."""
         cells = _looked_up(self.cells, world.floor)
-        actions = _looked_up(self.actions, (*ACTIONS, UNKNOWN, None))
+        actions = _looked_up(self.actions, _ACTION_NAMES)
         blank = Demo((world.starts,), (), generated=generated)
         spans = enumerate(pairwise(accumulate(self.lengths.tolist(), initial=0)))
-        return [blank.with_steps(world, cells[a + e : b + e + 1], actions[a:b]) for e, (a, b) in spans]
+        return [blank.with_steps(cells[a + e : b + e + 1], actions[a:b], world) for e, (a, b) in spans]
 
 
 def numbered(world: World, demos: Sequence[Demo]) -> Episodes:
@@ -134,6 +143,11 @@ def as_demos(world: World, cells: Ints, actions: Ints, lengths: Ints) -> list[De
     kept = np.arange(len(cells)) <= lengths[:, None]
     played = Episodes(cells.swapaxes(0, 1)[kept], actions.swapaxes(0, 1)[kept[:, 1:]], lengths)
     return played.demos(world, generated=True)
+
+
+def counting_up(lengths: Ints) -> Ints:
+    """From 0 up to each of these, end to end: [2, 3] gives [0, 1, 0, 1, 2]."""
+    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
 
 
 def _looked_up(numbers: Ints, meanings: Iterable[object]) -> tuple[tuple, ...]:

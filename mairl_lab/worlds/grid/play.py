@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..scenario import LONGEST_MATCHED
 from . import edits, rules
 from .demos import Demo, placement_fault
 from .game import Game, Team
+from .policy_tables import PolicyTables
 from .rules import Actions, sample
 from .world import ACTIONS, Cell, Cells, World, direction_between
 
@@ -22,38 +24,19 @@ PATIENCE = 500
 
 def following(game: Game, policies: Sequence[Floats]) -> Chooser:
     """Agents that each draw from their own policy (S, A)."""
-    names = game.world.actions
-
-    def choose(cells: Cells, rng: np.random.Generator) -> Actions:
-        rows = [states.row_of(cells) for states in game.states]
-        return tuple(
-            names[draw(policy[row], rng)] if row < len(policy) else None
-            for policy, row in zip(policies, rows, strict=True)
-        )
-
-    return choose
+    return PolicyTables(game.states, policies)
 
 
 def as_a_team(team: Team, policy: Floats) -> Chooser:
     """Agents that draw one joint action from `policy` (S, joint actions)."""
-    world = team.world
-
-    def choose(cells: Cells, rng: np.random.Generator) -> Actions:
-        joint = draw(policy[team.states.row_of(cells)], rng)
-        actions = np.unravel_index(joint, [len(world.actions)] * len(cells))
-        return tuple(None if cells[n] == world.goals[n] else world.actions[a] for n, a in enumerate(actions))
-
-    return choose
-
-
-def draw(chances: Floats, rng: np.random.Generator) -> int:
-    return min(int(chances.cumsum().searchsorted(rng.random(), side="right")), len(chances) - 1)
+    return PolicyTables([team.states], [policy])
 
 
 def episode_limit(world: World, demos: Sequence[Demo] = (), avoided: Sequence[Cell] = ()) -> int:
     """Episodes may never end, so they are cut: well after the way round `avoided`, or a usual demo, would be over."""
     trips = world.trips + (edits.paint(world, avoided, wall=True).trips if avoided else ())
-    finished = [demo.length for demo in demos if world.is_over(demo.cells[-1])]
+    is_over = cache(world.is_over)  # most demos end alike
+    finished = [demo.length for demo in demos if is_over(demo.cells[-1])]
     longest = max((demo.length for demo in demos), default=0)
     like_demos = min(max(3 * int(np.median(finished or 0)), longest), LONGEST_MATCHED)
     return max(50, 5 * max(trip or 0 for trip in trips), like_demos)
@@ -64,6 +47,8 @@ def play_episodes(
 ) -> list[Demo]:
     """`count` episodes under the world's rules, from `start` or the agents' starts, of at most `limit` steps."""
     rng, start, limit = as_generator(seed), _checked_start(world, start), limit or episode_limit(world)
+    if isinstance(choose, PolicyTables) and choose.world == world:
+        return choose.play(as_count(count), rng, start, limit)
     demos = []
     for _ in range(as_count(count)):
         checkpoint()

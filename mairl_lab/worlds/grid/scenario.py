@@ -13,6 +13,7 @@ from . import budget, edits
 from .demos import Demo
 from .events import EVENTS
 from .play import follow_routes
+from .screening import check_together
 from .world import ACTIONS, Cell, Cells, World
 
 # The longest route, in steps, for which the usual prior will do.
@@ -109,6 +110,11 @@ class Scenario(AnyScenario):
             raise LabError("learned rewards carry over only to a world of the same size, agents and actions")
         return super().moved_to(new).with_demos([Demo((new.starts,), ())])
 
+    def with_world(self, world: AnyWorld) -> Self:
+        if isinstance(world, World):
+            check_together(world, self.demos)
+        return super().with_world(world)
+
     def with_another_agent(self) -> Self:
         return self.with_world(edits.add_agent(self.world))
 
@@ -168,6 +174,7 @@ class Scenario(AnyScenario):
         ]
 
     def _check(self) -> None:
+        check_together(self.world, self.used_demos)
         super()._check()
         truth, (rows, cols) = self.truth or Truth(), self.world.shape
         if truth.rewards and len(truth.rewards) != len(self.world.agents):

@@ -1,5 +1,6 @@
 """The step rule as tables: every state in which an agent acts, and where each joint move leads."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from ...mdp import Mdp, OwnMoves
 from . import rules
 from .events import event_bits
 from .rules import settle_clashes
-from .world import ACTIONS, Cell, Cells, World
+from .world import ACTIONS, OFFSETS, Cell, Cells, World
 
 _ENTRIES_PER_CALL = 2_000_000
 
@@ -29,18 +30,43 @@ class Moves(NamedTuple):
 
 @lru_cache(maxsize=4)
 def lone_moves(world: World) -> Moves:
-    directions = ACTIONS[: world.move_count]
-    reach = [[world.neighbour(cell, direction) for direction in directions] for cell in world.floor]
-    options = [[rules.moves(world, cell, action) for action in world.actions] for cell in world.floor]
-    shape = (len(world.floor), len(world.actions), max(len(option) for row in options for option in row))
+    cells, directions = list(world.floor), ACTIONS[: world.move_count]
+    positions = np.argwhere(~world.marked(world.solids)).astype(np.int32, order="C")
+    targets, blocks = _surroundings(world, positions, directions)
+    # Cells with the same walls and barriers round them move alike, so the rule is asked about one of each kind.
+    firsts, kinds = alike_rows(blocks)
+    options = [[rules.moves(world, cells[c], action) for action in world.actions] for c in firsts]
+    shape = (len(firsts), len(world.actions), max(len(option) for row in options for option in row))
     move, chances = np.zeros(shape, np.uint32), np.zeros(shape)
-    for c, row in enumerate(options):
+    for kind, row in enumerate(options):
+        reach = [cells[c] for c in targets[firsts[kind]]]
         for a, option in enumerate(row):
             for j, (target, chance) in enumerate(option.items()):
-                move[c, a, j] = a if reach[c][a] == target else reach[c].index(target)
-                chances[c, a, j] = chance
-    targets = np.array([[world.floor[cell] for cell in row] for row in reach], np.int32)
-    return Moves(np.array(list(world.floor), np.int32), targets, move, chances)
+                move[kind, a, j] = a if reach[a] == target else reach.index(target)
+                chances[kind, a, j] = chance
+    return Moves(positions, targets, move[kinds], chances[kinds])
+
+
+def _surroundings(world: World, positions: Ints, directions: Sequence[str]) -> tuple[Ints, Floats]:
+    """By cell and direction: the neighbour that way, and the chance that the way is blocked, which is 1 at a wall."""
+    own = np.arange(len(positions), dtype=np.int32)
+    numbers = np.full(np.add(world.shape, 1), -1, np.int32)  # the spare row and column are beyond both edges
+    numbers[tuple(positions.T)] = own
+    beside = np.column_stack([numbers[tuple((positions + OFFSETS[direction]).T)] for direction in directions])
+    blocks = (beside < 0).astype(float)
+    for (source, to), block in world.blocks.items():
+        if source in world.floor and to in world.floor:
+            blocks[world.floor[source], beside[world.floor[source]] == world.floor[to]] = block
+    return np.where(blocks < 1, beside, own[:, None]), blocks
+
+
+def alike_rows(rows: np.ndarray) -> tuple[Ints, Ints]:
+    """Where each distinct row first occurs, in that order, and which of those each row is."""
+    as_bytes = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel().tolist()
+    first_at: dict[bytes, int] = {}
+    first = np.fromiter(map(first_at.setdefault, as_bytes, range(len(rows))), np.intp, len(rows))
+    is_first = first == np.arange(len(rows))
+    return np.flatnonzero(is_first), (is_first.cumsum() - 1)[first]
 
 
 class States:
@@ -73,6 +99,10 @@ class States:
     def row_of(self, cells: Cells) -> int:
         """The state in which all the world's agents stand on `cells`."""
         return int(self.rows[tuple(self.world.floor[cells[n]] for n in self.team)])
+
+    def rows_of(self, cells: Ints) -> Ints:
+        """`row_of` for many placements (N, agents), as the numbers of floor cells."""
+        return self.rows[tuple(cells[:, n] for n in self.team)]
 
     def placement(self, row: int) -> dict[int, Cell]:
         """Each team member's cell in a state."""

@@ -1,7 +1,7 @@
 """Soft experts on a grid, and scores against the true experts. These compare policies, so shaping cannot fool them."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +42,9 @@ def soft_equilibrium(families: Sequence[Family], weights: Sequence[Floats]) -> E
         for n, family in enumerate(families):
             mdp = game.mdp(n, policies)
             best = soft.solve(mdp, family.features(mdp, policies).reward(weights[n]), values[n], SETTLED / 100)
-            visits = soft.visits(mdp, best.policy, game.start(n), SETTLED / 100).sum(axis=1)
-            moved = np.abs(best.policy - policies[n]).max(axis=1)
+            # Action by action, since NumPy is slow to reduce along so short an axis.
+            visits = reduce(np.add, soft.visits(mdp, best.policy, game.start(n), SETTLED / 100).T)
+            moved = reduce(np.maximum, np.abs(best.policy - policies[n]).T)
             change = max(change, visits @ moved / max(visits.sum(), 1.0))
             policies[n], values[n] = (policies[n] + best.policy) / 2, best.value
             estimates.append(Estimate(weights[n], best.value, best.policy))

@@ -119,12 +119,11 @@ class World(AnyWorld):
     def distances_to(self, goal: Cell, ground: Container[Cell] | None = None) -> dict[Cell, int]:
         """The fewest moves to `goal`, over `ground` or all the floor, from each cell that can, nearest first."""
         ground = self.floor if ground is None else ground
-        distances, queue = {goal: 0}, [goal]
+        distances, queue, offsets = {goal: 0}, [goal], [OFFSETS[direction] for direction in ACTIONS[:4]]
         for cell in queue:  # breadth first: the queue grows as it is read
-            for direction in ACTIONS[:4]:
-                source = shifted(cell, direction)
-                open_edge = source in ground and self.blocks.get((source, cell), 0) < 1
-                if open_edge and source not in distances:
+            for down, right in offsets:
+                source = cell[0] + down, cell[1] + right
+                if source not in distances and source in ground and self.blocks.get((source, cell), 0) < 1:
                     distances[source] = distances[cell] + 1
                     queue.append(source)
         return distances

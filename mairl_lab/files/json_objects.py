@@ -4,6 +4,7 @@ Parsed whole, a file takes twenty times its size in lists and strings. So each d
 """
 
 from contextlib import suppress
+from itertools import chain
 
 import msgspec
 
@@ -38,7 +39,7 @@ class ObjectReader:
                 return msgspec.convert(content, Path)
         return content
 
-    def _demo(self, content: dict[str, object], cells: list[object], actions: list[object]) -> object:
+    def _demo(self, content: dict[str, object], cells: list, actions: list) -> object:
         self._steps += len(cells)
         if self._steps > MAX_DEMO_STEPS:
             raise LabError(f"the demos pass the limit of {MAX_DEMO_STEPS:,} steps; use fewer")
@@ -47,7 +48,9 @@ class ObjectReader:
             self._pack(actions, list[Actions])
             # Converting would copy every cell, so only the other keys go through that.
             begun = msgspec.convert({**content, "cells": cells[:1], "actions": ()}, Demo)
-            return begun.replace(cells=tuple(cells), actions=tuple(actions))
+            demo = begun.with_steps(tuple(cells), tuple(actions))
+            demo.check_shape()
+            return demo
         return content
 
     def _pack(self, steps: list[object], wanted: type[list[Cells]] | type[list[Actions]]) -> None:
@@ -55,4 +58,8 @@ class ObjectReader:
         for first in range(0, len(steps), STEPS_AT_ONCE):
             part = slice(first, first + STEPS_AT_ONCE)
             typed = msgspec.convert(steps[part], wanted)
-            steps[part] = [tuple(map(self._shared.setdefault, step, step)) for step in typed]
+            if len(widths := set(map(len, typed))) == 1 and typed[0]:  # any other demo is true of no world
+                entries = list(chain.from_iterable(typed))
+                shared = map(self._shared.setdefault, entries, entries)
+                typed = list(zip(*[shared] * widths.pop(), strict=True))
+            steps[part] = typed

@@ -33,8 +33,8 @@ def merge(
     handed_out: set[AnyDemo] = set()
     givers, idle, repeats = 0, [], 0
     for name, scenario in zip(names, scenarios, strict=True):
-        own = [demo for demo in scenario.demos if not demo.generated or demo.replace(learner=None) not in handed_out]
-        handed_out |= {demo.replace(learner=None) for demo in own if demo.generated}
+        own = [demo for demo in scenario.demos if not demo.generated or _undealt(demo) not in handed_out]
+        handed_out |= {_undealt(demo) for demo in own if demo.generated}
         repeats += len(scenario.demos) - len(own)
         gives = any(demo.length and not demo.left_out for demo in own)
         demos += [demo.replace(learner=_learner(demo, givers, gives)) for demo in own] if as_learners else own
@@ -52,6 +52,10 @@ def merge(
     if unlike := [name for name, other in others if (other.settings, other.truth) != (first.settings, first.truth)]:
         tell(f"The settings and the truth are those of {names[0]}, and differ in {listed(unlike)}.")
     return merged
+
+
+def _undealt(demo: AnyDemo) -> AnyDemo:
+    return demo if demo.learner is None else demo.replace(learner=None)
 
 
 def _copies(scenarios: Sequence[AnyScenario], names: Sequence[str]) -> list[str]:

@@ -17,6 +17,7 @@ from .tables.rows import Layout, check_places
 from .tables.sources import open_table
 
 LAYOUTS: dict[type, Layout] = {Scenario: grid, FloorScenario: floor}
+FORMULA_MARKS = tuple("=+-@\t\r")
 
 
 def load_demos(scenario: OwnScenario, path: str | PathLike[str], tell: Tell = warn) -> OwnScenario:
@@ -70,11 +71,15 @@ def tell_unwritten(scenario: AnyScenario, tell: Tell) -> None:
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe."""
-    written = io.StringIO()
-    csv.writer(written).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell for cell in row]
+    return _as_csv(
+        [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_MARKS) else cell for cell in row]
         for row in rows
     )
+
+
+def _as_csv(rows: Iterable[Sequence[object]]) -> str:
+    written = io.StringIO()
+    csv.writer(written).writerows(rows)
     return written.getvalue()
 
 
@@ -91,5 +96,6 @@ def _csv_pieces(scenario: AnyScenario) -> Iterator[str]:
     dealt = any(demo.learner is not None for demo in demos)
     yield csv_text([["demo", "step", "agent", *layout.PLACE_COLUMNS, "action", *(["learner"] if dealt else [])]])
     for number, demo in enumerate(demos, 1):
-        learner = [demo.learner] if dealt else []
-        yield csv_text([number, *row, *learner] for row in layout.rows_of(demo))
+        # A demo in use holds no text but the lab's own names of actions.
+        before, after = (number,), (demo.learner,) if dealt else ()
+        yield _as_csv(before + row + after for row in layout.rows_of(demo))

@@ -33,6 +33,9 @@ class LabelColumn:
         codes = [self._by_name.setdefault(_label(cell), len(self._by_name)) for cell in distinct]
         self._codes.frombytes(np.array(codes, np.intc)[which].tobytes())
 
+    def leave_empty(self) -> None:
+        self._by_name, self._codes = {"": 0}, array("i", [0]) * len(self._row_numbers)
+
     @property
     def codes(self) -> Ints:
         return np.frombuffer(self._codes, np.intc)
@@ -95,9 +98,13 @@ def _fill(
     for row_numbers, cells in _batches(header, rows, needed, place_at):
         numbers.fromlist(row_numbers)
         for name, column in columns.items():
-            column.extend(cells[header.columns[name] :: needed] if name in header.columns else [""] * len(row_numbers))
+            if name in header.columns:
+                column.extend(cells[header.columns[name] :: needed])
     if not numbers:
         raise LabError("there are no rows under the header")
+    for name, column in columns.items():
+        if name not in header.columns and isinstance(column, LabelColumn):
+            column.leave_empty()
 
 
 def _batches(header: Header, rows: NumberedRows, needed: int, place_at: int) -> Iterator[tuple[list[int], list[str]]]:

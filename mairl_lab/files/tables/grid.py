@@ -32,8 +32,8 @@ WRONG_COLUMNS = (
 
 def rows_of(demo: Demo) -> Iterator[tuple[object, ...]]:
     for step, (cells, actions) in enumerate(zip(demo.cells, (*demo.actions, None), strict=True)):
-        for n, cell in enumerate(cells):
-            yield step, n + 1, *cell, actions and actions[n]
+        for n, (row, col) in enumerate(cells):
+            yield step, n + 1, row, col, actions and actions[n]
 
 
 def at_start(world: World, agent: int, places: Floats) -> Flags:

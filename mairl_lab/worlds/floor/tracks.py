@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -74,6 +75,7 @@ class Fault(NamedTuple):
     deed: str
 
 
+@lru_cache(maxsize=2**12)
 def first_fault(floor: Floor, track: Track) -> Fault | None:
     for agent, path in enumerate(track.paths):
         points = np.array(path.points).reshape(-1, 2)

@@ -1,5 +1,6 @@
 """A demonstration, and the check that a world can produce it."""
 
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -39,7 +40,7 @@ class Demo(AnyDemo[World], dict=True):
         return zip(self.cells, self.actions, self.cells[1:], strict=False)
 
     def with_steps(self, cells: tuple[Cells, ...], actions: tuple[Actions, ...], true_of: World | None = None) -> Self:
-        """A copy with other steps, which must be well formed. If a world is known to produce them, it remembers."""
+        """A copy with other steps, which are taken on trust. It remembers a world that is known to produce them."""
         demo = self._unchecked(cells=cells, actions=actions)
         if true_of:
             vars(demo)["verdict"] = true_of, ""
@@ -79,7 +80,7 @@ class Demo(AnyDemo[World], dict=True):
         """An episode that another's arrival ends has ended well for all."""
         over, found = world.is_over(self.cells[-1]), list[Trip | None]()
         for n, goal in enumerate(world.goals):
-            steps = sum(actions[n] is not None for actions in self.actions)
+            steps = self.length - [actions[n] for actions in self.actions].count(None)
             found.append(Trip(steps, over or self.cells[-1][n] == goal) if goal else None)
         return found
 
@@ -93,21 +94,24 @@ class Demo(AnyDemo[World], dict=True):
         return bool(places) and not {cell for cells in self.cells[1:] for cell in cells}.isdisjoint(places)
 
     def has_a_bump(self, world: World) -> bool:
-        return len(world.agents) > 1 and any(any(likeliest_outcome(world, *step).bumped) for step in self.steps())
+        return any(_two_stood(*step) and any(likeliest_outcome(world, *step).bumped) for step in self.steps())
 
     def longest_wait(self, agent: int) -> int:
         stood = (cells[agent] for cells, actions, _ in self.steps() if actions[agent])
         return max((len(list(run)) - 1 for _, run in groupby(stood)), default=0)
 
     def _check(self) -> None:
+        self.check_shape()
+        super()._check()
+
+    def check_shape(self) -> None:
         if len(self.cells) != len(self.actions) + 1:
             raise LabError(
                 f"a demo with {len(self.actions)} actions needs {len(self.actions) + 1} entries in cells, "
                 f"not {len(self.cells)}"
             )
-        if len({len(entry) for entry in (*self.cells, *self.actions)}) != 1:
+        if len({*map(len, self.cells), *map(len, self.actions)}) != 1:
             raise LabError("every entry of a demo's cells and actions must list the same number of agents")
-        super()._check()
 
 
 def why_impossible(world: World, demo: Demo, times: Iterable[int] | None = None) -> str | None:
@@ -189,4 +193,11 @@ def action_chances(world: World, cells: Cells, actions: Actions, after: Cells, a
 @lru_cache(maxsize=2**14)
 def likeliest_outcome(world: World, cells: Cells, actions: Actions, after: Cells) -> Outcome:
     """A demo does not say who bumped, so this is the likeliest reason why those who stood still did."""
+    if not _two_stood(cells, actions, after):
+        return Outcome(after, (False,) * len(after))
     return max(ways_to(world, cells, actions, after), key=lambda way: way[1])[0]
+
+
+def _two_stood(cells: Cells, actions: Actions, after: Cells) -> bool:
+    """A bump leaves at least two agents that have not arrived where they were."""
+    return sum(map(operator.eq, cells, after)) - actions.count(None) >= 2

@@ -13,7 +13,7 @@ from ...basics import Flags, Floats, Ints, borrowing, kernel
 from .demos import Demo, Step
 from .events import event_bits
 from .rules import UNKNOWN, settle_clashes
-from .tables import Moves, lone_moves
+from .tables import Moves, alike_rows, lone_moves
 from .world import ACTIONS, World
 
 # Numbers for what is not an action: that of an agent that has arrived, "?", and any other word.
@@ -151,5 +151,7 @@ def counting_up(lengths: Ints) -> Ints:
 
 
 def _looked_up(numbers: Ints, meanings: Iterable[object]) -> tuple[tuple, ...]:
-    """Each row of numbers as a tuple of their meanings. A negative number counts from the end."""
-    return tuple(zip(*np.fromiter(meanings, object)[numbers.T].tolist(), strict=True))
+    """Each row of numbers as a tuple of their meanings, which equal rows share. Negative ones count from the end."""
+    firsts, kinds = alike_rows(numbers)
+    distinct = zip(*np.fromiter(meanings, object)[numbers[firsts].T].tolist(), strict=True)
+    return tuple(np.fromiter(distinct, object, len(firsts))[kinds].tolist())

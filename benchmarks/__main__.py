@@ -3,7 +3,10 @@
 import sys
 from importlib import import_module
 
-PARTS = ("solvers", "sizes", "screen", "startup", "room", "constraints", "layouts", "floors", "hand_like", "coverage")
+PARTS = (
+    "solvers", "operations", "sizes", "screen", "startup", "room", "constraints", "layouts", "floors", "hand_like",
+    "coverage",
+)  # fmt: skip
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"there is no part {min(unknown)!r}; the parts are {', '.join(PARTS)}")

@@ -6,7 +6,7 @@ because SciPy's takes no such start, cannot be stepped, and needs an exact loss 
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,7 +20,7 @@ MAX_STEPS = 2000
 MEMORY = 12
 # No weight moves further in one step, nor in total before the Hessian is worked out again.
 LONGEST_STEP = 3.0
-STALE_AFTER = 0.3
+STALE_AFTER = 1.0
 # On a large map, a Hessian takes as long as ten or twenty steps do.
 STEPS_PER_FACTORISATION = 5
 # What `step` is taken to be, before the demos are heard, for an agent that is presumed to want its goal.
@@ -33,6 +33,7 @@ class Curvature:
 
     inverse_hessian: curvature.Divide | None = None
     travelled: float = np.inf
+    memory: deque[tuple[Floats, Floats]] = field(default_factory=lambda: deque(maxlen=MEMORY))
 
 
 class Likelihood(Solver):
@@ -78,9 +79,9 @@ class PairwiseLikelihood(Likelihood):
 def minimise(loss: Loss, start: Estimate, known: Curvature) -> Iterator[Estimate]:
     """Yield each step towards the best weights. The last is the answer."""
     finest = float(np.clip(loss.problem.l2 * WEIGHT_TOLERANCE, 1e-9, 1e-5))
-    point = loss.at(start.weights, start.value, 10 * finest)
-    memory: deque[tuple[Floats, Floats]] = deque(maxlen=MEMORY)
-    costly = curvature.is_sparse(loss.problem.mdp)
+    # A later fit starts near its answer, where a rougher gradient would spoil the first pair in `memory`.
+    point = loss.at(start.weights, start.value, finest)
+    memory, costly = known.memory, curvature.is_sparse(loss.problem.mdp)
     for number in range(MAX_STEPS):
         slope = _size(point.gradient)
         if slope < max(finest * 0.1, 1e-7):
@@ -88,8 +89,8 @@ def minimise(loss: Loss, start: Estimate, known: Curvature) -> Iterator[Estimate
         if known.travelled > STALE_AFTER and not (costly and number % STEPS_PER_FACTORISATION):
             known.inverse_hessian = loss.inverse_hessian(point)
             known.travelled = 0.0
-            if known.inverse_hessian:
-                memory = deque(list(memory)[-2:], maxlen=MEMORY)
+            while known.inverse_hessian and len(memory) > 2:
+                memory.popleft()
         step = _direction(point.gradient, memory, known.inverse_hessian)
         # Without a Hessian, a short step may only mean that the memory is poor.
         if _size(step) < WEIGHT_TOLERANCE and (known.inverse_hessian or slope < 10 * finest):
@@ -105,6 +106,8 @@ def minimise(loss: Loss, start: Estimate, known: Curvature) -> Iterator[Estimate
             memory.append((s, y))
         point, known.travelled = better, known.travelled + _size(s)
         yield point.estimate
+    if not known.inverse_hessian:  # then there are weights for every state, too many to keep for each agent
+        memory.clear()
     yield point.estimate
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from ..basics import LabError, Value
 
-MAX_AGENTS = 8
+MAX_AGENTS = 16
 MAX_REWARD = 1e6
 
 Place = tuple[float, float]

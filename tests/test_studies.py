@@ -10,7 +10,7 @@ import pytest
 from helpers import HIDDEN, grid
 
 import mairl_lab as ml
-from mairl_lab.experts.grid import reward_scores
+from mairl_lab.experts import reward_scores
 from mairl_lab.files import exports
 from mairl_lab.mdp import soft
 from mairl_lab.study import baselines, paper

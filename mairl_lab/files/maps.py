@@ -53,9 +53,6 @@ def read_map(
             lines = _stripped(_lines(scen))
             world = moving_ai.scen_world(lines, rows, file_name, agents or 1, agents or DEFAULT_AGENTS, note)
     scenario = Scenario(world, name=Path(file_name).stem)
-    if len(world.agents) > 1 and scenario.cost().is_over_limit:
-        scenario = scenario.with_settings(coupling="independent")
-        notes.append("A joint table would be too large, so the coupling is set to independent.")
     if notes:
         tell(" ".join(notes))
     return scenario

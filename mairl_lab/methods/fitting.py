@@ -20,6 +20,8 @@ def steps(
 ) -> Iterator[AnyResult]:
     """Learn as `fit` does, and yield each snapshot on the way, from before learning."""
     scenario = as_scenario(scenario).with_settings(**settings)
+    if extra_features and scenario.resolved.coupling == "pairwise" and scenario.settings.coupling != "pairwise":
+        scenario = scenario.with_settings(coupling="joint")  # such features see every agent's cell
     method_of(scenario).check(scenario, extra_features or {})
     return method_of(scenario).steps(scenario, extra_features or {})
 

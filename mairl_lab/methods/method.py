@@ -91,6 +91,11 @@ class Method(AnyMethod, ABC):
         if extra and not self.can("weights", scenario):
             raise LabError(f"{self.name} learns no reward, so it has no use for extra_features")
         scenario.check_suits(extra)
+        if scenario.resolved.coupling == "pairwise" and "pairwise" not in self.couplings(scenario.settings):
+            raise LabError(
+                "pairwise coupling is for M-MDCE's likelihood solver, with cell or cell-action features; "
+                "set coupling to auto"
+            )
         self.cost(scenario).check()
         scenario.check_has_demos()
 

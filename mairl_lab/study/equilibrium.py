@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..basics import Floats, LabError
-from ..experts import in_company
+from ..experts import as_tables, in_company
 from ..mdp import soft
 from ..methods import GridRewards, Result
 from ..worlds.grid import Family, reward_weights
@@ -31,15 +31,18 @@ def best_responses(fit: Result, under: str = "learned") -> list[Deviation]:
     """A Deviation for each agent of a result with rewards on a grid, judged `under` the "learned" or "true" reward."""
     if not isinstance(fit, GridRewards):
         raise LabError("best responses are for rewards on a grid, where agents have rewards of their own and meet")
-    game, policies = fit.model.game, fit.policies
-    families, weights = fit.model.families, [estimate.weights for estimate in fit.estimates]
-    if under == "true":
-        if not (rewards := fit.model.scenario.true_rewards):
+    game, scenario = fit.model.game, fit.model.scenario
+    if under == "learned":
+        game, policies = as_tables(game, fit.together, game.joint, game.gamma)
+        families = [Family(game, n, scenario.settings.features, fit.model.extra) for n in game.agents]
+        weights = [estimate.weights for estimate in fit.estimates]
+    elif under == "true":
+        if not (rewards := scenario.true_rewards):
             raise LabError("this scenario has no true reward; paint one under Experts, or use the learned reward")
-        game, lifted = in_company(fit.model.scenario, game, policies)
-        policies, families = list(lifted), [Family(game, n, "cell") for n in game.agents]
+        game, policies = in_company(scenario, game, fit.together)
+        families = [Family(game, n, "cell") for n in game.agents]
         weights = [reward_weights(game.world, reward) for reward in rewards]
-    elif under != "learned":
+    else:
         raise LabError(f"the reward must be learned or true, not {under!r}")
 
     deviations = []

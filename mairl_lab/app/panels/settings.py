@@ -38,6 +38,8 @@ def why_idle(session: Session, name: str) -> str:
     reason = method.idle_settings(scenario.settings).get(name, "")
     if name not in (*method.settings, *ALWAYS_IN_USE):
         return reason
+    if name == "lookahead" and scenario.resolved.coupling != "pairwise":
+        reason = "only for pairwise coupling"
     is_changed = getattr(scenario.settings, name) != getattr(DEFAULTS, name)
     return "" if is_changed else scenario.fixed_settings.get(name, reason)
 
@@ -115,18 +117,17 @@ def _expert_controls(form: Panel, session: Session) -> None:
     def couplings() -> list[tuple[str, str]]:
         if why_no_coupling():
             return [("", "default")]
-        jointly = cast(Scenario, workspace.scenario).experts_usually_plan_jointly
-        return _with_default("coupling", "joint" if jointly else "independent")
+        return _with_default("coupling", cast(Scenario, workspace.scenario).usual_expert_coupling)
 
     def coupling() -> str:
-        return "default" if why_no_coupling() else settings.written(cast(Truth, workspace.scenario.truth).coupling)
+        return "default" if why_no_coupling() else _in_a_menu(cast(Truth, workspace.scenario.truth).coupling)
 
     def gamma() -> str:
         return "" if why_no_truth() else f"{workspace.scenario.expert_gamma:.6g}"
 
     tip = "The discount of the true experts, who make generated demos and by whom a fit is scored"
     form.field(str, "Experts' γ", tip, gamma, partial(write, "gamma"), why_not=why_no_truth)
-    tip = "Whether soft experts plan around each other, or each as if alone"
+    tip = "How soft experts plan around each other"
     form.menu("Experts", tip, couplings, coupling, partial(write, "coupling"), why_not=why_no_coupling)
 
 
@@ -145,7 +146,7 @@ def _control(form: Panel, session: Session, name: str) -> None:
         return _with_default(name, _default_here(session, name)) if about.default else [(word, word) for word in words]
 
     if words and not about.values:
-        form.menu(about.label, about.help, options, lambda: settings.written(read()), typed, why_not=why_not)
+        form.menu(about.label, about.help, options, lambda: _in_a_menu(read()), typed, why_not=why_not)
         return
     form.field(
         str,
@@ -159,7 +160,12 @@ def _control(form: Panel, session: Session, name: str) -> None:
 
 
 def _with_default(name: str, default: str) -> list[tuple[str, str]]:
-    return [(f"{default} (default)", "default"), *((word, word) for word in settings.choices(name))]
+    """The first entry says what the default, which is auto, comes to."""
+    return [(f"auto: {default}", "default"), *((word, word) for word in settings.choices(name) if word != "auto")]
+
+
+def _in_a_menu(value: object) -> str:
+    return settings.written(None if value == "auto" else value)
 
 
 def _default_here(session: Session, name: str) -> str:
@@ -169,7 +175,7 @@ def _default_here(session: Session, name: str) -> str:
         return settings.written(default)
     resolved = _resolved_without(scenario, name)
     if name == "coupling":
-        return "joint" if resolved.joint else "independent"
+        return resolved.coupling
     return f"{getattr(resolved, name):.4g}"
 
 

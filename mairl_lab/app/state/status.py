@@ -34,11 +34,11 @@ def run_status(learning: Learning, warming_up: bool) -> str:
     if not shown or shown_run is not run:
         return "Getting ready…" if warming_up else "Learning…" if run.busy else "Paused."
     if shown.status != "running":
-        return shown.headline
+        return shown.full_headline
     if learning.speed == SLOW_MOTION and shown.phase in run.phases:
         who, its = (f"agent {shown.turn[0] + 1}", "its") if len(shown.turn) == 1 else ("every agent", "each one's")
         return f"{shown.headline}: {run.phases[shown.phase].words.format(who=who, its=its)}"
-    return f"{shown.headline}…" if run.busy else f"Paused in {shown.headline.lower()}."
+    return f"{shown.full_headline}…" if run.busy else f"Paused in {shown.headline.lower()}."
 
 
 def _only_redrawn(learned_on: AnyScenario, learning: Learning) -> bool:

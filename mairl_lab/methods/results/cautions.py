@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ...basics import cached_property, scipy
+from ...basics import cached_property, counted, scipy
 from ...worlds import AnyDemo, AnyScenario, AnyWorld, Trip
 from .result import Result
 
@@ -21,7 +21,8 @@ FEW_DEMOS, OFTEN, OFTEN_BESIDE_MANY, OFTEN_BUMPING = 10, 0.02, 0.05, 0.25
 # More demos than this are not too few. An expert that stands still for this many steps in a row is waiting.
 MANY_DEMOS, LONG_WAIT = 50, 4
 
-ALONE = "The agents plan as if alone, and get in each other's way: try joint coupling."
+ALONE = "The agents plan as if alone, and get in each other's way: try another coupling."
+PAIRWISE = "Pairwise agents look {} ahead, at one neighbour at a time: raise the look-ahead, or add demos."
 LOOPING = "The experts may wait or loop, which no reward for a place explains."
 WAITING = "The experts wait, and a reward for a place cannot say for how long."
 
@@ -152,8 +153,8 @@ class _Check:
         if _more_often(own, theirs, OFTEN_BUMPING):
             cause = self._why_bumping()
         elif _beyond_chance(own.opposite(), theirs.opposite()):
-            joint = self.scenario.resolved.joint
-            cause = "The experts may plan as if alone." if joint else "The experts may seek each other out."
+            alone = self.scenario.resolved.coupling == "independent"
+            cause = "The experts may seek each other out." if alone else "The experts may plan as if alone."
         else:
             return
         yield f"Learned agents bump in {own} of episodes, against {theirs} of the demos. {cause}"
@@ -182,7 +183,7 @@ class _Check:
         if self.fit.walls_in(agent):
             return "Every way to the goal crosses what was learned to be forbidden."
         if not self.scenario.resolved.joint and self._bumping[0].rate > 0.25:
-            return ALONE
+            return self._why_bumping()
         if self.fit.origin:
             return f"The {self.fit.learns} are for the places of the world where they were learned."
         if "weights" in self.fit.abilities and any(demo.longest_wait(agent) >= LONG_WAIT for demo in self.demos):
@@ -190,7 +191,7 @@ class _Check:
         return self._general_cause() or "The demos say too little of what to do once off their route: add some."
 
     def _why_bumping(self) -> str:
-        if not self.scenario.resolved.joint:
+        if self.scenario.resolved.coupling == "independent":
             return ALONE
         if self.fit.why_bumping:
             return self.fit.why_bumping
@@ -199,6 +200,8 @@ class _Check:
                 "The experts take turns in more than one way, but the model assumes one equilibrium, so agents "
                 "cannot agree who goes first. Keep only the demos of one way."
             )
+        if self.scenario.resolved.coupling == "pairwise":
+            return PAIRWISE.format(counted(self.scenario.settings.lookahead, "step"))
         return self._general_cause() or "The demos say too little of what to do when agents meet: add some."
 
     def _general_cause(self) -> str:

@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self, cast
+from typing import ClassVar, Self, cast
 
 import numpy as np
 
 from ...basics import Floats
-from ...experts import reward_scores, soft_equilibrium
+from ...experts import Policies, reward_scores, soft_equilibrium
 from ...worlds import AnyDemo, AnyWorld, Places
 from ...worlds.grid import EVENTS, Actions, Cells, Demo, GridModel, Outcome, Tally, grid_evidence, likeliest_outcome
 from ...worlds.grid.features import events_in
@@ -26,7 +26,7 @@ class GridPolicies(AgentsResult):
 
     model: GridModel
 
-    model_type = GridModel
+    model_type: ClassVar[type[GridModel]] = GridModel
     learns = "policies"
 
     @property
@@ -37,12 +37,17 @@ class GridPolicies(AgentsResult):
     def maps(self) -> dict[str, Floats]:
         return {f"Agent {agent.index + 1}": agent.visits for agent in self.agents}
 
+    @property
+    def together(self) -> Policies:
+        """What the agents do among each other."""
+        return self.policies
+
     def log_chances(self, demos: Sequence[AnyDemo]) -> list[tuple[float, float]]:
         tally, game = Tally(cast(Sequence[Demo], demos), 1.0), self.model.game
         return [grid_evidence(game.states[n], tally, [n]).judged(self.policies[n]) for n in game.agents]
 
     def scores(self) -> dict[str, float]:
-        return reward_scores(self.model.scenario, self.model.game, self.policies)
+        return reward_scores(self.model.scenario, self.model.game, self.together)
 
     def _agent_report(self, agent: int) -> dict[str, object]:
         return {"agreement": self.agents[agent].agreement, "policy": self.agents[agent].policy.tolist()}
@@ -55,7 +60,7 @@ class GridPolicies(AgentsResult):
     def what_if(self, world: AnyWorld) -> Self:
         scenario = self.model.scenario.moved_to(world)
         scenario.cost().check()
-        return self._carried_to(GridModel(scenario, self.model.extra))
+        return self._carried_to(self.model_type(scenario, self.model.extra))
 
     def _carried_to(self, model: GridModel) -> Self:
         """Agents do what they did wherever they stand as before, and act at random in states that are new."""

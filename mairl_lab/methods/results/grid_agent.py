@@ -40,6 +40,11 @@ class AgentResult:
         self._weights, self._value, self._policy = fit.estimates[index]
 
     @property
+    def others(self) -> tuple[int, ...]:
+        """The agents whose cells its policy depends on."""
+        return self.states.team[1:]
+
+    @property
     def weights(self) -> Floats:
         """θ, as one vector: the weights of the table, then the `named` ones."""
         if len(self._weights) != self.family.size:
@@ -165,7 +170,7 @@ class AgentResult:
         """(rows, columns): true where neither the demos nor the learned policy come near, so unknown, not neutral."""
         world = self.states.world
         faint = np.abs(self.reward_map).reshape(*world.shape, -1).max(axis=2) < FAINT_WEIGHT
-        unvisited = self.visits * self.evidence.demo_count < FAINT_VISITS
+        unvisited = self.states.by_cell(self._state_visits) * self.evidence.demo_count < FAINT_VISITS
         acts = self.states.by_cell(np.ones(len(self.states))) > 0
         return faint & unvisited & acts & ~self.seen
 

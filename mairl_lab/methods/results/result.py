@@ -87,8 +87,7 @@ class Result(Pictured, ABC):
 
     def report(self) -> dict[str, object]:
         """What `mairl-lab fit --json` prints, apart from the scores."""
-        joint = self.scenario.resolved.joint
-        return {"status": self.status, "cautions": self.cautions, "coupling": "joint" if joint else "independent"}
+        return {"status": self.status, "cautions": self.cautions, "coupling": self.scenario.resolved.coupling}
 
     def checked(self) -> Self:
         """This result, with all that it says of itself worked out, so that reading that takes no time."""
@@ -116,6 +115,19 @@ class Result(Pictured, ABC):
             "diverged": f"Diverged in {now}: a weight passed 1,000.",
             "stopped": f"Stopped in {now}.",
         }[self.status]
+
+    @property
+    def full_headline(self) -> str:
+        """The `headline`, and which coupling was used, where the lab had a choice."""
+        scenario = self.scenario
+        small, large = scenario.settings.chosen_method.couplings(scenario.settings)
+        had_a_choice = scenario.agents_meet and len(scenario.world.agents) > 1 and small != large
+        coupling = f"{scenario.resolved.coupling} coupling"
+        if not had_a_choice:
+            return self.headline
+        return (
+            f"{self.headline}, {coupling}" if self.status == "running" else f"{self.headline} {coupling.capitalize()}."
+        )
 
     def __getstate__(self) -> dict[str, object]:
         """For pickle: only the fields. What is cached is worked out again, and may hold functions."""

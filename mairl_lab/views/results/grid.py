@@ -63,23 +63,24 @@ class GridPoliciesView(AgentsView):
         return [replace(each, title=f"{each.title}, {which}", caption="a policy, with no reward") for each in drawn]
 
     def _arrows(self, agent: AgentResult, colours: Floats, scale: Scale, placement: Places | None) -> MapView:
-        exact = cast(Cells, placement) if len(agent.states.team) > 1 else None
+        exact = cast(Cells, placement) if agent.others else None
         policy, n = agent.policy_at(exact) if exact else agent.policy, agent.index
         acts = policy.sum(axis=2) > 0
         overlay = marks.hatch(acts & ~self.fit.learned.agents[n].seen)
         overlay += marks.arrows(policy, acts, scale.is_dark(colours))
         overlay += board.landmarks(self.world, n) + others_placed(agent, exact)
-        caption = how_averaged(exact) if len(agent.states.team) > 1 else ""
+        caption = how_averaged(agent, exact) if agent.others else ""
         return MapView(f"Agent {n + 1}", self.world.shape, colours, overlay, caption, policy, self.world.actions, n)
 
 
 def others_placed(agent: AgentResult, cells: Cells | None) -> str:
-    others = agent.states.team[1:]
-    return "".join(svg.placed(markers.token(n), svg.centre(cells[n]), 0.9) for n in others) if cells else ""
+    return "".join(svg.placed(markers.token(n), svg.centre(cells[n]), 0.9) for n in agent.others) if cells else ""
 
 
-def how_averaged(cells: Cells | None) -> str:
-    return "others as placed" if cells else "mean over the others' cells"
+def how_averaged(agent: AgentResult, cells: Cells | None) -> str:
+    if cells:
+        return "others as placed"
+    return "mean over the others' cells" if len(agent.states.team) > 1 else "with nobody near"
 
 
 class GridRewardsView(AgentsView):
@@ -138,7 +139,7 @@ class GridRewardsView(AgentsView):
 
     def _agent_map(self, agent: AgentResult, tab: str, scale: Scale, options: Options) -> MapView:
         world, n = self.world, agent.index
-        depends_on_others = len(agent.states.team) > 1 and (agent.family.by_state or tab != "Reward")
+        depends_on_others = agent.others and (agent.family.by_state or tab != "Reward")
         exact = cast(Cells, options.placement) if depends_on_others else None
         reward, policy, value = agent.at(exact) if exact else (agent.reward_map, agent.policy, agent.value)
         if exact and not agent.family.by_state:
@@ -160,7 +161,7 @@ class GridRewardsView(AgentsView):
             overlay += _top_pair_marks(agent, exact)
         overlay += others_placed(agent, exact)
         numbers = np.where(unknown[:, :, None] & (tab == "Reward"), np.nan, shown.reshape(*world.shape, -1))
-        caption = how_averaged(exact) if depends_on_others else ""
+        caption = how_averaged(agent, exact) if depends_on_others else ""
         if tab == "Reward":
             uncertain = self.fit.uncertain_weights[n] if options.checked else None
             caption = weights.caption(_named_weights(agent), uncertain) or caption
@@ -191,8 +192,7 @@ def _goal_worth(agent: AgentResult) -> float | None:
 
 
 def _named_weights(agent: AgentResult) -> dict[str, float]:
-    alone = len(agent.states.team) == 1
-    return {name: weight for name, weight in agent.named.items() if not (alone and name in EVENTS)}
+    return {name: weight for name, weight in agent.named.items() if agent.others or name not in EVENTS}
 
 
 def _top_pairs(agent: AgentResult) -> list[tuple[dict[int, Cell], str, float]]:

@@ -32,7 +32,9 @@ class FloorScenario(AnyScenario):
     truth: FloorTruth | None = None
 
     agents_meet = False
-    fixed_settings = dict.fromkeys(("solver", "features", "coupling", "updates", "step_size"), "only on a grid")
+    fixed_settings = dict.fromkeys(
+        ("solver", "features", "coupling", "lookahead", "updates", "step_size"), "only on a grid"
+    )
     miscounted = "Check that the tracks are in the floor's units, with x across and y down."
 
     if TYPE_CHECKING:  # only the type is narrower
@@ -46,7 +48,11 @@ class FloorScenario(AnyScenario):
 
     def check_suits(self, extra: OwnFeatures) -> None:
         settings = self.settings
-        if extra or (settings.solver, settings.features) != ("likelihood", "cell") or settings.coupling == "joint":
+        if (
+            extra
+            or (settings.solver, settings.features) != ("likelihood", "cell")
+            or settings.coupling in ("joint", "pairwise")
+        ):
             raise LabError("a floor has its own smooth features, the likelihood solver and independent coupling only")
 
     def cost(self, learners: int | None = None) -> Cost:

@@ -2,13 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain, islice
 
-from .. import BASE_BYTES, Cost
+import numpy as np
+
+from ...basics import Floats
+from .. import BASE_BYTES, Cost, Settings
 from .demos import Demo
 from .world import World
 
 # Up to this many entries in each agent's joint table, a joint fit keeps up with a person.
 SMALL_TABLE = 300_000
+# Pairwise agents keep the meetings that the demos lead to, and a table of all their corrections, up to these sizes.
+MOST_KEPT_BYTES, MOST_CORRECTION_BYTES = 120e6, 50e6
+STEPS_SAMPLED = 2000
 
 
 def joint_table_is_small(world: World) -> bool:
@@ -25,10 +32,39 @@ def estimate(
     states = _placements_without_clash(floor, team)
     per_state = _reward_bytes(world, team, features) if learners is None else _constraint_bytes(world, team, learners)
     tables = states * per_state + floor**team * (4 * agents + 12 * team)
-    cures = ["coupling: independent"] if team > 1 else []
+    cures = ["coupling: independent" if learners else "coupling: pairwise or independent"] if team > 1 else []
     if demos > tables / 10:
         cures.insert(0 if demos > tables else len(cures), "fewer demos")
     return Cost(states, BASE_BYTES + tables + demos, ", ".join([*cures, "a smaller world or fewer agents"]))
+
+
+def pairwise_estimate(world: World, settings: Settings, in_company: Floats, demos: float) -> Cost:
+    """The lone agents' tables, and their meetings. `in_company` is from `steps_in_company`."""
+    alone, lookahead = estimate(world, False, settings.features, demos=demos), settings.lookahead
+    agents, floor, reach = len(world.agents), len(world.floor), 2 * lookahead + 1
+    in_reach = floor if world.ends == "any" else min(floor, 2 * reach * (reach + 1))
+    # A meeting has the states that its demos' steps lead to, and a state is in about half of the backups.
+    states = np.minimum(floor * in_reach, 4 * lookahead**2 * in_company)
+    backups = lookahead if reach > sum(world.shape) else (lookahead + 1) / 2
+    tables, by_backup = 5 * world.move_count**2 + 4, 8 * (world.move_count + 2 * len(world.actions))
+    kept = min(states.sum() * (tables + 2 * backups), MOST_KEPT_BYTES)
+    fitting = states.sum(axis=1).max() * (tables + backups * by_backup)
+    corrections = 4 * agents**2 * floor**2 * len(world.actions)
+    playing = min(floor * in_reach, 2000 * 4 * lookahead**2) * (4 * tables + backups * by_backup)
+    if corrections <= MOST_CORRECTION_BYTES:
+        playing += 2 * corrections  # the learned agents', and the true experts'
+    cure = f"a shorter lookahead, coupling: independent, {alone.cure}"
+    return Cost(floor + (agents - 1) * floor * in_reach, alone.bytes + kept + max(fitting, playing), cure)
+
+
+def steps_in_company(world: World, demos: Sequence[Demo], lookahead: int) -> Floats:
+    """(agents, agents): in about how many of the demos' steps each two can meet within the look-ahead."""
+    steps, agents = sum(demo.length for demo in demos), len(world.agents)
+    every = 1 + steps // STEPS_SAMPLED
+    sample = list(islice(chain.from_iterable(demo.cells[:-1] for demo in demos), 0, None, every))
+    cells = np.array(sample, np.int16).reshape(-1, agents, 2)
+    close = np.abs(cells[:, :, None] - cells[:, None]).sum(axis=3) <= 2 * lookahead + 1
+    return every * close.sum(axis=0) * (1 - np.eye(agents))
 
 
 def demo_bytes(world: World, demos: Sequence[Demo]) -> float:

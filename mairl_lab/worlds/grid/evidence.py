@@ -55,7 +55,7 @@ def grid_evidence(states: States, tally: Tally, actors: Sequence[int]) -> Eviden
     counted, demo_count = tally.counted(states.world), len(tally.demos)
     acted = np.flatnonzero((counted.steps.actions[:, list(actors)] != NO_ACTION).any(axis=1))
     steps = counted.steps.only(acted)
-    rows, own = states.rows_of(steps.here).astype(np.intp), [_own_chances(states.world, steps, n) for n in actors]
+    rows, own = states.rows_of(steps.here).astype(np.intp), [own_chances(states.world, steps, n) for n in actors]
     firsts, kinds = alike_rows(np.column_stack([rows, *own]))
     counts = np.bincount(kinds, counted.counts[acted]).astype(float)
     discounted = np.bincount(kinds, counted.discounted[acted]) / max(demo_count, 1)
@@ -63,7 +63,7 @@ def grid_evidence(states: States, tally: Tally, actors: Sequence[int]) -> Eviden
     return Evidence(rows[firsts], jointly(each[firsts] for each in own), counts, discounted, starts, demo_count)
 
 
-def _own_chances(world: World, steps: Steps, agent: int) -> Floats:
+def own_chances(world: World, steps: Steps, agent: int) -> Floats:
     """(steps, A): the chance of what was seen under each action. Once an agent has arrived, all are alike."""
     actions = steps.actions[:, agent, None]
     chances = ((actions == np.arange(len(world.actions))) | (actions == NO_ACTION)).astype(float)

@@ -46,7 +46,7 @@ def play_episodes(
     world: World, choose: Chooser, count: int, seed: int, start: Places | None = None, limit: int | None = None
 ) -> list[Demo]:
     """`count` episodes under the world's rules, from `start` or the agents' starts, of at most `limit` steps."""
-    rng, start, limit = as_generator(seed), _checked_start(world, start), limit or episode_limit(world)
+    rng, start, limit = as_generator(seed), checked_start(world, start), limit or episode_limit(world)
     if isinstance(choose, PolicyTables) and choose.world == world:
         return choose.play(as_count(count), rng, start, limit)
     demos = []
@@ -60,7 +60,7 @@ def play_episodes(
     return demos
 
 
-def _checked_start(world: World, start: Places | None) -> Cells:
+def checked_start(world: World, start: Places | None) -> Cells:
     if start is None:
         return world.starts
     cells = as_type(start, Cells, "start")

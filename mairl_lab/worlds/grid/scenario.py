@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
-from ...basics import LabError, as_type, cached_property
-from .. import CONSTRAINED_STEP, DEFAULT_LIMIT_GB, FORBIDDEN_COST, AnyScenario, AnyTruth, AnyWorld, Cost, Coupling, Reward, Settings
+from ...basics import Floats, LabError, as_type, cached_property
+from .. import CONSTRAINED_STEP, FORBIDDEN_COST, AnyScenario, AnyTruth, AnyWorld, Cost, Coupling, Reward, Settings
 from . import budget, edits
 from .demos import Demo
 from .events import EVENTS
@@ -25,13 +25,13 @@ SURE_PRIOR, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 8.0, 100.0, 3.0
 class Truth(AnyTruth[World, Demo]):
     """The truth on a grid: `rewards`, one for each agent, or `forbidden` cells as (row, col), or both.
 
-    `coupling` says whether soft experts plan around each other, if not as is usual.
+    `coupling` says how soft experts plan around each other, if not as is usual.
     With an `equilibrium`, from 1, the experts are not soft, but play that Nash equilibrium.
     """
 
     rewards: tuple[Reward, ...] = ()
     forbidden: Cells = ()
-    coupling: Literal["joint", "independent"] | None = None
+    coupling: Literal["auto", Coupling] | None = None
     equilibrium: int | None = None
 
     @property
@@ -87,17 +87,17 @@ class Scenario(AnyScenario):
         return tuple(each.replace(cells=np.where(forbidden, FORBIDDEN_COST, each.cells or 0.0)) for each in rewards)
 
     @property
-    def experts_plan_jointly(self) -> bool:
+    def expert_coupling(self) -> Coupling:
         """This follows from the truth and the world alone: neither the learner nor this machine has a say."""
-        coupling = self.truth and self.truth.coupling
-        return coupling == "joint" if coupling else self.experts_usually_plan_jointly
+        coupling = self.truth.coupling if self.truth else None
+        return coupling if coupling and coupling != "auto" else self.usual_expert_coupling
 
     @property
-    def experts_usually_plan_jointly(self) -> bool:
+    def usual_expert_coupling(self) -> Coupling:
         truth = self.truth or Truth()
         if truth.forbidden and not any(getattr(reward, name) for reward in truth.rewards for name in EVENTS):
-            return False
-        return budget.estimate(self.world, joint=True).bytes <= DEFAULT_LIMIT_GB * 1e9
+            return "independent"
+        return "joint" if budget.joint_table_is_small(self.world) else "pairwise"
 
     def coupling_under(self, settings: Settings) -> Coupling:
         if settings.coupling and settings.coupling != "auto":
@@ -107,14 +107,22 @@ class Scenario(AnyScenario):
 
     def cost(self, learners: int | None = None) -> Cost:
         demos = budget.demo_bytes(self.world, self.demos)
+        if self.resolved.coupling == "pairwise":
+            return budget.pairwise_estimate(self.world, self.settings, self._steps_in_company, demos)
         return budget.estimate(self.world, self.resolved.joint, self.settings.features, learners, demos)
 
+    @cached_property
+    def _steps_in_company(self) -> Floats:
+        return budget.steps_in_company(self.world, self.used_demos, self.settings.lookahead)
+
     def moved_to(self, world: AnyWorld) -> Self:
-        """One empty demo says where the agents start."""
+        """One empty demo says where the agents start. They plan as before, whatever the size of the new table."""
         old, new = self.world, as_type(world, World, "world")
         if (old.shape, len(old.agents), old.actions) != (new.shape, len(new.agents), new.actions):
             raise LabError("learned rewards carry over only to a world of the same size, agents and actions")
-        return super().moved_to(new).with_demos([Demo((new.starts,), ())])
+        return (
+            super().moved_to(new).with_settings(coupling=self.resolved.coupling).with_demos([Demo((new.starts,), ())])
+        )
 
     def with_world(self, world: AnyWorld) -> Self:
         if isinstance(world, World):

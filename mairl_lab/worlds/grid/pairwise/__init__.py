@@ -5,4 +5,6 @@ actions, K an agent's own moves, and H the steps of look-ahead.
 """
 
 from .model import PairwiseModel
+from .plans import Planner
 from .policy import PairwisePolicy
+from .steps import SeenSteps

@@ -86,6 +86,8 @@ def inverse_hessian(planner: Planner, lone_policy: Floats, sums: Floats, ridge: 
     kept = (r != none) & (c != none) & (x != 0)
     diagonal = np.repeat([ridge, 1e-6 * ridge, -1e-7], [size, count + 1, count])
     every = np.arange(len(diagonal))
-    system = scipy.sparse.csc_array((np.append(x[kept], diagonal), (np.append(r[kept], every), np.append(c[kept], every))))
+    system = scipy.sparse.csc_array(
+        (np.append(x[kept], diagonal), (np.append(r[kept], every), np.append(c[kept], every)))
+    )
     factors = scipy.sparse.linalg.splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options={"SymmetricMode": True})
     return lambda vector: factors.solve(np.append(vector, np.zeros(2 * count + 1)))[:size]

@@ -143,7 +143,9 @@ def _by_move(side: Side, states: Ints, moves: Moves, by_action: Floats) -> Float
 
 
 @inlined
-def _gather(side: Side, states: Ints, by_events: Floats, others: Floats, worth: Floats, ahead: Floats, count: int) -> None:
+def _gather(
+    side: Side, states: Ints, by_events: Floats, others: Floats, worth: Floats, ahead: Floats, count: int
+) -> None:
     successors, befallen = side.successors.reshape(-1), side.befallen.reshape(-1)
     for row in range(len(states)):
         for k in range(count):
@@ -157,7 +159,8 @@ def _gather(side: Side, states: Ints, by_events: Floats, others: Floats, worth: 
 @kernel
 def _action_values(side: Side, states: Ints, moves: Moves, pay: Pay, others: Floats, worth: Floats) -> Floats:
     """One backup's Q (states, A), from what entering each successor is `worth`."""
-    q, cells, by_action = np.empty(others.shape), side.cells, pay.by_action
+    q: Floats = np.empty(others.shape)
+    cells, by_action = side.cells, pay.by_action
     if others.shape[1] == 4:  # so that the loops unroll
         _gather(side, states, pay.by_events, others.reshape(-1), worth, q.reshape(-1), 4)
     else:
@@ -173,7 +176,9 @@ def _action_values(side: Side, states: Ints, moves: Moves, pay: Pay, others: Flo
 
 
 @inlined
-def _scatter(side: Side, states: Ints, pull: Floats, others: Floats, flow: Floats, by_events: Floats, count: int) -> None:
+def _scatter(
+    side: Side, states: Ints, pull: Floats, others: Floats, flow: Floats, by_events: Floats, count: int
+) -> None:
     successors, befallen = side.successors.reshape(-1), side.befallen.reshape(-1)
     for row in range(len(states)):
         first, anything = uint64(states[row] * count * count), 0

@@ -1,6 +1,6 @@
 """One agent's loss under pairwise coupling. It is that of `mdp/loss.py`, with the Q of `lookahead.py`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,14 +27,27 @@ class Encounter(NamedTuple):
     roots: Ints
 
 
+class Fit(NamedTuple):
+    """How well some `weights` explain the demos: the size of the `gap` in features, and the agreement."""
+
+    weights: Floats
+    gap: float
+    agreement: float | None
+
+
 class PairwiseLoss(Loss):
-    """`problem` is the agent's when alone. `evidence` has a state for each step, taken on the floor cell `cells`."""
+    """`problem` is the agent's when alone. `evidence` has a state for each step, taken on the floor cell `cells`.
+
+    `note` hears of the fit at each point, which spares working that out again for a run's curves.
+    """
 
     def __init__(
-        self, planner: Planner, problem: InverseProblem, evidence: Evidence, cells: Ints, encounters: Sequence[Encounter]
-    ) -> None:
+        self, planner: Planner, problem: InverseProblem, evidence: Evidence, cells: Ints,
+        encounters: Sequence[Encounter], note: Callable[[Fit], None],
+    ) -> None:  # fmt: skip
         super().__init__(problem)
         self.planner, self.evidence, self.cells, self.encounters = planner, evidence, cells, encounters
+        self._note = note
         # Each encounter's Qᴴ takes the place of one Q_alone.
         self._times_alone = np.ones((len(cells), 1))
         for each in encounters:
@@ -44,12 +57,13 @@ class PairwiseLoss(Loss):
         problem, evidence, policies = self.problem, self.evidence, self.room_for_policies()
         alone = soft.solve(problem.mdp, problem.features.reward(weights), value, tolerance)
         solution = self.solution(self.planner.pay(weights, alone.value), alone.q, policies)
-        seen = evidence.visits(solution.policy)
-        pull = evidence.discounted[:, None] * solution.policy - seen  # the loss's slope in Q
+        pull = evidence.discounted[:, None] * solution.policy - evidence.visits(
+            solution.policy
+        )  # the loss's slope in Q
         gradient, visits = self.passed_back(pull, alone.policy, policies, 0.01 * tolerance)
         loss = problem.l2 / 2 * np.sum((weights - problem.centre) ** 2) - evidence.log_likelihood(solution)
+        self._note(Fit(weights, float(np.linalg.norm(gradient)), evidence.agreement(solution.policy)))
         gradient += problem.l2 * (weights - problem.centre)
-        visits += _summed(self.planner.states.rows[self.cells], seen, len(visits))
         return LossPoint(Estimate(weights, alone.value, alone.policy), float(loss), gradient, visits)
 
     @cached_property
@@ -128,7 +142,9 @@ class PairwiseSlopes(Slopes):
         loss, (states, actions), size = self._loss, self.problem.mdp.shape, self.problem.features.size
         no_change = np.zeros(states + 1), np.zeros((states, actions))  # a lone agent never pays for EVENTS
         events = np.array([self._along(unit, *no_change) for unit in np.eye(len(EVENTS), size, size - len(EVENTS))])
-        sums = hessian.by_own_cell(loss.planner.states.moves, loss.cells, loss.evidence.discounted, self.policy, loss.bumps, events)
+        sums = hessian.by_own_cell(
+            loss.planner.states.moves, loss.cells, loss.evidence.discounted, self.policy, loss.bumps, events
+        )
         return hessian.inverse_hessian(loss.planner, self.whole_policy, sums, self.problem.l2 + 1e-7)
 
 

@@ -1,5 +1,6 @@
 """The part of two agents' game that lies within H steps of some placements, and in which they can still meet."""
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -102,6 +103,10 @@ class Pair:
 
     def _soonest(self, one: Ints, other: Ints) -> Ints:
         return soonest(one, other, self.rule.goals, self.rule.moves.positions, self._first_ends_it)
+
+
+def pairs_of(world: World, lookahead: int) -> list[Pair]:
+    return [Pair(world, agents, lookahead) for agents in combinations(range(len(world.agents)), 2)]
 
 
 @kernel

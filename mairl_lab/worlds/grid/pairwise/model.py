@@ -1,22 +1,21 @@
 """A scenario made ready for learning with pairwise coupling."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from ....basics import Floats, cached_property
 from ....mdp import Estimate, InverseProblem
 from ... import OwnFeatures
+from ..budget import MOST_KEPT_BYTES
 from ..model import GridModel
 from ..scenario import Scenario
-from .loss import Encounter, PairwiseLoss
-from .meetings import Meeting, Pair
+from .loss import Encounter, Fit, PairwiseLoss
+from .meetings import Meeting, Pair, pairs_of
 from .plans import Plan, Planner
-from .policy import PairwisePolicy, Shown, meet, pairs_of
-from .steps import SeenSteps
-
-# The meetings that the demos lead to are kept up to this size. Any others are worked out again for each fit.
-MOST_KEPT_BYTES = 120e6
+from .policy import PairwisePolicy, meet
+from .steps import SeenSteps, Shown
 
 
 class PairwiseModel(GridModel):
@@ -28,10 +27,12 @@ class PairwiseModel(GridModel):
     def __init__(self, scenario: Scenario, extra: OwnFeatures | None = None) -> None:
         super().__init__(scenario, extra)
         self.planners = [Planner(family) for family in self.families]
-        self.seen = SeenSteps(scenario.world, scenario.used_demos, self.resolved.gamma)
+        self.seen = SeenSteps(scenario.world, self.tally)
         self._pairs = pairs_of(scenario.world, scenario.settings.lookahead)
         self._meetings: dict[tuple[int, int], Meeting | None] = {}
         self._kept_bytes = 0
+        self._last_policy: tuple[Sequence[Estimate], PairwisePolicy] | None = None
+        self._fits: dict[int, Fit] = {}
         self._solved = [(first := self.first_estimate(n), self.planners[n].plan(first)) for n in self.agents]
 
     def problem(self, agent: int, policies: Sequence[Floats]) -> InverseProblem:
@@ -47,11 +48,23 @@ class PairwiseModel(GridModel):
                 others = meet(pair, meeting, plans, self.resolved.gamma, self._shown.get(pair.agents))[0][own].copy()
                 encounters.append(Encounter(meeting.sides[own], meeting.backups, others, rows, meeting.roots))
         cells = self.seen.placements[self.seen.acting[:, agent], agent]
-        return PairwiseLoss(self.planners[agent], self.problem(agent, []), self.seen.evidence[agent], cells, encounters)
+        evidence, note = self.seen.evidence[agent], partial(self._fits.__setitem__, agent)
+        return PairwiseLoss(self.planners[agent], self.problem(agent, []), evidence, cells, encounters, note)
+
+    def fit_of(self, agent: int, estimates: Sequence[Estimate]) -> Fit:
+        """As the agent's loss last had it for these weights of its own, whatever the others have done since."""
+        weights, value, _ = estimates[agent]
+        if agent not in self._fits or not np.array_equal(self._fits[agent].weights, weights):
+            self.loss(agent, [each.weights for each in estimates]).at(weights, value, 1e-7)
+        return self._fits[agent]
 
     def policy(self, estimates: Sequence[Estimate]) -> PairwisePolicy:
-        """What agents with these lone estimates do among each other."""
-        return PairwisePolicy(self.planners, estimates, self.scenario.settings.lookahead, self._shown)
+        """What agents with these lone estimates do among each other. Only the last is kept: it may be large."""
+        last = self._last_policy
+        if not last or last[0] is not estimates:
+            lookahead = self.scenario.settings.lookahead
+            last = self._last_policy = estimates, PairwisePolicy(self.planners, estimates, lookahead, self._shown)
+        return last[1]
 
     def _plan(self, agent: int, weights: Floats) -> Plan:
         """The last one is kept, since most agents' stand-ins are as they were."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....basics import Floats
-from ....mdp import Estimate, InverseProblem, soft
+from ....mdp import Estimate, soft
 from ..events import EVENTS
 from ..features import Family
 from .lookahead import Pay
@@ -42,7 +42,9 @@ class Planner:
         """For `weights` (size,) and the lone `value` (S + 1,)."""
         table, (step, *by_event) = self.family.table(weights), self.family.named(weights).values()
         floor, actions = len(table), self.mdp.shape[1]
-        by_action, on_entering = (table, np.zeros(floor)) if self.family.by_action else (np.zeros((floor, actions)), table)
+        by_action, on_entering = (
+            (table, np.zeros(floor)) if self.family.by_action else (np.zeros((floor, actions)), table)
+        )
         return Pay(by_action + step, on_entering.copy(), _IN_BITS @ by_event, value[self.states.rows])
 
     def no_pay(self) -> Pay:

@@ -1,34 +1,25 @@
 """What agents who plan pairwise do, in any placement."""
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....basics import Floats, Ints, cached_property, checkpoint
 from ....mdp import Estimate, kernels
-from ..world import World
+from ..budget import MOST_CORRECTION_BYTES
+from ..game import Game
 from .lookahead import look_ahead, stand_ins_of
-from .meetings import Meeting, Pair
+from .meetings import Meeting, Pair, pairs_of
 from .plans import Plan, Planner
+from .steps import Shown
 
-# Up to this size, the corrections for all pairs of cells are worked out once. Beyond it, as they are needed.
-MOST_TABLE_BYTES = 50e6
-
-
-class Shown(NamedTuple):
-    """The `codes` of the cells on which the demos show a pair, in order, and each one's shares (2, codes, A) there."""
-
-    codes: Ints
-    shares: Floats
+PLACEMENTS_AT_ONCE = 2000
 
 
-def pairs_of(world: World, lookahead: int) -> list[Pair]:
-    return [Pair(world, agents, lookahead) for agents in combinations(range(len(world.agents)), 2)]
-
-
-def meet(pair: Pair, meeting: Meeting, plans: Sequence[Plan], gamma: float, shown: Shown | None) -> tuple[Floats, Floats]:
+def meet(
+    pair: Pair, meeting: Meeting, plans: Sequence[Plan], gamma: float, shown: Shown | None
+) -> tuple[Floats, Floats]:
     """`stand_ins_of` the pair, given every agent's lone plan, and complemented by what is `shown`."""
     checkpoint()
     (one, other), (first, second) = (plans[n] for n in pair.agents), meeting.sides
@@ -44,63 +35,80 @@ def meet(pair: Pair, meeting: Meeting, plans: Sequence[Plan], gamma: float, show
 
 
 class PairwisePolicy:
-    """Of all the agents, each with its lone estimate. Their stand-ins copy what is `shown` of each pair."""
+    """Of all the agents, each with its lone estimate. Their stand-ins copy what is `shown` of each pair.
+
+    Its methods take `placements` (P, agents).
+    """
 
     def __init__(
         self, planners: Sequence[Planner], estimates: Sequence[Estimate], lookahead: int,
         shown: Mapping[tuple[int, int], Shown] | None = None,
     ) -> None:  # fmt: skip
         self.world, self.gamma = planners[0].states.world, planners[0].mdp.gamma
-        self.plans = [planner.plan(estimate) for planner, estimate in zip(planners, estimates, strict=True)]
+        self._plans = [planner.plan(estimate) for planner, estimate in zip(planners, estimates, strict=True)]
         self._pairs, self._shown = pairs_of(self.world, lookahead), shown or {}
-        self._lone_q, self._agents = np.array([plan.q for plan in self.plans]), np.arange(len(planners))
+        self._lone_q, self._agents = np.array([plan.q for plan in self._plans]), np.arange(len(planners))
+
+    def action_values(self, placements: Ints, only: int | None = None) -> Floats:
+        """Q (P, agents, A). If `only` one agent's is wanted, the other pairs are left out."""
+        q = self._lone_q[self._agents, placements]
+        for first in range(0, len(q), PLACEMENTS_AT_ONCE):
+            for pair, meeting in self._meetings(placements[first : first + PLACEMENTS_AT_ONCE], only):
+                for n, correction in zip(pair.agents, self._corrections(pair, meeting), strict=True):
+                    q[first + meeting.rows, n] += correction
+        return q
 
     def chances(self, placements: Ints) -> Floats:
-        """(P, agents, A): every agent's policy in each of the `placements` (P, agents). It is for many calls."""
+        """π (P, agents, A). This is for many calls: in a small world, the first works out a table for them all."""
         if self._table is None:
             q = self.action_values(placements)
         else:
-            q, own = self._lone_q[self._agents, placements], placements.T[:, None]
-            q += self._table[self._agents[:, None, None], self._agents[:, None], own, placements.T].sum(axis=1).swapaxes(0, 1)
+            q = self._lone_q[self._agents, placements]
+            for m in self._agents:
+                q += self._table[m, self._agents, placements[:, m, None], placements]
         return kernels.soften(q.reshape(-1, q.shape[2]))[1].reshape(q.shape)
 
-    def action_values(self, placements: Ints, only: int | None = None) -> Floats:
-        """Q (P, agents, A). With `only`, that agent's alone is right."""
-        q = self._lone_q[self._agents, placements]
-        for pair in self._pairs:
-            if only in (None, *pair.agents) and (meeting := pair.meeting(*placements.T[list(pair.agents)])):
-                for n, correction in zip(pair.agents, self._corrections(pair, meeting), strict=True):
-                    q[meeting.rows, n] += correction
-        return q
+    def on_states_of(self, game: Game) -> list[Floats]:
+        """Each agent's policy (S, A) in a joint game."""
+        return [self.chances(own.cells[:, np.argsort(own.team)])[:, n].copy() for n, own in enumerate(game.states)]
 
-    def pay_for_events(self, agent: int, placements: Ints) -> Floats:
-        """(P, A): what the agent expects the others to add to the reward of each action."""
-        added, pay = np.zeros((len(placements), self._lone_q.shape[2])), self.plans[agent].pay
-        for pair in self._pairs:
-            if agent in pair.agents and (meeting := pair.meeting(*placements.T[list(pair.agents)])):
-                i, others = pair.agents.index(agent), meet(pair, meeting, self.plans, self.gamma, self._shown.get(pair.agents))[0]
-                tables, policies = (meeting.sides[i], meeting.backups, pair.rule.moves), np.empty((len(others[i]), added.shape[1]))
-                rewards = look_ahead(*tables, 0.0, pay, others[i], policies, False)[meeting.roots]
-                moves, own = pair.rule.moves, placements[meeting.rows, agent]
-                added[meeting.rows] += rewards - pay.by_action[own]
+    def added_rewards(self, agent: int, placements: Ints) -> Floats:
+        """(P, A): what the agent expects the others' next moves to add to the reward of each action."""
+        added, pay = np.zeros((len(placements), self._lone_q.shape[2])), self._plans[agent].pay
+        only_events = pay._replace(by_action=0 * pay.by_action, on_entering=0 * pay.on_entering)
+        for pair, meeting in self._meetings(placements, agent):
+            own, no_future = pair.agents.index(agent), 0.0
+            others = meet(pair, meeting, self._plans, self.gamma, self._shown.get(pair.agents))[0][own]
+            tables, policies = (
+                (meeting.sides[own], meeting.backups, pair.rule.moves),
+                np.empty((len(others), added.shape[1])),
+            )
+            added[meeting.rows] += look_ahead(*tables, no_future, only_events, others, policies, False)[meeting.roots]
         return added
+
+    def _meetings(self, placements: Ints, only: int | None) -> Iterator[tuple[Pair, Meeting]]:
+        cells = np.ascontiguousarray(placements.T, np.int32)
+        for pair in self._pairs:
+            n, m = pair.agents
+            if only in (None, n, m) and (meeting := pair.meeting(cells[n], cells[m])):
+                yield pair, meeting
 
     def _corrections(self, pair: Pair, meeting: Meeting) -> list[Floats]:
         """Each one's Qᴴ − Q_alone, for the meeting's `rows`."""
-        q = meet(pair, meeting, self.plans, self.gamma, self._shown.get(pair.agents))[1]
+        q = meet(pair, meeting, self._plans, self.gamma, self._shown.get(pair.agents))[1]
         alone = (self._lone_q[n, side.cells[: q.shape[1]]] for n, side in zip(pair.agents, meeting.sides, strict=True))
         return [(own - lone)[meeting.roots] for own, lone in zip(q, alone, strict=True)]
 
     @cached_property
-    def _table(self) -> Floats | None:
-        """[n, m, n's cell, m's cell, action]: n's correction for m."""
+    def _table(self) -> NDArray[np.float32] | None:
+        """[m, n, m's cell, n's cell, action]: n's correction for m."""
         agents, floor, actions = self._lone_q.shape
-        if 4 * agents**2 * floor**2 * actions > MOST_TABLE_BYTES:
+        if 4 * agents**2 * floor**2 * actions > MOST_CORRECTION_BYTES:
             return None
         table = np.zeros((agents, agents, floor, floor, actions), np.float32)
         cells = np.indices((floor, floor), np.int32).reshape(2, -1)
         for pair in self._pairs:
             if meeting := pair.meeting(*cells):
                 (n, m), (one, other) = pair.agents, cells[:, meeting.rows]
-                table[n, m, one, other], table[m, n, other, one] = self._corrections(pair, meeting)
+                table[m, n, other, one], table[n, m, one, other] = self._corrections(pair, meeting)
         return table

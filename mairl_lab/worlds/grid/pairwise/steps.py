@@ -1,31 +1,45 @@
 """The demos' steps, as each agent's evidence and as what they show of each pair."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ....basics import Ints
+from ....basics import Floats, Ints
 from ....mdp import Evidence
-from ..demos import Demo, action_chances
-from ..episodes import NO_ACTION, UNSEEN, numbered
-from ..rules import UNKNOWN
+from ..episodes import NO_ACTION
+from ..evidence import Tally, own_chances
 from ..world import World
 from .meetings import Pair
-from .policy import Shown
+
+
+class Shown(NamedTuple):
+    """The `codes` of the cells on which the demos show a pair, in order, and each one's shares (2, codes, A) there."""
+
+    codes: Ints
+    shares: Floats
 
 
 class SeenSteps:
-    """The T distinct steps of some demos. `placements` is (T, agents), and `acting` says who had not yet arrived."""
+    """The T distinct steps of some demos. `placements` is (T, agents), and `acting` says who had not yet arrived.
 
-    def __init__(self, world: World, demos: Sequence[Demo], gamma: float) -> None:
-        episodes, self.world, self.demo_count = numbered(world, demos), world, len(demos)
-        steps = np.hstack(episodes.steps)
-        distinct, which = np.unique(steps.view(f"V{steps.shape[1] * steps.itemsize}").ravel(), return_inverse=True)
-        self._steps = distinct.view(steps.dtype).reshape(-1, 3, len(world.agents))
-        self.placements, self.acting = np.ascontiguousarray(self._steps[:, 0]), self._steps[:, 1] != NO_ACTION
-        self._counts = np.bincount(which).astype(float)
-        self._discounted = np.bincount(which, gamma**episodes.times) / max(len(demos), 1)
-        self.evidence = [self._evidence(n) for n in range(len(world.agents))]
+    In an agent's `evidence`, each step in which it acts is a state of its own.
+    """
+
+    def __init__(self, world: World, tally: Tally) -> None:
+        steps, self._counts, discounted, _ = tally.counted(world)
+        self.placements, self.acting, demos = steps.here, steps.actions != NO_ACTION, len(tally.demos)
+        self.evidence = []
+        for n, acts in enumerate(self.acting.T):
+            rows = np.flatnonzero(acts)
+            chances, counts = own_chances(world, steps.only(rows), n), self._counts[rows].astype(float)
+            no_starts = np.zeros(len(rows))
+            self.evidence.append(
+                Evidence(np.arange(len(rows)), chances, counts, discounted[rows] / demos, no_starts, demos)
+            )
+
+    def rows_of(self, agent: int, steps: Ints) -> Ints:
+        """Where the agent's evidence has these steps, in all of which it acts."""
+        return (self.acting[:, agent].cumsum() - 1)[steps]
 
     def shown(self, pair: Pair) -> Shown | None:
         """Algorithm 3's shares, by the pair's cells. An action that was not seen is shared out by its chances."""
@@ -33,23 +47,8 @@ class SeenSteps:
         if not len(rows := np.flatnonzero(pair.can_meet(*cells))):
             return None
         codes, which = np.unique(pair.code(*cells[:, rows]), return_inverse=True)
-        counts = np.zeros((2, len(codes), len(self.world.actions)))
+        counts = np.zeros((2, len(codes), self.evidence[0].shape[1]))
         for own, n in zip(counts, pair.agents, strict=True):
             chances = self.evidence[n].chances[self.rows_of(n, rows)]
             np.add.at(own, which, self._counts[rows, None] * chances / chances.sum(axis=1, keepdims=True))
         return Shown(codes, counts / counts.sum(axis=2, keepdims=True))
-
-    def rows_of(self, agent: int, steps: Ints) -> Ints:
-        """Where the agent's evidence has these steps, in all of which it acts."""
-        return (self.acting[:, agent].cumsum() - 1)[steps]
-
-    def _evidence(self, agent: int) -> Evidence:
-        """Each step in which the agent acts is a state of its own."""
-        acts = self.acting[:, agent]
-        actions, rows = self._steps[acts, 1, agent], np.arange(acts.sum())
-        chances = np.eye(len(self.world.actions))[np.maximum(actions, 0)]
-        floor, names = list(self.world.floor), (*self.world.actions, UNKNOWN, None)
-        for row, (here, taken, there) in zip(rows[actions == UNSEEN], self._steps[acts][actions == UNSEEN], strict=True):
-            step = tuple(floor[c] for c in here), tuple(names[a] for a in taken), tuple(floor[c] for c in there)
-            chances[row] = action_chances(self.world, *step, agent)
-        return Evidence(rows, chances, self._counts[acts], self._discounted[acts], np.zeros(len(rows)), self.demo_count)

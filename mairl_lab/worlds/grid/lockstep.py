@@ -1,0 +1,78 @@
+"""Episodes of agents whose policy is a function, not a table. All the episodes take each step together."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...basics import Floats, Ints, as_count, as_generator, checkpoint
+from .. import Places
+from .demos import Demo
+from .episodes import NO_ACTION, advance, as_demos
+from .play import checked_start
+from .world import World
+
+Chances = Callable[[Ints], Floats]
+"""From placements (P, agents), by the numbers of floor cells, to every agent's policy there (P, agents, A)."""
+EPISODES_AT_ONCE = 1000
+
+
+class Moment(NamedTuple):
+    """One step of the `episodes` that are still going. The rest have a row for each, and a column for each agent."""
+
+    episodes: Ints
+    here: Ints
+    policy: Floats
+    actions: Ints
+    there: Ints
+    befallen: Ints
+
+
+def moments(
+    world: World, chances: Callable[[Ints, Ints], Floats], starts: Ints, limit: int, dice: Callable[[], Floats]
+) -> Iterator[Moment]:
+    """At most `limit` steps from `starts` (episodes, agents). `chances` is also told which episodes it is asked of.
+
+    `dice` gives (2, episodes, agents) numbers from 0 to 1, for the actions, and for slip and barriers.
+    """
+    goals, episodes, here = np.array(world.numbered(world.goals)), np.arange(len(starts)), starts
+    for _ in range(limit):
+        checkpoint()
+        arrived = here == goals
+        going = ~(arrived.any(axis=1) if world.ends == "any" else arrived.all(axis=1))
+        if not going.any():
+            return
+        episodes, here = episodes[going], here[going]
+        policy, (for_actions, for_moves) = chances(here, episodes), dice()[:, episodes]
+        drawn = (policy[:, :, :-1].cumsum(axis=2) < for_actions[:, :, None]).sum(axis=2)
+        actions = np.where(arrived[going], NO_ACTION, drawn)
+        moment = Moment(episodes, here, policy, actions, *advance(world, here, actions, for_moves))
+        yield moment
+        here = moment.there
+
+
+def play_in_lockstep(
+    world: World, chances: Chances, count: int, seed: int, start: Places | None = None, *, limit: int
+) -> list[Demo]:
+    """As `play_episodes`."""
+    rng, count, first = as_generator(seed), as_count(count), world.numbered(checked_start(world, start))
+    batches = (min(EPISODES_AT_ONCE, count - done) for done in range(0, count, EPISODES_AT_ONCE))
+    return [
+        demo for size in batches for demo in _played(world, chances, np.array([first] * size, np.int32), limit, rng)
+    ]
+
+
+def _played(world: World, chances: Chances, starts: Ints, limit: int, rng: np.random.Generator) -> list[Demo]:
+    cells, actions, lengths = [starts], [], np.zeros(len(starts), np.intp)
+    for moment in moments(world, lambda here, _: chances(here), starts, limit, lambda: rng.random((2, *starts.shape))):
+        cells.append(cells[-1].copy())
+        actions.append(np.full(starts.shape, NO_ACTION, np.int8))
+        cells[-1][moment.episodes], actions[-1][moment.episodes] = moment.there, moment.actions
+        lengths[moment.episodes] += 1
+    return as_demos(world, np.array(cells), np.array(actions, np.int8).reshape(-1, *starts.shape), lengths)
+
+
+def affordable_episodes(world: World) -> int:
+    """How many episodes pairwise agents play in about a second, for a mean that has no exact form."""
+    work = len(world.agents) ** 2 * max(10, *(trip or 50 for trip in world.trips))
+    return min(max(400_000 // work, 30), 2000)

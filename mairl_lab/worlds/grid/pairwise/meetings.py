@@ -112,28 +112,42 @@ def pairs_of(world: World, lookahead: int) -> list[Pair]:
 @kernel
 def _expand(rule: Rule, first_ends_it: bool, codes: Ints, first: int, steps_left: int) -> tuple[Ints, Ints, Ints]:
     """Both sides' successors and events for the states from `first` on, and `codes` with the new states added."""
-    (positions, targets, _, _), goals, swaps = rule
-    floor, moves = targets.shape
+    moves = rule.moves.targets.shape[1]
     count, shape = len(codes), (2, len(codes) - first, moves, moves)
-    successors, befallen = np.empty(shape, np.uint32), np.empty(shape, np.uint8)
+    successors, befallen = np.empty(shape, np.uint32), np.zeros(shape, np.uint8)
     known = np.empty(count + (successors[0].size if steps_left else 0), np.int64)
     slots = np.full(1 << int(np.log2(len(known)) + 1.5) if steps_left else 0, EMPTY, np.int32)
     for state in range(count):
         known[state] = codes[state]
         if steps_left:
             slots[_slot(slots, known, codes[state])] = state
-    here, there, bumped = np.empty(2, np.int32), np.empty(2, np.int32), np.empty(2, np.bool_)
-    for s in range(shape[1]):
-        here[0], here[1] = divmod(codes[first + s], floor)
+    step = np.empty(2, np.int32), np.empty(2, np.int32), np.empty(2, np.bool_)
+    count = _tabulate(rule, first_ends_it, steps_left, (slots, known, first, count), step, successors, befallen)
+    return known[:count].copy(), successors, befallen
+
+
+@borrowing
+def _tabulate(
+    rule: Rule, first_ends_it: bool, steps_left: int, found: tuple[Ints, Ints, int, int], step: tuple[Ints, Ints, Flags],
+    successors: Ints, befallen: Ints,
+) -> int:  # fmt: skip
+    """Play every pair of moves in each state of `known[first:count]`, and return the new `count`."""
+    ((positions, targets, _, _), goals, swaps), (slots, known, first, count), (here, there, bumped) = rule, found, step
+    floor, moves = targets.shape
+    for s in range(count - first):
+        here[0], here[1] = divmod(known[first + s], floor)
         for k in range(moves):
             for w in range(moves):
-                there[0], there[1], bumped[0], bumped[1] = targets[here[0], k], targets[here[1], w], False, False
-                if _apart(there[0], there[1], positions) <= 1:  # otherwise they neither share a cell nor swap
+                one, other = targets[here[0], k], targets[here[1], w]
+                if _apart(one, other, positions) <= 1:  # otherwise they neither clash nor end up near
+                    there[0], there[1], bumped[0], bumped[1] = one, other, False, False
                     settle_clashes(here, there, goals, swaps, bumped)
-                one, other = there[0], there[1]
+                    one, other = there[0], there[1]
+                    befallen[0, s, k, w] = event_bits(0, there, bumped, goals, positions)
+                    befallen[1, s, w, k] = event_bits(1, there, bumped, goals, positions)
                 if one == goals[0] or other == goals[1]:
                     one, other = one + floor * first_ends_it, other + floor * first_ends_it
-                elif soonest(one, other, goals, positions, first_ends_it) <= steps_left:
+                elif steps_left and soonest(one, other, goals, positions, first_ends_it) <= steps_left:
                     code = np.int64(one) * floor + other
                     slot = _slot(slots, known, code)
                     if slots[slot] == EMPTY:
@@ -141,9 +155,7 @@ def _expand(rule: Rule, first_ends_it: bool, codes: Ints, first: int, steps_left
                         count += 1
                     one = other = 2 * floor + slots[slot]
                 successors[0, s, k, w], successors[1, s, w, k] = one, other
-                befallen[0, s, k, w] = event_bits(0, there, bumped, goals, positions)
-                befallen[1, s, w, k] = event_bits(1, there, bumped, goals, positions)
-    return known[:count].copy(), successors, befallen
+    return count
 
 
 @borrowing

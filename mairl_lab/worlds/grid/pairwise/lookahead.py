@@ -5,7 +5,7 @@
     Q(s, a) = Q_alone(sₙ, a) + Σₘ [Qᴴ(sₙ, sₘ, a) − Q_alone(sₙ, a)]
 
 In Tʰ, m follows its stand-in π̃ʰ⁻¹ for this pair. π̃⁰ is its lone policy, and π̃ʰ lies halfway from π̃ʰ⁻¹ to its own πʰ.
-With complement, it copies the demos wherever they show the two on these cells. So a stand-in follows from the
+With complement, it leans on the demos wherever they show the two on these cells. So a stand-in follows from the
 weights, and no table of all the pairs' states is ever kept. With two agents and a large H, this is the joint model.
 """
 
@@ -33,10 +33,11 @@ class Pay(NamedTuple):
 @kernel
 def stand_ins_of(
     sides: tuple[Side, Side], backups: Backups, moves: Moves, gamma: float,
-    pays: tuple[Pay, Pay], believed: Floats, copies_demos: Ints,
+    pays: tuple[Pay, Pay], believed: Floats, copied: Floats, uncopied: Floats,
 ) -> tuple[Floats, Floats]:  # fmt: skip
-    """Both agents' backups, in step. `believed` (2, N, A) holds π̃⁰, and moves on but in the states that copy demos.
+    """Both agents' backups, in step. `believed` (2, N, A) holds π̃⁰, and moves on.
 
+    Complement makes a policy π into `copied` (2, N, A) + `uncopied` (N,) π.
     Returns what each takes the other's moves to be in every backup (2, backups' states, K), and Qᴴ (2, roots, A).
     """
     states, edges = backups
@@ -56,9 +57,9 @@ def stand_ins_of(
             _note_worth(sides[i], states[first:end], pays[i], gamma, value, worths[i])
             for row in range(end - first):
                 s = states[first + row]
-                if not copies_demos[s]:
-                    for a in range(q.shape[1]):
-                        believed[i, s, a] = (believed[i, s, a] + policy[row, a]) / 2
+                for a in range(q.shape[1]):
+                    complemented = copied[i, s, a] + uncopied[s] * policy[row, a]
+                    believed[i, s, a] = (believed[i, s, a] + complemented) / 2
     return others, last_q
 
 

@@ -24,14 +24,16 @@ def meet(
     checkpoint()
     (one, other), (first, second) = (plans[n] for n in pair.agents), meeting.sides
     believed = np.stack([one.policy.take(first.cells, axis=0), other.policy.take(second.cells, axis=0)])
-    copies_demos = np.zeros(len(first.cells), bool)
+    copied, uncopied = np.zeros(believed.shape), np.ones(len(first.cells))
     if shown:
         codes = pair.code(first.cells, second.cells)
         found = np.minimum(shown.codes.searchsorted(codes), len(shown.codes) - 1)
-        copies_demos = shown.codes[found] == codes
-        believed[:, copies_demos] = shown.shares[:, found[copies_demos]]
+        seen = np.flatnonzero(shown.codes[found] == codes)
+        copied[:, seen] = shown.shares[:, found[seen]]
+        uncopied[seen] -= copied[0, seen].sum(axis=1)
+        believed[:, seen] = copied[:, seen] + uncopied[seen, None] * believed[:, seen]
     pays = (one.pay, other.pay)
-    return stand_ins_of(meeting.sides, meeting.backups, pair.rule.moves, gamma, pays, believed, copies_demos)
+    return stand_ins_of(meeting.sides, meeting.backups, pair.rule.moves, gamma, pays, believed, copied, uncopied)
 
 
 class PairwisePolicy:

@@ -12,8 +12,16 @@ from ..world import World
 from .meetings import Pair
 
 
+# With a third agent, a pair's cells are not the whole state, and most are seen only once or twice. A stand-in that
+# copied those outright would foretell the very step being judged. So its policy counts for this many steps beside them.
+STEPS_OF_POLICY = 10
+
+
 class Shown(NamedTuple):
-    """The `codes` of the cells on which the demos show a pair, in order, and each one's shares (2, codes, A) there."""
+    """The `codes` of the cells on which the demos show a pair, in order, and each one's shares (2, codes, A) there.
+
+    What the shares lack of 1 is left to the stand-in's own policy.
+    """
 
     codes: Ints
     shares: Floats
@@ -51,4 +59,5 @@ class SeenSteps:
         for own, n in zip(counts, pair.agents, strict=True):
             chances = self.evidence[n].chances[self.rows_of(n, rows)]
             np.add.at(own, which, self._counts[rows, None] * chances / chances.sum(axis=1, keepdims=True))
-        return Shown(codes, counts / counts.sum(axis=2, keepdims=True))
+        others_matter = self.placements.shape[1] > 2
+        return Shown(codes, counts / (counts.sum(axis=2, keepdims=True) + others_matter * STEPS_OF_POLICY))

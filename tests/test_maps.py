@@ -50,7 +50,7 @@ def test_s_and_g_are_one_agent():
         (MAP.replace(".G@T", ".G@"), None, None, "line 5 has 3 cells"),
         (MAP, SCEN.replace("\t4\t", "\t9\t"), None, "9 wide"),
         (MAP, SCEN, 3, "lists 2 agents"),
-        (MAP, None, 9, "1 to 8 agents"),
+        (MAP, None, 17, "1 to 16 agents"),
         ("1.?", None, None, "line 1 holds '\\?'"),
         ("1.B", None, None, "goal B has no start 2"),
         ("##", None, None, "no floor"),

@@ -2,33 +2,80 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 
+from ..files.typed_maps import GOALS, STARTS
 from . import svg
-from .palette import AGENT_COLOURS, PAPER
+from .palette import AGENT_COLOURS, DIVERGING, PAPER
 
-# Corners, turn in degrees and radius: circle, square, diamond, triangle, and so on.
-_SHAPES = ((32, 0, 28), (4, 45, 36), (4, 0, 35), (3, -90, 39), (5, -90, 32), (6, 0, 31), (3, 90, 39), (8, 22.5, 30))
+# In text, one character each. Where a typed map's marks run out, an agent is its goal's letter in lower case.
+AGENT_LETTERS, GOAL_LETTERS = STARTS + "ijklmnop", GOALS + "IJKLMNOP"
 
 
-def outline(agent: int) -> str:
-    corners, turn, radius = _SHAPES[agent]
+def _polygon(corners: int, turn: float, *radii: float) -> str:
+    """`turn` is in degrees. The corners take the `radii` in turn, so two of them make a star."""
     angles = (math.radians(turn + 360 * i / corners) for i in range(corners))
-    return "M" + "L".join(f"{radius * math.cos(a):.1f} {radius * math.sin(a):.1f}" for a in angles) + "z"
+    return "M" + "L".join(f"{r * math.cos(a):.1f} {r * math.sin(a):.1f}" for a, r in zip(angles, cycle(radii))) + "z"
+
+
+# Those from the tenth on are wide in the middle, for two digits.
+OUTLINES = (
+    _polygon(32, 0, 28),  # circle
+    _polygon(4, 45, 36),  # square
+    _polygon(4, 0, 35),  # diamond
+    _polygon(3, -90, 39),  # triangle
+    _polygon(5, -90, 32),  # pentagon
+    _polygon(6, 0, 31),  # hexagon
+    _polygon(3, 90, 39),  # triangle, point down
+    _polygon(8, 22.5, 30),  # octagon
+    _polygon(10, -90, 39, 22),  # star
+    "M-15 -34H15V-16H34V16H15V34H-15V16H-34V-16H-15z",  # cross
+    "M-22 -25H22L37 25H-37z",  # trapezium
+    "M-29 -27H29V12L0 36L-29 12z",  # shield
+    "M-20 -24H38L20 24H-38z",  # parallelogram
+    _polygon(16, -90, 38, 27),  # sun
+    "M-35 -30L0 -19L35 -30L28 0L35 30L0 19L-35 30L-28 0z",  # bow
+    "M-30 24V-4C-30 -42 30 -42 30 -4V24z",  # dome
+)
+
+
+def _number(agent: int, x: float, y: float, size: float, ink: str) -> str:
+    """Two digits are set a little smaller."""
+    return svg.text(str(agent + 1), x, y, size if agent < 9 else size - 2, fill=ink, font_weight="bold")
 
 
 def token(agent: int, hollow: bool = False) -> str:
     colour = AGENT_COLOURS[agent]
     fill, ink = (PAPER, colour) if hollow else (colour, PAPER)
-    body = svg.path([outline(agent)], fill=fill, stroke=ink, stroke_width=4 if hollow else 3)
-    return body + svg.text(str(agent + 1), 0, 1, 32, fill=ink, font_weight="bold")
+    body = svg.path([OUTLINES[agent]], fill=fill, stroke=ink, stroke_width=4 if hollow else 3)
+    return body + _number(agent, 0, 1, 32, ink)
 
 
 def flag(agent: int) -> str:
     """An agent's goal."""
     colour = AGENT_COLOURS[agent]
-    cloth = svg.path(["M-20 -32h48l-9 18l9 18h-48z"], fill=colour, stroke=PAPER, stroke_width=2)
-    number = svg.text(str(agent + 1), -1, -13, 28, fill=PAPER, font_weight="bold")
-    return cloth + svg.stroke(["M-20 -33V32"], colour, 6) + number
+    width = 48 if agent < 9 else 56
+    cloth = svg.path([f"M-20 -32h{width}l-9 18l9 18h-{width}z"], fill=colour, stroke=PAPER, stroke_width=2)
+    return cloth + svg.stroke(["M-20 -33V32"], colour, 6) + _number(agent, width / 2 - 25, -13, 28, PAPER)
+
+
+def halo(agent: int) -> str:
+    """A ring about the token of the agent whose turn it is."""
+    return svg.element("circle", r=47, fill=PAPER, stroke=AGENT_COLOURS[agent], stroke_width=8, class_="ml-halo")
+
+
+def worth(value: float) -> tuple[str, str]:
+    """The words and the colour of the badge that says what arriving is worth."""
+    return f"{value:+z.0f}".replace("-", "−"), DIVERGING[0] if value <= -0.5 else DIVERGING[-1]
+
+
+def landmark(marker: str, size: float, shares: svg.Point) -> str:
+    """A marker on a map, which the page enlarges if `size` would come to too few pixels.
+
+    It lies these `shares` of the way across and down the map, and grows inwards.
+    """
+    style = f"--ml-size: {size:.0f}; transform-origin: {shares[0]:.0%} {shares[1]:.0%}"
+    return svg.element("g", marker, class_="ml-landmark", style=style)
 
 
 def icon(agent: int) -> str:
@@ -63,9 +110,14 @@ def player(
     return svg.element("g", marker + motion, class_="ml-moving")
 
 
+def label_size(words: str, size: float) -> tuple[float, float]:
+    """The width and height of a `label`."""
+    return size * (0.64 * len(words) + 0.9), size * 1.35
+
+
 def label(words: str, at: svg.Point, size: float, colour: str) -> str:
     """Words on a pill, readable on any background."""
-    width, height = size * (0.64 * len(words) + 0.9), size * 1.35
+    width, height = label_size(words, size)
     corner = {"x": at[0] - width / 2, "y": at[1] - height / 2}
     pill = svg.element("rect", **corner, width=width, height=height, rx=height / 2, fill=colour, stroke=PAPER)
     return pill + svg.text(words, *at, size, fill=PAPER, font_weight="bold")

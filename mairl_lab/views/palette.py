@@ -7,7 +7,18 @@ import numpy as np
 
 from ..basics import Flags, Floats, Ints
 
-AGENT_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#B8568F", "#B07A00", "#3A9AD0", "#6A4C93", "#666666")
+AGENT_COLOURS: tuple[str, ...] = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#B8568F",
+    "#B07A00",
+    "#3A9AD0",
+    "#6A4C93",
+    "#666666",
+)
+# Dark enough for white numbers, and no nearer to any other than those eight are, in each kind of colour blindness.
+AGENT_COLOURS += ("#991133", "#333399", "#668844", "#EE4444", "#7755DD", "#005533", "#773300", "#7777DD")
 AGENT_DASHES = ("solid", "dashed", "dotted", "dash_dotted")
 DIVERGING = ("#762a83", "#af8dc3", "#e7d4e8", "#f7f7f7", "#d9f0d3", "#7fbf7b", "#1b7837")
 BLUES = ("#f7fbff", "#c6dbef", "#6baed6", "#2171b5", "#08306b")

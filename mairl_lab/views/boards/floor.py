@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...basics import Flags, Floats, scipy
-from ...files.typed_maps import GOALS, STARTS
 from ...worlds import Places
 from ...worlds.floor import Floor, FloorTruth, Obstacle, Point, Track, inside_any
 from ...worlds.grid import OPEN, WALL
@@ -71,10 +70,11 @@ def line(floor: Floor, agent: int, points: Sequence[Point], width: float, **attr
 
 
 @lru_cache(maxsize=2)
-def traffic(floor: Floor, tracks: tuple[Track, ...]) -> str:
-    """The latest tracks, the fainter the more there are."""
-    width, opacity = (5, 0.7) if len(tracks) <= 10 else (3, 0.3)
-    paths = (numbered for track in tracks[-MOST_PATHS:] for numbered in enumerate(track.paths))
+def traffic(floor: Floor, tracks: tuple[Track, ...], only: int | None = None) -> str:
+    """The latest tracks, of all agents or `only` one, the fainter the more there are."""
+    paths = [(n, path) for track in tracks[-MOST_PATHS:] for n, path in enumerate(track.paths) if only in (None, n)]
+    is_few = len(tracks) <= 10 and sum(bool(path.points) for _, path in paths) <= MOST_PATHS
+    width, opacity = (5, 0.7) if is_few else (3, 0.3)
     return "".join(line(floor, n, path.points, width, opacity=opacity) for n, path in paths)
 
 
@@ -110,8 +110,8 @@ def typed(floor: Floor, points: Places, per_stride: int) -> NDArray[np.str_]:
     centres = (np.indices(counts).T + 0.5) * floor.size / counts
     marks = np.where(floor.is_free(centres), OPEN, WALL)
     for n in range(len(floor.agents)):
-        marks[floor.has_arrived(n, centres)] = GOALS[n]
-    for mark, point in zip(STARTS, points, strict=False):
+        marks[floor.has_arrived(n, centres)] = markers.GOAL_LETTERS[n]
+    for mark, point in zip(markers.AGENT_LETTERS, points, strict=False):
         distances = np.linalg.norm(centres - point, axis=-1)
         marks[distances <= max(distances.min(), floor.step_length / 4)] = mark
     return marks

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...files.typed_maps import GOALS, STARTS
 from ...worlds import AnyWorld, Places
 from ...worlds.grid import WALL
+from ..markers import AGENT_LETTERS, GOAL_LETTERS
 from ..palette import AGENT_COLOURS, PAPER, WALL_COLOUR, channels
 from .board import board_of
 
@@ -16,7 +16,7 @@ TEXT_PER_STRIDE, PIXELS_PER_STRIDE = 2, 10
 
 
 def as_text(world: AnyWorld, places: Places) -> str:
-    """In the marks of a typed map: agents are 1 to 8, and their goals A to H."""
+    """In the marks of a typed map: agents are 1 to 8, and their goals A to H. Then come i to p, and I to P."""
     return "\n".join(map("".join, board_of(world).typed(world, places, TEXT_PER_STRIDE)))
 
 
@@ -25,7 +25,7 @@ def as_pixels(world: AnyWorld, places: Places) -> NDArray[np.uint8]:
     marks = board_of(world).typed(world, places, PIXELS_PER_STRIDE)
     picture = np.full((*marks.shape, 3), channels(PAPER))
     picture[marks == WALL] = channels(WALL_COLOUR)
-    for agent, goal, colour in zip(STARTS, GOALS, AGENT_COLOURS, strict=True):
+    for agent, goal, colour in zip(AGENT_LETTERS, GOAL_LETTERS, AGENT_COLOURS, strict=True):
         picture[marks == goal] = (channels(colour) + 2 * channels(PAPER)) // 3
         picture[marks == agent] = channels(colour)
     zoom = max(1, PIXELS_ACROSS // max(marks.shape))

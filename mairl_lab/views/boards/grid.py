@@ -1,7 +1,7 @@
 """A grid world and what happens in it. Lines take `currentColor`, so they follow the page's theme."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -9,17 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...basics import Flags, Floats
-from ...files.typed_maps import GOALS, STARTS
 from ...worlds import Place, Places
 from ...worlds.grid import Cell, Demo, Truth, World
 from .. import markers, svg
-from ..palette import AGENT_COLOURS, DIVERGING, WALL_COLOUR, Scale
+from ..palette import AGENT_COLOURS, WALL_COLOUR, Scale
 from ..picture import MapView
 from ..svg import UNIT
 from . import marks
 
 BARRIER = "#B3261E"
 WIDEST_LINE = 112
+# How far a marker reaches from its middle. On maps up to this side, it stands in the corner of its cell.
+MARKER_REACH, CORNERED_SIDE = 34, 12
+# With more agents than this, arrows would run into each other, so their paths are thin lines.
+MOST_WITH_ARROWS = 4
 
 
 def size(world: World) -> tuple[float, float]:
@@ -62,8 +65,8 @@ def _barriers(world: World, labelled: bool) -> str:
 
 
 def marker_scale(world: World) -> float:
-    """On large boards markers outgrow their cells, so that they can still be seen."""
-    return max(1.0, max(world.shape) / 16)
+    """On large boards markers outgrow their cells, so that they can still be seen. Two digits need more."""
+    return max(1.0, max(world.shape) / (16 if len(world.agents) < 10 else 12))
 
 
 def flags(world: World) -> str:
@@ -90,37 +93,54 @@ def _side_by_side(items: Sequence[tuple[Place, str]], world: World, kind: str) -
 
 def lane(agent: int, agents: int) -> float:
     """Each agent's paths run a little to one side, so that they do not hide each other."""
-    return (agent - (agents - 1) / 2) * min(20, 56 / agents)
+    return (agent - (agents - 1) / 2) * min(20, (56 if agents <= MOST_WITH_ARROWS else 80) / agents)
 
 
 @lru_cache(maxsize=2)
-def traffic(world: World, demos: tuple[Demo, ...]) -> str:
-    """All the demos at once: each move, the thicker the more often it is made."""
+def traffic(world: World, demos: tuple[Demo, ...], only: int | None = None) -> str:
+    """All the demos at once, of all agents or `only` one: each move, the bolder the more often it is made."""
     moves = Counter(
         (n, len(cells), here, there)
         for demo in demos
         for cells, after in pairwise(demo.cells)
         for n, (here, there) in enumerate(zip(cells, after, strict=True))
-        if here != there
+        if here != there and only in (None, n)
     )
+    is_crowd = len(world.agents) > MOST_WITH_ARROWS
     by_look: dict[tuple[int, int], list[str]] = {}
     for (n, agents, here, there), count in moves.items():
         if count >= 0.03 * len(demos):
             width = round(2 + 7 * min(1.0, count / len(demos)))
-            by_look.setdefault((n, width), []).append(_move(here, there, lane(n, agents), 7 + width))
-    return "".join(
-        svg.stroke(arrows, AGENT_COLOURS[n], width, opacity=0.3 + width / 20) for (n, width), arrows in by_look.items()
-    )
+            shift, head = (lane(n, agents), 0 if is_crowd else 7 + width) if only is None else (0, 7 + width)
+            by_look.setdefault((n, width), []).append(_move(here, there, shift, head))
+    parts, zoom = [], marker_scale(world) if is_crowd else 1
+    for (n, width), pieces in by_look.items():
+        if is_crowd and only is None:  # a lane has no room for a thicker line, so rare moves fade instead
+            parts.append(svg.stroke(pieces, AGENT_COLOURS[n], 4.5 * zoom, opacity=min(1.0, 0.08 + (width - 2) / 6)))
+        else:
+            parts.append(svg.stroke(pieces, AGENT_COLOURS[n], width * zoom, opacity=0.3 + width / 20))
+    return "".join(parts)
 
 
-def trails(routes: Sequence[Sequence[Cell]], width: float = 7) -> str:
-    """One route for each agent, move by move. A ring marks a step spent on the spot."""
+def trails(routes: Sequence[Sequence[Cell]], width: float = 7, bold: Container[int] = ()) -> str:
+    """One route for each agent, move by move. A ring marks a step spent on the spot.
+
+    In a crowd, only the routes of the `bold` agents have arrows.
+    """
     parts = []
     for n, route in enumerate(routes):
-        shift = lane(n, len(routes))
-        pieces = [_move(a, b, shift, 15) if a != b else svg.ring(svg.centre(a, shift), 13) for a, b in pairwise(route)]
-        parts.append(svg.stroke(pieces, AGENT_COLOURS[n % len(AGENT_COLOURS)], width, class_="ml-trail"))
+        shift, has_arrows = lane(n, len(routes)), len(routes) <= MOST_WITH_ARROWS or n in bold
+        head, ring, thickness = (15, 13, width) if has_arrows else (0, 7, 4.5)
+        pieces = [
+            _move(a, b, shift, head) if a != b else svg.ring(svg.centre(a, shift), ring) for a, b in pairwise(route)
+        ]
+        parts.append(svg.stroke(pieces, AGENT_COLOURS[n % len(AGENT_COLOURS)], thickness, class_="ml-trail"))
     return "".join(parts)
+
+
+def turn(world: World, agent: int, cell: Cell) -> str:
+    """Whose turn it is, where there are too many agents to tell by colour at a glance."""
+    return svg.placed(markers.halo(agent), svg.centre(cell), marker_scale(world)) if len(world.agents) > 2 else ""
 
 
 def trail(world: World, demo: Demo) -> str:
@@ -153,27 +173,39 @@ def note(world: World, cell: Cell, words: str, colour: str = BARRIER) -> str:
 
 def landmarks(world: World, agent: int | None, goal_worth: float | None = None) -> str:
     """The world, with small markers in the corners of an agent's start and goal, or everyone's."""
-    parts, zoom = [ground(world, labelled=False)], marker_scale(world)
-    shift = -30 if max(world.shape) <= 12 else 0
-    small = zoom * (0.5 if shift else 1)
+    parts = [ground(world, labelled=False)]
     for n in range(len(world.agents)) if agent is None else [agent]:
-        parts.append(svg.placed(markers.token(n), svg.centre(world.starts[n], shift), small))
+        parts.append(_landmark(world, world.starts[n], markers.token(n)))
         if goal := world.goals[n]:
-            parts.append(svg.placed(markers.flag(n), svg.centre(goal, shift), small))
-            if goal_worth is not None:
-                parts.append(_goal_badge(world, goal, goal_worth))
+            parts.append(_landmark(world, goal, markers.flag(n), goal_worth))
     return "".join(parts)
 
 
-def _goal_badge(world: World, goal: Cell, worth: float) -> str:
-    words, height = f"{worth:+z.0f}".replace("-", "−"), max(26.0, 4.6 * max(world.shape))
-    half = height * (0.32 * len(words) + 0.45)
-    x, y = svg.centre(goal)
-    below = 12 if max(world.shape) <= marks.NUMBERED_SIDE else height
-    y += below if y + below + height * 0.7 <= world.shape[0] * UNIT else -below
-    x = min(max(x, half), world.shape[1] * UNIT - half)
-    badge = markers.label(words, (x, y), height, DIVERGING[0] if worth <= -0.5 else DIVERGING[-1])
-    return svg.element("g", badge, class_="ml-goal-worth")
+def _landmark(world: World, cell: Cell, marker: str, worth: float | None = None) -> str:
+    """With a badge of its `worth` below it or, where there is no room, above."""
+    (rows, cols), side = world.shape, max(world.shape)
+    zoom, has_room = max(0.5, side / 16), side <= CORNERED_SIDE
+    x, y = svg.centre(cell, -30 if has_room else 0)
+    reach = MARKER_REACH * zoom
+    x, y = _within(x, reach, cols), _within(y, reach, rows)
+    drawn, size = svg.placed(marker, (x, y), zoom), max(26.0, 4.6 * side)
+    if has_room:
+        size = min(size, 36.0)  # so that the badge fits in the cell, below the flag
+    if worth is not None:
+        words, colour = markers.worth(worth)
+        width, height = markers.label_size(words, size)
+        middle, apart = svg.centre(cell), reach + height / 2
+        at = _within(middle[0], width / 2, cols), max(y + apart, middle[1] + 12)
+        if at[1] + height / 2 > rows * UNIT:
+            beside = x + (reach + width / 2) * (1 if cell[1] < cols / 2 else -1)
+            at = (at[0], y - apart) if y - apart >= height / 2 else (beside, _within(y, height / 2, rows))
+        drawn += svg.element("g", markers.label(words, at, size, colour), class_="ml-goal-worth")
+    return markers.landmark(drawn, size, (cell[1] / max(cols - 1, 1), cell[0] / max(rows - 1, 1)))
+
+
+def _within(position: float, reach: float, cells: int) -> float:
+    """Moved, if need be, so that what reaches this far from it stays on a side of this many cells."""
+    return min(max(position, reach), cells * UNIT - reach)
 
 
 def heatmap(world: World, values: Floats, scale: Scale) -> MapView:
@@ -190,7 +222,10 @@ def forbidden(world: World, truth: Truth) -> Flags:
 def typed(world: World, cells: Places, per_stride: int) -> NDArray[np.str_]:
     """(rows, columns), in the marks of a typed map. A floor has `per_stride` of these to a stride."""
     letters = np.array([list(row) for row in world.map])
-    for letter, cell in (*zip(GOALS, world.goals, strict=False), *zip(STARTS, cells, strict=False)):
+    for letter, cell in (
+        *zip(markers.GOAL_LETTERS, world.goals, strict=False),
+        *zip(markers.AGENT_LETTERS, cells, strict=False),
+    ):
         if cell:
             letters[int(cell[0]), int(cell[1])] = letter
     return letters
@@ -206,6 +241,9 @@ def printed(world: World, written: NDArray[np.str_], width: int, keys: dict[str,
 
 
 def _move(here: Cell, there: Cell, shift: float, head: float) -> str:
+    """An arrow or, with no `head`, a line that joins the next."""
     (x, y), (to_x, to_y) = svg.centre(here, shift), svg.centre(there, shift)
+    if not head:
+        return svg.line((x, y), (to_x, to_y))
     dx, dy = to_x - x, to_y - y
     return svg.arrow((x + 0.14 * dx, y + 0.14 * dy), (x + 0.84 * dx, y + 0.84 * dy), head)

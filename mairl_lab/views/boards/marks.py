@@ -11,6 +11,7 @@ from ..svg import UNIT
 # Boards up to this side have room for a number in each cell; past this many cells, only for one arrow.
 NUMBERED_SIDE = 7
 CROWDED = 900
+MOST_BANDS = 4
 _SHADES = 31
 _CORNERS = {"up": "h100l-50 50z", "down": "m0 100h100l-50-50z", "right": "m100 0v100l-50-50z", "left": "v100l50-50z"}
 _CORNERS["stay"] = "m34 34h32v32h-32z"
@@ -47,22 +48,39 @@ def numbers(values: Floats, where: Flags, scale: Scale, decimals: int = 1) -> st
     parts = []
     for r, c in np.argwhere(where).tolist():
         ink = PAPER if scale.is_dark(values[r, c]) else INK
-        parts.append(svg.text(number(values[r, c], decimals), *svg.centre((r, c)), 29, fill=ink))
+        parts.append(
+            svg.text(number(values[r, c], decimals), *svg.centre((r, c)), 29, fill=ink, class_="ml-cell-number")
+        )
     return "".join(parts)
 
 
 def bands(by_agent: Floats, where: Flags, scale: Scale) -> str:
-    """Cells split into a band for each agent, with its number and its value."""
-    height, parts = UNIT / len(by_agent), []
+    """Cells split into bands, each of which says whose it is and its value."""
+    parts = []
     for r, c in np.argwhere(where).tolist():
-        for agent, value in enumerate(by_agent[:, r, c].tolist()):
-            x, y = c * UNIT, r * UNIT + agent * height
+        shares = _shares(by_agent[:, r, c].tolist())
+        height = UNIT / len(shares)
+        for i, (whose, value) in enumerate(shares):
+            x, y = c * UNIT, r * UNIT + i * height
             colour = scale.colour(value)
             parts.append(svg.element("rect", x=x, y=y, width=UNIT, height=height, fill=colour, stroke=PAPER))
-            if max(where.shape) <= NUMBERED_SIDE:
-                ink, words = PAPER if scale.is_dark(value) else INK, f"{agent + 1}: {short(value)}"
-                parts.append(svg.text(words, x + UNIT / 2, y + height / 2, min(26, 0.8 * height), fill=ink))
+            if max(where.shape) <= NUMBERED_SIDE and len(shares) <= MOST_BANDS:
+                ink, words = PAPER if scale.is_dark(value) else INK, f"{whose}: {short(value)}"
+                size = min(26, 0.8 * height, 1.9 * UNIT / len(words))
+                parts.append(svg.text(words, x + UNIT / 2, y + height / 2, size, fill=ink))
     return svg.element("g", "".join(parts), class_="ml-bands") if parts else ""
+
+
+def _shares(values: list[float]) -> list[tuple[str, float]]:
+    """A band for each agent or, if there are many, for each value. The commonest comes last."""
+    if len(values) <= MOST_BANDS:
+        return [(str(n), value) for n, value in enumerate(values, 1)]
+    *rarer, commonest = sorted(dict.fromkeys(values), key=values.count)
+    shares = []
+    for value in rarer:
+        agents = [str(n) for n, own in enumerate(values, 1) if own == value]
+        shares.append((",".join(agents) if len(agents) <= 2 else f"{agents[0]},…", value))
+    return [*shares, ("rest", commonest)]
 
 
 def triangles(values: Floats, where: Flags, scale: Scale) -> str:

@@ -15,6 +15,7 @@ import msgspec
 from ..basics import LabError, Tell
 from ..worlds import ABOUT, Settings
 from ..worlds.grid import Cells
+from ..worlds.kind import MAX_AGENTS
 from .links import Part
 from .scenarios import PRESETS, plain_message
 
@@ -22,9 +23,10 @@ MAX_LESSON_BYTES = 1_000_000
 PINNED = "pinned."
 STATE_FACTS = ("learned", "demos", "walls", "mode", "view", "what_if", "truth_shown", *ABOUT)
 _BUILT_IN = resources.files(__package__) / "lessons"
+_AGENT = f"({'|'.join(str(n + 1) for n in range(MAX_AGENTS))})"
 _RESULT_FACT = re.compile(
-    r"(pinned\.)?((error|agreement|disagreement)(\.\d+)?|(step|bump|near|goal_worth)\.[1-8]"
-    r"|(reward|value|visits)\.[1-8]\.\d+\.\d+|(copied\.)?wall_hits\.[1-8]|largest_weight|extreme_weight|states"
+    rf"(pinned\.)?((error|agreement|disagreement)(\.\d+)?|(step|bump|near|goal_worth)\.{_AGENT}"
+    rf"|(reward|value|visits)\.{_AGENT}\.\d+\.\d+|(copied\.)?wall_hits\.{_AGENT}|largest_weight|extreme_weight|states"
     r"|policy_divergence|return_lost|false_cells|forbidden|status|iterations_run)"
 )
 _TESTS = {"<": operator.lt, ">": operator.gt, "=": operator.eq, "!=": operator.ne}

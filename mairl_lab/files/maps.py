@@ -9,7 +9,7 @@ from ..worlds.grid import OPEN, Agent, Cell, Scenario, World, edits
 from ..worlds.kind import MAX_AGENTS
 from . import moving_ai, text
 from .tables.sources import holds_demos
-from .typed_maps import Lines, read_picture
+from .typed_maps import MORE_AGENTS, STARTS, Lines, read_picture
 
 DEFAULT_AGENTS = 2
 # A .scen of the benchmarks has some thousands, and a map that is too large should still be told its size.
@@ -93,6 +93,8 @@ def _with_drawn_agents(rows: tuple[str, ...], drawn: list[Agent], wanted: int | 
         return world
     if wanted not in (None, len(drawn)):
         tell(f"It draws {counted(len(drawn), 'agent')}, so that is how many there are, not {wanted}.")
+        if wanted and wanted > len(STARTS):
+            tell(f"{MORE_AGENTS}.")
     return World(rows, tuple(drawn))
 
 

@@ -8,9 +8,14 @@ from itertools import pairwise
 from ..basics import LabError, Tell, counted
 from ..worlds.grid import OPEN, WALL, Agent, Cell
 from ..worlds.grid.world import MAX_SIDE, check_size
+from ..worlds.kind import MAX_AGENTS
 
 STARTS, GOALS = "12345678", "ABCDEFGH"
 MARKS = OPEN + WALL + STARTS + GOALS + "S"
+MORE_AGENTS = (
+    f"A typed map has marks for {len(STARTS)} agents. For up to {MAX_AGENTS}, press Add agent under World, "
+    "or draw none and give --agents, with or without a .scen file"
+)
 SEPARATORS = "\t,;|"
 # Room for a margin, and for quotes and spaces round every cell.
 MAX_CHARACTERS = 7 * MAX_SIDE**2
@@ -54,9 +59,8 @@ def is_a_picture(text: str) -> bool:
 
 
 def _strange_mark(line: int, mark: str) -> LabError:
-    return LabError(
-        f"line {line} holds {mark!r}; use . for floor, # for wall, 1 to 8 and A to H for agents, and no title or notes"
-    )
+    cure = "use . for floor, # for wall, 1 to 8 and A to H for agents, and no title or notes"
+    return LabError(f"line {line} holds {mark!r}; {cure}" + (f". {MORE_AGENTS}" if mark in "9I" else ""))
 
 
 def _marks(lines: Lines, tell: Tell) -> Lines:

@@ -9,6 +9,8 @@ LIMIT_VARIABLE = "MAIRL_LAB_MEMORY_GB"
 # Python, numba and the widgets, and the run's history, before any table or demo.
 BASE_BYTES = 400e6
 DEFAULT_LIMIT_GB = 1
+# Past this the figure tells nothing more, and for many agents it would run to several lines.
+UNTHINKABLE_STATES = 10**15
 
 
 class Cost(NamedTuple):
@@ -21,6 +23,8 @@ class Cost(NamedTuple):
     @property
     def summary(self) -> str:
         """The one way in which a cost is put to the user, whether or not it is refused."""
+        if self.states > UNTHINKABLE_STATES:
+            return f"over {UNTHINKABLE_STATES:,} states"
         return f"{self.states:,} states and about {size_text(self.bytes)}"
 
     @property

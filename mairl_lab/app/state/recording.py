@@ -15,6 +15,8 @@ from .tool import Position
 
 ARROWS = {"ArrowUp": "up", "ArrowDown": "down", "ArrowRight": "right", "ArrowLeft": "left"}
 LETTERS = {"w": "up", "s": "down", "d": "right", "a": "left"}
+# Up to this many agents, the arrows are agent 1's and the letters agent 2's, so that two people can play.
+MOST_WITH_OWN_KEYS = 4
 
 
 class Recorder(GridTool):
@@ -51,11 +53,19 @@ class Steps(Recorder):
     def hint(self) -> str:
         if not self.waiting:
             return "The episode is over before it begins. Move a start off its goal, under Draw."
-        keys = "the arrow keys" if len(self.standing) == 1 else "arrow keys for 1 and WASD for 2"
+        has_own_keys = len(self.standing) > 1 and self.waiting[0] < 2 and not self._takes_turns
+        keys = "arrow keys for 1 and WASD for 2" if has_own_keys else "the arrow keys"
         kept = f"Demo {len(self.workspace.scenario.demos)} is kept. " if self._just_kept else ""
-        return f"{kept}Click agent {self.waiting[0] + 1}'s next cell, or use {keys}."
+        others = f" {len(self.waiting)} to choose, then all move." if self._takes_turns and self.waiting[1:] else ""
+        return f"{kept}Click agent {self.waiting[0] + 1}'s next cell, or use {keys}.{others}"
+
+    @property
+    def _takes_turns(self) -> bool:
+        """Whether every key goes to the agent whose turn it is."""
+        return len(self.standing) > MOST_WITH_OWN_KEYS
 
     def press(self, at: Position) -> None:
+        """A cell beside several agents goes to the first that is waiting, which is the one whose turn it is."""
         cell, cells, waiting = self.place_at(at), self.standing, self.waiting
         agent = next((n for n in waiting if direction_between(cells[n], cell)), None)
         if agent is None:
@@ -70,15 +80,17 @@ class Steps(Recorder):
         elif self.waiting and (action := ARROWS.get(name) or LETTERS.get(name.lower())):
             # Its keys go to agents 3 and up, in turn, once an agent has chosen. A lone agent has both sets.
             own = 0 if name in ARROWS else min(1, len(self.standing) - 1)
+            if self._takes_turns:
+                own = self.waiting[0]
             later = [n for n in self.waiting if n > 1]
             if own in self.waiting or later or own in self.chosen:
                 self._choose(later[0] if later and own not in self.waiting else own, action)
 
     def take_back(self) -> None:
-        """One step of the demo in hand, or of the one that has just been kept. Nothing else is ever taken back."""
+        """The last agent's choice, or else one step of the demo in hand or just kept. Nothing else is taken back."""
         scenario, take = self.workspace.scenario, self.workspace.work.take
         if self.chosen:
-            self.chosen = {}
+            self.chosen = dict(list(self.chosen.items())[:-1])
             return
         if self._just_kept and scenario.demos[-1:] == (self._just_kept,):
             scenario, take = scenario.with_demos(scenario.demos[:-1]), self._just_kept
@@ -100,8 +112,8 @@ class Steps(Recorder):
         aims = [[cells[n], shifted(cells[n], self.chosen[n])] if n in self.chosen else [] for n in range(len(cells))]
         for n in self.waiting[:1]:
             reachable = {world.neighbour(cells[n], action) for action in ACTIONS[:4]} - {cells[n]}
-            picture = board.highlight(reachable, AGENT_COLOURS[n], 0.22) + picture
-        return picture + board.trails(aims, 4)
+            picture = board.highlight(reachable, AGENT_COLOURS[n], 0.22) + picture + board.turn(world, n, cells[n])
+        return picture + board.trails(aims, 4, bold=self.chosen)
 
     def over(self) -> str:
         return "".join(board.note(self.world, cell, words) for cell, words in self._notes)
@@ -222,8 +234,12 @@ class Routes(Recorder):
             )
 
     def under(self) -> str:
-        ends = (board.highlight([self.routes[n][-1]], AGENT_COLOURS[n], 0.25) for n in self.unfinished[:1])
-        return "".join(ends) + board.trails(self.routes)
+        routes, in_hand, picture = self.routes, self.unfinished[:1], ""
+        for n in in_hand:
+            picture = board.highlight([routes[n][-1]], AGENT_COLOURS[n], 0.25) + board.turn(
+                self.world, n, routes[n][-1]
+            )
+        return picture + board.trails(routes, bold=in_hand)
 
 
 def _walkable(world: World, agent: int, route: Cells) -> Cells:

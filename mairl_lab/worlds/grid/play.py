@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...basics import Floats, LabError, as_count, as_generator, as_type, checkpoint
+from ...basics import Floats, LabError, as_count, as_generator, as_type, checkpoint, listed
 from .. import Places
 from ..scenario import LONGEST_MATCHED
 from . import edits, rules
@@ -113,7 +113,7 @@ def follow_routes(world: World, routes: Sequence[Sequence[Cell]], seed: int | np
             reached[n] += 1
         held = 0 if advanced else held + 1
         if held > PATIENCE:
-            stuck = " and ".join(f"agent {n + 1} at {list(cells[n])}" for n in acting if n not in spent)
+            stuck = listed([f"agent {n + 1} at {list(cells[n])}" for n in acting if n not in spent])
             raise LabError(f"the routes deadlock, with {stuck} held up for good; draw one of them another way")
     return Demo(tuple(trail), tuple(actions))
 

@@ -24,6 +24,8 @@ SCORES = {
     "expert_violation_rate": ("Experts' violation rate", "violations"),
     "success_rate": ("Success rate", "success"),
 }
+# Scores have a column for each agent up to this many, and then a row for each.
+MOST_COLUMNS = 6
 NO_SCORES = (
     "There are no scores: the true experts do not settle for this reward, or are too large for the memory limit."
 )
@@ -61,9 +63,18 @@ def truth_picture(fit: Result) -> Picture:
     if not scores:
         return Picture(maps, scale, terms=terms, markup=html.paragraph(NO_SCORES))
     table = TextTable(["", "mean" if agents else "", *(f"agent {n}" for n in agents)], rows)
+    tables = (
+        [table] if len(agents) <= MOST_COLUMNS else _turned(table, [SCORES[name][1] for name in known]).in_blocks(3)
+    )
     remark = "Different weights can mean the same behaviour, so the scores compare behaviour."
     remark = remark if agents and "weights" in fit.abilities else ""
-    return Picture(maps, scale, terms=terms, tables=[table], remark=remark)
+    return Picture(maps, scale, terms=terms, tables=tables, remark=remark)
+
+
+def _turned(table: TextTable, names: list[str]) -> TextTable:
+    """With its columns as rows, and shorter `names` for what were its rows."""
+    _, *rows = zip(table.header, *table.rows, strict=True)
+    return TextTable(["", *names], rows)
 
 
 def held_out_picture(result: HeldOut) -> Picture:
@@ -105,6 +116,7 @@ def intervals_picture(intervals: Intervals) -> Picture:
         remark += "" if maps else " There are no maps of the ends for these features, or for a world this large."
     features = list(next(iter(named.values()), {}))
     tables = [TextTable(["", *features], [[owner, *own.values()] for owner, own in named.items()])] if named else []
+    tables = tables[0].in_blocks(2) if tables and maps else tables
     terms = tuple(name for name in NAMED if name in features)
     if "constraints" in fit.abilities:
         terms, remark = ("ω", "step"), f"{remark} lambda is the cost of a step onto a place whose ω is 1."
@@ -125,4 +137,4 @@ def deviations_picture(fit: Result, deviations: list[Deviation], under: str) -> 
         rows.append([f"agent {n + 1}", each.gain, each.soft_gain])
     table = TextTable([f"Gain under the {under} reward", "in return", "counting entropy"], rows)
     remark = "All near 0 in return is a Nash equilibrium. All near 0 counting entropy is a soft one, of noisy agents."
-    return Picture(maps, scale, terms=("gain", "counting entropy"), tables=[table], remark=remark)
+    return Picture(maps, scale, terms=("gain", "counting entropy"), tables=table.in_blocks(3), remark=remark)

@@ -20,7 +20,7 @@ from matplotlib.transforms import Affine2D
 from ..basics import as_svg
 from . import html, svg
 from .palette import INK, Scale
-from .picture import Chart, MapView, Picture, TextTable
+from .picture import Chart, MapView, Picture, TextTable, maps_per_agent
 from .shapes import paint
 from .svg import UNIT
 
@@ -130,6 +130,8 @@ def _maps(page: Page, maps: Sequence[MapView], scale: Scale | None) -> None:
     per_row = MAPS_PER_ROW if across <= 2 * down else 2
     rows = len(maps) if is_low else math.ceil(len(maps) / per_row)
     columns = math.ceil(len(maps) / rows)
+    if not is_low and len(maps) > 2 * (together := maps_per_agent(maps)):
+        columns = max(together, columns - columns % together)
     pitch = (page.width - GAP) / columns
     room = 0.85 * pitch if is_low else pitch - 1.5 * GAP
     height = min(room * down / across, TALLEST_MAP)

@@ -14,6 +14,8 @@ from .palette import AGENT_COLOURS, AGENT_DASHES, Scale, round_up
 
 CurveAndSpread = tuple[Iterable[float], Iterable[float]]
 MOST_CURVES = 8
+# This many rows fit under the maps.
+SHORT_TABLE = 4
 # These fall towards 0 within a few iterations, and on an even axis all that follows would lie flat.
 _GAPS, _MOST_DECADES = ("error", "disagreement"), 4
 # These stay far from 0, so their axes leave it out.
@@ -25,7 +27,7 @@ class MapView:
     """`values` colour the cells, and `overlay` is SVG on top, for a world of `size` (rows, columns).
 
     Hovering shows `numbers` (rows, columns, k), named by `number_names`, each ± its entry in `margins`. For a NaN
-    it shows the words `missing`.
+    it shows the words `missing`. `worth` is the number on the goal's badge, which a small map has under it.
     """
 
     title: str
@@ -40,6 +42,12 @@ class MapView:
     smooth: bool = False
     margins: Floats | None = None
     missing: str = "no evidence"
+    worth: float | None = None
+
+
+def maps_per_agent(maps: Sequence[MapView]) -> int:
+    """How many maps belong together, and should share a row."""
+    return 1 if maps[0].agent is None else sum(view.agent == maps[0].agent for view in maps)
 
 
 class Series(NamedTuple):
@@ -70,7 +78,7 @@ class Chart(NamedTuple):
     """`about` says in a few words what is plotted. With `log`, the ends of the y axis are powers of ten.
 
     With `x_names`, the series are not by iteration, but have a point for each name. If the names are numbers,
-    `x_numbers` puts them to scale.
+    `x_numbers` puts them to scale. With `by_agent`, there is a series for each agent.
     """
 
     title: str
@@ -83,6 +91,7 @@ class Chart(NamedTuple):
     log: bool = False
     x_names: tuple[str, ...] = ()
     x_numbers: tuple[float, ...] = ()
+    by_agent: bool = False
 
     def height(self, y: float) -> float:
         """Where a value is drawn, from 0 at the bottom to 1 at the top."""
@@ -101,6 +110,12 @@ class TextTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     caption: str = ""
+
+    def in_blocks(self, most: int) -> list["TextTable"]:
+        """Cut into at `most` so many tables, to stand side by side. A short one stays whole."""
+        length = max(SHORT_TABLE, math.ceil(len(self.rows) / most))
+        length = math.ceil(len(self.rows) / math.ceil(len(self.rows) / length))
+        return [self._replace(rows=self.rows[first : first + length]) for first in range(0, len(self.rows), length)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,10 +138,12 @@ class Picture:
 
     @property
     def aside(self) -> str:
-        """The HTML that stands beside the charts. Tables with captions are small, and stand in a row."""
+        """The HTML that stands beside the charts. Small tables, and the blocks of a long one, stand in a row."""
         tables = "".join(html.table(*table) for table in self.tables)
         if any(table.caption for table in self.tables):
             tables = svg.element("div", tables, class_="ml-pairs")
+        elif self.maps and len(self.tables) > 1:
+            tables = svg.element("div", tables, class_="ml-blocks")
         return tables + self.markup + (html.paragraph(self.remark, "ml-quiet") if self.remark else "")
 
 

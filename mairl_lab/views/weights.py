@@ -13,14 +13,30 @@ MARGIN_KEY = (svg.text("±", 50, 50, 90, fill=INK), "90% interval")
 
 def written(named: Mapping[str, float], known: Mapping[str, Uncertain], decimals: int = 1) -> list[str]:
     """Each weight after its name, with its interval if that is `known`."""
+    return [f"{name} {value}" for name, value in _by_name(named, known, decimals).items()]
+
+
+def _by_name(named: Mapping[str, float], known: Mapping[str, Uncertain], decimals: int = 1) -> dict[str, str]:
     words = {name: number(weight, decimals) for name, weight in named.items()}
-    words |= {name: in_words(known[name], decimals) for name in named if name in known}
-    return [f"{name} {value}" for name, value in words.items()]
+    return words | {name: in_words(known[name], decimals) for name in named if name in known}
 
 
-def caption(named: Mapping[str, float], known: Mapping[str, Uncertain] | None = None) -> str:
+class Caption(str):
+    """Words for under a map, which keep their `weights` by name too, for a table of many maps."""
+
+    weights: Mapping[str, str] = {}
+
+
+def caption(named: Mapping[str, float], known: Mapping[str, Uncertain] | None = None) -> Caption:
     """A line may break between weights, but not inside one."""
-    return BETWEEN.join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in written(named, known or {}))
+    words = Caption(BETWEEN.join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in written(named, known or {})))
+    words.weights = _by_name(named, known or {})
+    return words
+
+
+def weights_in(words: str) -> Mapping[str, str]:
+    """Empty for a caption that says something else."""
+    return words.weights if isinstance(words, Caption) else {}
 
 
 def footnote(names: Iterable[str]) -> str:

@@ -60,7 +60,8 @@ def _board(side: Panel, session: Session) -> None:
     def update() -> None:
         world, tool = session.workspace.world, editor.tool
         shape = {"extent": list(world.shape), "size": list(board_of(world).size(world))}
-        assign(board, **shape, target=tool.target, steers=tool.steers, **editor.layers()._asdict())
+        layers = editor.layers(only=session.gallery.enlarged)
+        assign(board, **shape, target=tool.target, steers=tool.steers, **layers._asdict())
 
     def on_message(_: object, message: dict[str, Any], __: object) -> None:
         goes_on = message["event"] in ("drag", "release")
@@ -110,7 +111,7 @@ def _world_drawer(panel: Panel, session: Session) -> None:
     _own_controls(row, session, "Agent")
     tip = "Take it out of the world. Undo brings it back."
     row.button(lambda: f"Remove agent {editor.agent + 1}", tip, lambda: workspace.remove_agent(editor.agent), "ml-once")
-    row.button("Add agent", "Add one more agent", editor.add_agent)
+    row.button("Add agent", "Add one more agent", editor.add_agent, why_not=editor.why_no_more_agents)
 
 
 def _cost(session: Session) -> str:

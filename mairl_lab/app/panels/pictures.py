@@ -1,6 +1,5 @@
 """A Picture on screen: bqplot heatmaps and curves. Figures are kept and reused, since closing one leaks."""
 
-import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 from html import escape
@@ -10,12 +9,15 @@ import ipywidgets as w
 import numpy as np
 
 from ...views import Chart, MapView, Picture, Scale, html, markers, short, svg
+from ...views.picture import MOST_CURVES
+from ..state.gallery import Spread
 from ..state.learners import Learners
+from . import gallery
 from .elements import Markup, Overlay
 from .panel import Page, assign, set_class
 
-# The shape of the room for maps on a projector, and what a map's title and caption take of it.
-_WIDTH, _HEIGHT, _LABELS = 860, 400, 56
+# For more agents than this, a chart's legend has only their markers.
+MOST_NAMED = 4
 DASHES = {"solid": "none", "dashed": "8 5", "dotted": "2 5", "dash_dotted": "8 5 2 5"}
 _BARE = {"display_toolbar": False, "animation_duration": 0, "padding_y": 0.0}
 _BAND = {"fill": "inside", "close_path": True, "stroke_width": 0, "fill_opacities": [0.18]}
@@ -31,16 +33,17 @@ class Card:
         figure = page.make(bq.Figure, marks=[self._heat], fig_margin=margin, scale_x=axis, scale_y=axis, **_BARE)
         self._overlay = page.make(Overlay, "ml-overlay")
         self.box = page.make(w.Box, "ml-card", children=(figure, self._overlay))
+        self._agent: int | None = None
+        self._overlay.on_msg(lambda *_: page.act(lambda: page.session.gallery.click(self._agent), keeps_banner=True))
 
-    def show(self, view: MapView) -> None:
+    def show(self, view: MapView, small: bool, has_icon: bool) -> None:
+        self._agent = view.agent
         values = view.values[::-1]
         for side in (0, 1):  # bqplot drops a dimension of length 1
             values = np.repeat(values, 2 if values.shape[side] == 1 else 1, axis=side)
         y, x = ((np.arange(count) + 0.5) / count for count in values.shape)
         assign(self._heat, y=y, x=x, color=values.astype(np.float32))
-        icon = "" if view.agent is None else markers.icon(view.agent)
-        turn = svg.element("span", escape(view.active), class_="ml-turn") if view.active else ""
-        words = {"title": icon + escape(view.title) + turn, "caption": view.caption}
+        words = {"title": _map_title(view, has_icon), "caption": _caption(view, small)}
         shape = None if view.numbers is None else list(view.numbers.shape[:2])
         key = {"shape": shape, "names": list(view.number_names), "by_cell": not view.smooth, "missing": view.missing}
         numbers = {"numbers": _packed(view), "layout_of_numbers": key}
@@ -73,13 +76,14 @@ class Curves:
         labels = {f"{chart.height(y):g}": short(y) for y in chart.ticks}
         assign(self._axes[1], tick_values=list(map(float, labels)), tick_labels=labels)
         marks, heights = [], partial(map, chart.height)
+        thickness = 1.5 if len(chart.series) > MOST_CURVES else 2.5
         for i, series in enumerate(chart.series):
             if np.isfinite(series.y).sum() < 2:
                 continue
             if any(series.spread):
                 around, edge = series.band
                 marks.append(self._mark(self._bands, i, around, heights(edge), fill_colors=[series.colour], **_BAND))
-            look = {"colors": [series.colour], "line_style": series.dash, "stroke_width": 2.5}
+            look = {"colors": [series.colour], "line_style": series.dash, "stroke_width": thickness}
             marks.append(self._mark(self._lines, i, range(len(series.y)), heights(series.y), **look))
         self._figure.marks = marks
 
@@ -107,44 +111,80 @@ class PictureView:
         self._maps = w.Box(_dom_classes=("ml-maps",))
         self._legend, self._lower = page.make(Markup, "ml-legend"), page.make(w.Box, "ml-lower")
         self._notice = page.make(w.HTML, "ml-stale-notice")
-        self.box = page.make(w.Box, "ml-sheet", children=(self._maps, self._legend, self._lower, self._notice))
+        self._gallery = page.session.gallery
+        self._bar = page.make_markup("ml-gallery", gallery.actions(self._gallery))
+        self._table = page.make(Markup, "ml-weights")
+        parts = (self._bar, self._maps, self._table, self._legend, self._lower, self._notice)
+        self.box = page.make(w.Box, "ml-sheet", children=parts)
+        self._chosen: object = None
         self.shown: Picture | None = None
 
     def show(self, picture: Picture, stale: str) -> None:
         """`stale` is why the picture no longer matches the board, if it does not."""
         set_class(self.box, "ml-stale", bool(stale))
         self._notice.value = escape(f"Stale: {stale}") if stale else ""
-        if picture is self.shown:
+        spread = self._gallery.spread
+        chosen = (self._gallery.enlarged, self._gallery.shows_table, spread.page)
+        if picture is self.shown and chosen == self._chosen:
             return
-        self.shown = picture
+        self.shown, self._chosen = picture, chosen
         if scale := picture.scale:
             assign(self._colours, min=float(scale.low), max=float(scale.high), colors=list(scale.colours))
-        self._cards += [Card(self._page, self._axis, self._colours) for _ in picture.maps[len(self._cards) :]]
-        self._curves += [Curves(self._page) for _ in picture.charts[len(self._curves) :]]
-        for pool, contents in ((self._cards, picture.maps), (self._curves, picture.charts)):
-            for i, holder in enumerate(pool):
-                if i < len(contents):
-                    holder.show(contents[i])  # type: ignore[attr-defined]
-                set_class(holder.box, "ml-gone", i >= len(contents))  # type: ignore[attr-defined]
-        self._maps.children = tuple(card.box for card in self._cards)
-        self._lower.children = (*(curves.box for curves in self._curves), self._aside)
+        self._show_maps(spread)
+        self._show_charts(picture.charts)
         self._legend.html = _legend(picture, scale) if scale else ""
         self._aside.html = picture.aside
-        set_class(self._maps, "ml-gone", not picture.maps)
         set_class(self._lower, "ml-alone", not picture.maps)
         set_class(self._lower, "ml-wide", not picture.maps or not picture.charts)
-        if picture.maps:
-            self._lay_out(picture.maps)
 
-    def _lay_out(self, maps: Sequence[MapView]) -> None:
-        """In as many columns as makes the maps largest."""
-        ratio = maps[0].size[1] / maps[0].size[0]
+    def _show_maps(self, spread: Spread) -> None:
+        maps, browses = spread.maps, bool(self._gallery.agents)
+        self._cards += [Card(self._page, self._axis, self._colours) for _ in maps[len(self._cards) :]]
+        for i, card in enumerate(self._cards):
+            if i < len(maps):
+                card.show(maps[i], spread.small, has_icon=i % spread.per_agent == 0)
+            set_class(card.box, "ml-gone", i >= len(maps))
+        self._maps.children = tuple(card.box for card in self._cards)
+        self._maps.layout.grid_template_columns = f"repeat({spread.columns}, 1fr)"
+        self._bar.html = gallery.bar(self._gallery, spread)
+        self._table.html = gallery.table(self._gallery.named) if spread.with_table else ""
+        set_class(self._maps, "ml-gone", not maps)
+        set_class(self._maps, "ml-several", len({view.agent for view in maps}) > 2)
+        set_class(self._maps, "ml-small", spread.small)
+        set_class(self._maps, "ml-badged", any(view.worth is not None for view in maps))
+        set_class(self._maps, "ml-paired", spread.per_agent == 2)
+        set_class(self._maps, "ml-enlarges", browses and self._gallery.enlarged is None)
 
-        def width(columns: int) -> float:
-            fitted = min(_WIDTH / columns, (_HEIGHT / math.ceil(len(maps) / columns) - _LABELS) * ratio)
-            return fitted * (1.15 if len(maps) % columns == 0 else 1)
+    def _show_charts(self, charts: Sequence[Chart]) -> None:
+        self._curves += [Curves(self._page) for _ in charts[len(self._curves) :]]
+        for i, curves in enumerate(self._curves):
+            if i < len(charts):
+                curves.show(_picked_out(charts[i], self._gallery.enlarged))
+            set_class(curves.box, "ml-gone", i >= len(charts))
+        self._lower.children = (*(curves.box for curves in self._curves), self._aside)
 
-        self._maps.layout.grid_template_columns = f"repeat({max(range(1, len(maps) + 1), key=width)}, 1fr)"
+
+def _picked_out(chart: Chart, agent: int | None) -> Chart:
+    """With the other agents' curves faded."""
+    if agent is None or not chart.by_agent:
+        return chart
+    series = [each._replace(colour=f"{each.colour}22") for each in chart.series]
+    series[agent] = chart.series[agent]._replace(dash="solid")
+    return chart._replace(series=tuple(series))
+
+
+def _map_title(view: MapView, has_icon: bool) -> str:
+    icon = markers.icon(view.agent) if has_icon and view.agent is not None else ""
+    turn = svg.element("span", escape(view.active), class_="ml-turn") if view.active else ""
+    return icon + escape(view.title) + turn
+
+
+def _caption(view: MapView, small: bool) -> str:
+    """A small map has only the goal's badge, which would swamp the map itself."""
+    if not small or view.worth is None:
+        return "" if small else escape(view.caption)
+    words, colour = markers.worth(view.worth)
+    return svg.element("span", words, class_="ml-worth", style=f"background: {colour}")
 
 
 def _packed(view: MapView) -> bytes:
@@ -169,6 +209,8 @@ def _chart_title(chart: Chart) -> str:
     about = f"{escape(chart.about)}<span>, {by}</span>" if chart.about else by
     look = "ml-quiet ml-about" if chart.about else "ml-quiet"
     parts = [f"<b>{escape(chart.title)}</b>", svg.element("span", about, class_=look)]
+    if chart.by_agent and len(chart.series) > MOST_NAMED:
+        return "".join(parts) + svg.element("span", "".join(map(markers.icon, range(len(chart.series)))))
     for series in chart.series if len(chart.series) > 1 else ():
         line = svg.stroke(["M0 4h22"], series.colour, 3, stroke_dasharray=DASHES[series.dash], stroke_linecap="butt")
         parts.append(svg.element("span", svg.element("svg", line, viewBox="0 0 22 8") + escape(series.label)))

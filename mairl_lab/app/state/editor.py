@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ...basics import LabError
 from ...methods import Result
 from ...views import board_of, svg
 from ...worlds import AnyDemo, Places
 from ...worlds.floor import FloorScenario
 from ...worlds.grid import Scenario
+from ...worlds.kind import MAX_AGENTS
 from . import floor_tools, grid_tools, recording
 from .jobs import Latest
 from .learning import Learning
@@ -106,7 +108,13 @@ class BoardEditor:
         self.picked = None if demo is self.picked and replay == self.replaying else demo
         self.replaying = replay
 
+    def why_no_more_agents(self) -> str:
+        is_full = len(self.workspace.world.agents) >= MAX_AGENTS
+        return f"a world holds at most {MAX_AGENTS} agents; remove one to add another" if is_full else ""
+
     def add_agent(self) -> None:
+        if reason := self.why_no_more_agents():
+            raise LabError(reason)
         self.workspace.change(scenario=self.workspace.work.whole.with_another_agent(), take=None)
         self.chosen_agent = len(self.workspace.world.agents) - 1
 
@@ -133,14 +141,15 @@ class BoardEditor:
         else:
             self.played.forget()
 
-    def layers(self) -> Layers:
+    def layers(self, only: int | None = None) -> Layers:
+        """With the demos' paths of all agents, or `only` of one."""
         scenario, tool, board = self.workspace.scenario, self.tool, board_of(self.workspace.world)
         world, players = scenario.world, self.played.fresh or ""
         if self.picked:
             paths = board.trail(world, self.picked)
             players = board.players(world, [self.picked], [self.picked.length], False) if self.replaying else ""
         else:
-            paths = board.traffic(world, scenario.used_demos) if tool.shows_demos and not players else ""
+            paths = board.traffic(world, scenario.used_demos, only) if tool.shows_demos and not players else ""
             paths += tool.under()
         tokens = svg.element("g", board.tokens(world, tool.standing), opacity=0.35 if players else 1)
         return Layers(board.ground(world), paths, board.flags(world) + tokens + tool.over(), players)

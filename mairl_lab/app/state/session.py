@@ -16,6 +16,7 @@ from ...worlds.grid import Agent, Scenario, World
 from . import status
 from .autosave import Autosaving, Surroundings
 from .editor import MODES
+from .gallery import Gallery
 from .generating import Generating
 from .guide import Guide
 from .jobs import Latest
@@ -51,6 +52,7 @@ class Session(Parts):
         self.generating = Generating(self.editor)
         self.learners = Learners(self.learning)
         self.guide = Guide(self)
+        self.gallery = Gallery(self.workspace, lambda: self.picture.maps)
         self.banner: Banner | None = None
         self.picture_format = "SVG"
         self.autosave = Autosaving()

@@ -1,4 +1,6 @@
 // What lies over a bqplot heatmap: its title, marks and caption, and the numbers under the pointer.
+const NUMBERED_CELL_PIXELS = 28;
+
 function render({ model, el }) {
   el.innerHTML = `<div class="ml-plot"><div class="ml-map-title"></div><svg role="img"></svg>
     <div class="ml-caption"></div><div class="ml-numbers" hidden></div></div>`;
@@ -13,11 +15,15 @@ function render({ model, el }) {
     marks.setAttribute("aria-label", `Map: ${title.textContent}`);
   });
   watch("marks", () => (marks.innerHTML = model.get("marks")));
-  watch("caption", () => (caption.textContent = model.get("caption")));
+  watch("caption", () => (caption.innerHTML = model.get("caption")));
   const shape = () => {
     const [height, width] = model.get("size");
     marks.setAttribute("viewBox", `0 0 ${width * 100} ${height * 100}`);
     el.closest(".ml-card")?.style.setProperty("--ml-ratio", width / height);
+    // Markers grow as the map shrinks, and the numbers in its cells go once they are too small to read.
+    const pixel = (width * 100) / (marks.getBoundingClientRect().width || Infinity);
+    marks.style.setProperty("--ml-pixel", pixel);
+    marks.classList.toggle("ml-fine", pixel > 100 / NUMBERED_CELL_PIXELS);
   };
   watch("size", shape);
   // The card is known only once this element has been put on the page.
@@ -50,6 +56,14 @@ function render({ model, el }) {
   marks.addEventListener("pointerleave", (event) => {
     if (event.pointerType === "mouse") pointer = null;
     showNumbers();
+  });
+  el.firstChild.addEventListener("click", () => {
+    if (!el.closest(".ml-enlarges")) return;
+    // This card is about to hold another map, and on a phone the page gets shorter.
+    pointer = null;
+    showNumbers();
+    el.closest(".ml-sheet").querySelector(".ml-gallery").scrollIntoView({ block: "nearest" });
+    model.send({ event: "click" });
   });
   model.on("change:numbers", showNumbers);
 }

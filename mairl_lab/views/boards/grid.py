@@ -116,7 +116,9 @@ def traffic(world: World, demos: tuple[Demo, ...], only: int | None = None) -> s
     parts, zoom = [], marker_scale(world) if is_crowd else 1
     for (n, width), pieces in by_look.items():
         if is_crowd and only is None:  # a lane has no room for a thicker line, so rare moves fade instead
-            parts.append(svg.stroke(pieces, AGENT_COLOURS[n], 4.5 * zoom, opacity=min(1.0, 0.08 + (width - 2) / 6)))
+            parts.append(
+                svg.stroke(pieces, AGENT_COLOURS[n], 4.5 * zoom, opacity=0.08 + 0.92 * ((width - 2) / 7) ** 1.5)
+            )
         else:
             parts.append(svg.stroke(pieces, AGENT_COLOURS[n], width * zoom, opacity=0.3 + width / 20))
     return "".join(parts)
@@ -184,7 +186,8 @@ def landmarks(world: World, agent: int | None, goal_worth: float | None = None) 
 def _landmark(world: World, cell: Cell, marker: str, worth: float | None = None) -> str:
     """With a badge of its `worth` below it or, where there is no room, above."""
     (rows, cols), side = world.shape, max(world.shape)
-    zoom, has_room = max(0.5, side / 16), side <= CORNERED_SIDE
+    has_room = side <= CORNERED_SIDE
+    zoom = min(max(0.5, side / 12), 0.72) if has_room else max(1.0, side / 16)
     x, y = svg.centre(cell, -30 if has_room else 0)
     reach = MARKER_REACH * zoom
     x, y = _within(x, reach, cols), _within(y, reach, rows)

@@ -103,14 +103,16 @@ def arrows(policy: Floats, where: Flags, dark: Flags) -> str:
     shown = (policy > 0.08) & where[:, :, None]
     if where.size > CROWDED:
         shown &= policy >= np.maximum(policy.max(axis=2, keepdims=True), 0.4)
-    pieces: dict[str, list[str]] = {INK: [], PAPER: []}
+    pieces: dict[tuple[str, str], list[str]] = {}
+    likeliest = policy.argmax(axis=2)
     for r, c, a in np.argwhere(shown).tolist():
         (x, y), (dy, dx), chance = svg.centre((r, c)), OFFSETS[ACTIONS[a]], policy[r, c, a]
         length = 12 + 32 * chance
         arrow = svg.arrow((x, y), (x + dx * length, y + dy * length), 4 + 12 * chance)
         piece = arrow if dx or dy else svg.ring((x, y), round(5 + 14 * chance))
-        pieces[PAPER if dark[r, c] else INK].append(piece)
-    return "".join(svg.stroke(drawn, ink, 5, class_="ml-policy") for ink, drawn in pieces.items())
+        kind = "ml-policy" if a == likeliest[r, c] else "ml-policy ml-rarer"  # which a small map leaves out
+        pieces.setdefault((PAPER if dark[r, c] else INK, kind), []).append(piece)
+    return "".join(svg.stroke(drawn, ink, 5, class_=kind) for (ink, kind), drawn in pieces.items())
 
 
 NO_EVIDENCE_KEY = (hatch(np.ones((1, 1), bool)), "no evidence")

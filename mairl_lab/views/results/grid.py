@@ -166,6 +166,7 @@ class GridRewardsView(AgentsView):
             caption = weights.caption(_named_weights(agent), uncertain) or caption
         names, badge = world.actions if shown.ndim == 3 else (tab.lower(),), self.badge(n, options)
         drawn = MapView(f"Agent {n + 1}", world.shape, colours, overlay, caption, numbers, names, n, badge)
+        drawn = replace(drawn, worth=None if tab == "Value" else _goal_worth(agent))
         return _with_margins(drawn, numbers, agent) if tab == "Reward" and options.checked else drawn
 
 

@@ -108,7 +108,7 @@ class AgentsView(View):
         error, title = Series("error", "#7b8794", errors), f"{ERROR.title}: {errors[-1]:.2f}"
         return [
             ERROR._replace(title=title, series=(error,), x_high=x_high, y_high=round_up(max(errors))),
-            AGREEMENT._replace(series=tuple(agreements), x_high=x_high),
+            AGREEMENT._replace(series=tuple(agreements), x_high=x_high, by_agent=True),
         ]
 
     def margin_keys(self, options: Options) -> list[tuple[str, str]]:

@@ -112,5 +112,6 @@ def _with_agents_placed(rows: tuple[str, ...], count: int) -> World:
             largest = max(largest, region, key=len)
     world = world.replace(agents=(Agent(largest[0], largest[-1] if len(largest) > 1 else None),))
     for _ in range(min(count, len(floor)) - 1):
-        world = edits.add_agent(world)
+        # Up to eight stand where they always have, so that a map gives the same world in every version.
+        world = edits.add_agent(world, spaced=count > 8)
     return world

@@ -61,7 +61,7 @@ def flag(agent: int) -> str:
 
 def halo(agent: int) -> str:
     """A ring about the token of the agent whose turn it is."""
-    return svg.element("circle", r=47, fill=PAPER, stroke=AGENT_COLOURS[agent], stroke_width=8, class_="ml-halo")
+    return svg.element("circle", r=47, fill="none", stroke=AGENT_COLOURS[agent], stroke_width=8, class_="ml-halo")
 
 
 def worth(value: float) -> tuple[str, str]:

@@ -41,6 +41,8 @@ def paint(axes: Axes, marks: str, width: float, height: float) -> None:
 
 def _paint(axes: Axes, element: ElementTree.Element, placing: Affine2D, inherited: dict[str, str]) -> None:
     style = {name: value.replace("currentColor", INK) for name, value in (inherited | element.attrib).items()}
+    if element.get("display") == "none":
+        return
     if element.tag == "g":
         x, y, zoom = map(float, re.findall(r"-?[\d.]+", element.get("transform", "0 0 1")))  # as `svg.placed` has it
         for inner in element:

@@ -1,5 +1,8 @@
 """Marks on a heatmap's cells."""
 
+import math
+from itertools import product
+
 import numpy as np
 
 from ...basics import Flags, Floats
@@ -11,6 +14,9 @@ from ..svg import UNIT
 # Boards up to this side have room for a number in each cell; past this many cells, only for one arrow.
 NUMBERED_SIDE = 7
 CROWDED = 900
+# A small map has an arrow in each cell up to this side. A larger one is cut into this many blocks a side.
+ARROWED_SIDE, BLOCKS = 12, 8
+# Bands in one cell that still have room for their words.
 MOST_BANDS = 4
 _SHADES = 31
 _CORNERS = {"up": "h100l-50 50z", "down": "m0 100h100l-50-50z", "right": "m100 0v100l-50-50z", "left": "v100l50-50z"}
@@ -112,7 +118,23 @@ def arrows(policy: Floats, where: Flags, dark: Flags) -> str:
         piece = arrow if dx or dy else svg.ring((x, y), round(5 + 14 * chance))
         kind = "ml-policy" if a == likeliest[r, c] else "ml-policy ml-rarer"  # which a small map leaves out
         pieces.setdefault((PAPER if dark[r, c] else INK, kind), []).append(piece)
-    return "".join(svg.stroke(drawn, ink, 5, class_=kind) for (ink, kind), drawn in pieces.items())
+    by_cell = "".join(svg.stroke(drawn, ink, 5, class_=kind) for (ink, kind), drawn in pieces.items())
+    if max(where.shape) <= ARROWED_SIDE:
+        return by_cell
+    return svg.element("g", by_cell, class_="ml-by-cell") + _block_arrows(policy * where[:, :, None])
+
+
+def _block_arrows(policy: Floats) -> str:
+    """The mean move in each block of cells. It is hidden, but for a map too small for an arrow in each cell."""
+    moves = policy @ np.array([OFFSETS[action] for action in ACTIONS[: policy.shape[2]]])
+    side, pieces = math.ceil(max(policy.shape[:2]) / BLOCKS), []
+    for r, c in product(range(0, policy.shape[0], side), range(0, policy.shape[1], side)):
+        block = np.s_[r : r + side, c : c + side]
+        if acting := policy[block].sum():
+            dy, dx = 0.5 * side * UNIT * moves[block].sum(axis=(0, 1)) / acting
+            x, y = UNIT * (c + moves[block].shape[1] / 2), UNIT * (r + moves[block].shape[0] / 2)
+            pieces.append(svg.arrow((x - dx, y - dy), (x + dx, y + dy), 0.6 * math.hypot(dx, dy)))
+    return svg.stroke(pieces, INK, 8 * side, class_="ml-by-block", display="none")
 
 
 NO_EVIDENCE_KEY = (hatch(np.ones((1, 1), bool)), "no evidence")

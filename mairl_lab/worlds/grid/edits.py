@@ -1,6 +1,7 @@
 """Edits of a grid. Each gives a new one; `Scenario.with_world` then puts it under the demos."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from ...basics import LabError
 from .world import OPEN, WALL, Agent, Barrier, Cell, World, check_size, steps_apart
@@ -20,7 +21,7 @@ def with_barriers(world: World, blocks: dict[tuple[Cell, Cell], float]) -> World
     return world.replace(barriers=tuple(Barrier(*edge, block) for edge, block in merged.items() if block > 0))
 
 
-def add_agent(world: World) -> World:
+def add_agent(world: World, spaced: bool = True) -> World:
     """One more agent, as far from the others as it can be, with a goal far from its start."""
     taken = [cell for cell in (*world.starts, *world.goals) if cell]
     free = [cell for cell in world.floor if cell not in world.starts]
@@ -28,14 +29,19 @@ def add_agent(world: World) -> World:
         raise LabError("there is no free cell for another agent; make the world larger")
     connected = world.distances_to(world.starts[0])
     start = max(free, key=lambda cell: (cell in connected, min(steps_apart(cell, other) for other in taken), cell[0]))
-    return with_goal(world.replace(agents=(*world.agents, Agent(start, None))), len(world.agents), True)
+    return with_goal(world.replace(agents=(*world.agents, Agent(start, None))), len(world.agents), True, spaced)
 
 
-def with_goal(world: World, index: int, wanted: bool) -> World:
-    """Take an agent's goal away, or give it the furthest cell that is not another's start or goal."""
+def with_goal(world: World, index: int, wanted: bool, spaced: bool = True) -> World:
+    """Take an agent's goal away, or give it the furthest cell that is not another's start or goal.
+
+    On a large board markers outgrow their cells, so a `spaced` goal keeps clear of those as well, if it can.
+    """
     furthest_first = list(world.distances_to(world.starts[index]))[:0:-1]
-    unused = [cell for cell in furthest_first if cell not in (*world.starts, *world.goals)]
-    return world.with_agent(index, goal=next(iter(unused or furthest_first), None) if wanted else None)
+    taken, gap = [cell for cell in (*world.starts, *world.goals) if cell], max(world.shape) // 8 if spaced else 0
+    unused = [cell for cell in furthest_first if cell not in taken]
+    clear = (cell for cell in unused if all(steps_apart(cell, other) >= gap for other in taken))
+    return world.with_agent(index, goal=next(chain(clear, unused, furthest_first), None) if wanted else None)
 
 
 def resize(world: World, rows: int, cols: int) -> World:

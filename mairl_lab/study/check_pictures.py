@@ -8,6 +8,7 @@ from ..methods import AgentsResult, Result, method_of
 from ..views import Picture, TextTable, as_figure, board_of, html, plain_map, view_of, view_type, weights
 from ..views.boards import marks
 from ..views.palette import BLUES, Scale, number, round_up
+from ..views.picture import SHORT_TABLE
 from ..worlds import AnyScenario
 from ..worlds.grid import NAMED
 from .equilibrium import Deviation
@@ -108,7 +109,9 @@ def intervals_picture(intervals: Intervals) -> Picture:
     else:
         for n, own in enumerate(cast(AgentsResult, fit).uncertain_weights, 1):
             for name, uncertain in own.items():
-                named.setdefault(f"agent {n}", {})[name] = weights.in_words(uncertain, 2)
+                named.setdefault(f"agent {n}", {})[name] = weights.in_words(
+                    uncertain, 2, brief=len(intervals.maps) > SHORT_TABLE
+                )
         remark = (
             f"{intervals.level:.0%} intervals. Those of step and of the cells stay wide, since adding to all the cells "
             "is the same as adding to step. A cost that is hardly ever paid has only a bound."

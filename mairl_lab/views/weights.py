@@ -16,9 +16,11 @@ def written(named: Mapping[str, float], known: Mapping[str, Uncertain], decimals
     return [f"{name} {value}" for name, value in _by_name(named, known, decimals).items()]
 
 
-def _by_name(named: Mapping[str, float], known: Mapping[str, Uncertain], decimals: int = 1) -> dict[str, str]:
+def _by_name(
+    named: Mapping[str, float], known: Mapping[str, Uncertain], decimals: int = 1, brief: bool = False
+) -> dict[str, str]:
     words = {name: number(weight, decimals) for name, weight in named.items()}
-    return words | {name: in_words(known[name], decimals) for name in named if name in known}
+    return words | {name: in_words(known[name], decimals, brief) for name in named if name in known}
 
 
 class Caption(str):
@@ -30,7 +32,7 @@ class Caption(str):
 def caption(named: Mapping[str, float], known: Mapping[str, Uncertain] | None = None) -> Caption:
     """A line may break between weights, but not inside one."""
     words = Caption(BETWEEN.join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in written(named, known or {})))
-    words.weights = _by_name(named, known or {})
+    words.weights = _by_name(named, known or {}, brief=True)
     return words
 
 
@@ -46,11 +48,14 @@ def footnote(names: Iterable[str]) -> str:
     return f"On top of the map, {', '.join(meanings)}." if known else ""
 
 
-def in_words(weight: Uncertain, decimals: int = 1) -> str:
+def in_words(weight: Uncertain, decimals: int = 1, brief: bool = False) -> str:
+    """A `brief` bound is in symbols, for tables that stand side by side."""
     high = weight.interval()[1]
     if weight.no_evidence:
         return "unknown"
     if not weight.upper_bound:
         return f"{number(weight.value, decimals)} ± {number(high - weight.value, decimals)}"
+    if brief:
+        return f"{number(weight.value, decimals)} (≤ {number(high, decimals)})"
     bound = f"costs at least {number(-high, decimals)}" if high < -0.05 else f"up to {high:+z.{decimals}f}"
     return f"{number(weight.value, decimals)} ({bound})"

@@ -1,7 +1,7 @@
 """A Picture on screen: bqplot heatmaps and curves. Figures are kept and reused, since closing one leaks."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from html import escape
 
 import bqplot as bq
@@ -9,14 +9,13 @@ import ipywidgets as w
 import numpy as np
 
 from ...views import Chart, MapView, Picture, Scale, html, markers, short, svg
-from ...views.picture import MOST_CURVES
 from ..state.gallery import Spread
 from ..state.learners import Learners
 from . import gallery
 from .elements import Markup, Overlay
 from .panel import Page, assign, set_class
 
-# For more agents than this, a chart's legend has only their markers.
+# For more agents than this, a chart's legend has only their markers, and its lines no dashes.
 MOST_NAMED = 4
 DASHES = {"solid": "none", "dashed": "8 5", "dotted": "2 5", "dash_dotted": "8 5 2 5"}
 _BARE = {"display_toolbar": False, "animation_duration": 0, "padding_y": 0.0}
@@ -75,17 +74,31 @@ class Curves:
         # The y scale always runs from 0 to 1, so that one figure serves an even axis and a logarithmic one.
         labels = {f"{chart.height(y):g}": short(y) for y in chart.ticks}
         assign(self._axes[1], tick_values=list(map(float, labels)), tick_labels=labels)
+        self._figure.marks = self._as_one_mark(chart) if _is_crowded(chart) else self._marks(chart)
+
+    @cached_property
+    def _crowd(self) -> bq.Lines:
+        return bq.Lines(scales=self._scales, stroke_width=1.8)
+
+    def _as_one_mark(self, chart: Chart) -> list[bq.Lines]:
+        """One message for each frame, instead of one for each agent."""
+        y = np.array([list(map(chart.height, series.y)) for series in chart.series])
+        if y.shape[1] < 2:
+            return []
+        assign(self._crowd, x=np.arange(y.shape[1], dtype=float), y=y, colors=[each.colour for each in chart.series])
+        return [self._crowd]
+
+    def _marks(self, chart: Chart) -> list[bq.Lines]:
         marks, heights = [], partial(map, chart.height)
-        thickness = 1.5 if len(chart.series) > MOST_CURVES else 2.5
         for i, series in enumerate(chart.series):
             if np.isfinite(series.y).sum() < 2:
                 continue
             if any(series.spread):
                 around, edge = series.band
                 marks.append(self._mark(self._bands, i, around, heights(edge), fill_colors=[series.colour], **_BAND))
-            look = {"colors": [series.colour], "line_style": series.dash, "stroke_width": thickness}
+            look = {"colors": [series.colour], "line_style": series.dash, "stroke_width": 2.5}
             marks.append(self._mark(self._lines, i, range(len(series.y)), heights(series.y), **look))
-        self._figure.marks = marks
+        return marks
 
     def _mark(
         self, pool: list[bq.Lines], index: int, x: Sequence[float], y: Iterable[float], **look: object
@@ -164,13 +177,16 @@ class PictureView:
         self._lower.children = (*(curves.box for curves in self._curves), self._aside)
 
 
+def _is_crowded(chart: Chart) -> bool:
+    return chart.by_agent and len(chart.series) > MOST_NAMED
+
+
 def _picked_out(chart: Chart, agent: int | None) -> Chart:
     """With the other agents' curves faded."""
     if agent is None or not chart.by_agent:
         return chart
-    series = [each._replace(colour=f"{each.colour}22") for each in chart.series]
-    series[agent] = chart.series[agent]._replace(dash="solid")
-    return chart._replace(series=tuple(series))
+    faded = (each if n == agent else each._replace(colour=f"{each.colour}22") for n, each in enumerate(chart.series))
+    return chart._replace(series=tuple(faded))
 
 
 def _map_title(view: MapView, has_icon: bool) -> str:
@@ -209,7 +225,7 @@ def _chart_title(chart: Chart) -> str:
     about = f"{escape(chart.about)}<span>, {by}</span>" if chart.about else by
     look = "ml-quiet ml-about" if chart.about else "ml-quiet"
     parts = [f"<b>{escape(chart.title)}</b>", svg.element("span", about, class_=look)]
-    if chart.by_agent and len(chart.series) > MOST_NAMED:
+    if _is_crowded(chart):
         return "".join(parts) + svg.element("span", "".join(map(markers.icon, range(len(chart.series)))))
     for series in chart.series if len(chart.series) > 1 else ():
         line = svg.stroke(["M0 4h22"], series.colour, 3, stroke_dasharray=DASHES[series.dash], stroke_linecap="butt")

@@ -1,5 +1,9 @@
 """Finds what overlaps, is cut off or is too small to read among the maps, their tables and their charts."""
 
+from playwright.sync_api import expect
+
+from mairl_lab.files.scenarios import dumps
+
 FAULTS = """lab => {
     const faults = [];
     const shown = (selector) => [...lab.querySelectorAll(selector)].filter((each) => each.checkVisibility());
@@ -44,3 +48,11 @@ FAULTS = """lab => {
 
 def faults(app):
     return app.page.locator(".ml-lab").evaluate(FAULTS)
+
+
+def learn_from(app, scenario):
+    """Until its captions have their intervals, which is when they are longest."""
+    app.upload({"crowd.json": dumps(scenario)})
+    expect(app.maps).to_have_count(len(scenario.world.agents))
+    app.learn()
+    expect(app.page.locator(".ml-legend")).to_contain_text("90% interval")

@@ -1,7 +1,9 @@
 """The app on a phone of 390 × 844, by touch."""
 
 import pytest
+from crowds import shown_crowd
 from driver import App
+from layout import faults, learn_from
 from playwright.sync_api import expect
 
 WIDTH, HEIGHT = 390, 844
@@ -66,3 +68,13 @@ def test_a_lesson_stays_on_view(phone):
     phone.button("Learn").tap()
     expect(phone.page.get_by_text("As you predicted.")).to_be_in_viewport()
     expect(phone.maps.first).to_be_in_viewport(ratio=1)
+
+
+def test_a_tap_enlarges_one_of_sixteen_maps(phone):
+    learn_from(phone, shown_crowd(16))
+    assert faults(phone) == []
+    phone.maps.last.locator(".ml-plot").tap()
+    expect(phone.maps).to_have_count(1)
+    expect(phone.maps.first).to_be_in_viewport(ratio=0.9)
+    assert faults(phone) == []
+    assert phone.page.locator(".ml-page").evaluate("page => page.scrollWidth") == WIDTH

@@ -140,4 +140,4 @@ def deviations_picture(fit: Result, deviations: list[Deviation], under: str) -> 
         rows.append([f"agent {n + 1}", each.gain, each.soft_gain])
     table = TextTable([f"Gain under the {under} reward", "in return", "counting entropy"], rows)
     remark = "All near 0 in return is a Nash equilibrium. All near 0 counting entropy is a soft one, of noisy agents."
-    return Picture(maps, scale, terms=("gain", "counting entropy"), tables=table.in_blocks(3), remark=remark)
+    return Picture(maps, scale, terms=("gain", "counting entropy"), tables=table.in_blocks(2), remark=remark)

@@ -110,6 +110,7 @@ class TextTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     caption: str = ""
+    agent: int | None = None  # if it is of one agent alone
 
     def in_blocks(self, most: int) -> list["TextTable"]:
         """Cut into at `most` so many tables, to stand side by side. A short one stays whole."""
@@ -139,7 +140,7 @@ class Picture:
     @property
     def aside(self) -> str:
         """The HTML that stands beside the charts. Small tables, and the blocks of a long one, stand in a row."""
-        tables = "".join(html.table(*table) for table in self.tables)
+        tables = "".join(html.table(table.header, table.rows, table.caption) for table in self.tables)
         if any(table.caption for table in self.tables):
             tables = svg.element("div", tables, class_="ml-pairs")
         elif self.maps and len(self.tables) > 1:

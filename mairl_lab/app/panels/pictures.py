@@ -1,6 +1,7 @@
 """A Picture on screen: bqplot heatmaps and curves. Figures are kept and reused, since closing one leaks."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from html import escape
 
@@ -146,7 +147,9 @@ class PictureView:
         self._show_maps(spread)
         self._show_charts(picture.charts)
         self._legend.html = _legend(picture, scale) if scale else ""
-        self._aside.html = picture.aside
+        # Among many agents, there is room only for the enlarged one's own table.
+        tables = [each for each in picture.tables if each.agent in (None, self._gallery.enlarged)]
+        self._aside.html = (replace(picture, tables=tables) if self._gallery.agents else picture).aside
         set_class(self._lower, "ml-alone", not picture.maps)
         set_class(self._lower, "ml-wide", not picture.maps or not picture.charts)
 

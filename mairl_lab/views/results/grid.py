@@ -221,4 +221,4 @@ def _top_pairs_table(agent: AgentResult) -> TextTable:
         for rank, (cells, action, weight) in enumerate(pairs, 1)
     ]
     header = ["", *(f"{n + 1} at" for n in placed), "goes", "weight"]
-    return TextTable(header, rows, f"Agent {agent.index + 1}'s top pairs (row,col)")
+    return TextTable(header, rows, f"Agent {agent.index + 1}'s top pairs (row,col)", agent.index)

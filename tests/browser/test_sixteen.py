@@ -20,7 +20,7 @@ def test_sixteen_maps_fit_a_projector(app):
     expect(app.maps.first.locator(".ml-caption")).to_contain_text("±")
     assert faults(app) == []
     for buttons, sign in (
-        (["All", "Policy"], ".ml-card .ml-policy"),
+        (["All", "Policy"], ".ml-card .ml-policy:not(.ml-rarer)"),
         (["Value"], ".ml-legend :text('better')"),
         (["Visits", "The next page"], ".ml-map-title:has-text('Expert 16')"),
         (["Pin", "Check", "Truth"], ".ml-map-title:has-text('Agent 16, true')"),
@@ -30,4 +30,5 @@ def test_sixteen_maps_fit_a_projector(app):
         app.press(*buttons)
         expect(app.page.locator(sign).first).to_be_visible()
         app.saved()  # by now the page has drawn what was asked for
-        assert app.maps.count() >= 16 and faults(app) == [], buttons
+        assert app.maps.count() >= 16, buttons
+        assert faults(app) == [], buttons

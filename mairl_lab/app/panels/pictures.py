@@ -168,6 +168,7 @@ class PictureView:
         set_class(self._maps, "ml-several", len({view.agent for view in maps}) > 2)
         set_class(self._maps, "ml-small", spread.small)
         set_class(self._maps, "ml-badged", any(view.worth is not None for view in maps))
+        set_class(self._maps, "ml-grouped", spread.per_agent > 1)
         set_class(self._maps, "ml-paired", spread.per_agent == 2)
         set_class(self._maps, "ml-enlarges", browses and self._gallery.enlarged is None)
 

@@ -9,7 +9,7 @@ from ..worlds.grid import OPEN, Agent, Cell, Scenario, World, edits
 from ..worlds.kind import MAX_AGENTS
 from . import moving_ai, text
 from .tables.sources import holds_demos
-from .typed_maps import Lines, read_picture
+from .typed_maps import MORE_AGENTS, STARTS, Lines, read_picture
 
 DEFAULT_AGENTS = 2
 # A .scen of the benchmarks has some thousands, and a map that is too large should still be told its size.
@@ -90,6 +90,8 @@ def _with_drawn_agents(rows: tuple[str, ...], drawn: list[Agent], wanted: int | 
         return world
     if wanted not in (None, len(drawn)):
         tell(f"It draws {counted(len(drawn), 'agent')}, so that is how many there are, not {wanted}.")
+        if wanted and wanted > len(STARTS):
+            tell(f"{MORE_AGENTS}.")
     return World(rows, tuple(drawn))
 
 
@@ -107,5 +109,6 @@ def _with_agents_placed(rows: tuple[str, ...], count: int) -> World:
             largest = max(largest, region, key=len)
     world = world.replace(agents=(Agent(largest[0], largest[-1] if len(largest) > 1 else None),))
     for _ in range(min(count, len(floor)) - 1):
-        world = edits.add_agent(world)
+        # Up to eight stand where they always have, so that a map gives the same world in every version.
+        world = edits.add_agent(world, spaced=count > 8)
     return world

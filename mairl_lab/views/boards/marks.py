@@ -1,5 +1,8 @@
 """Marks on a heatmap's cells."""
 
+import math
+from itertools import product
+
 import numpy as np
 
 from ...basics import Flags, Floats
@@ -11,6 +14,10 @@ from ..svg import UNIT
 # Boards up to this side have room for a number in each cell; past this many cells, only for one arrow.
 NUMBERED_SIDE = 7
 CROWDED = 900
+# A small map has an arrow in each cell up to this side. A larger one is cut into this many blocks a side.
+ARROWED_SIDE, BLOCKS = 12, 8
+# Bands in one cell that still have room for their words.
+MOST_BANDS = 4
 _SHADES = 31
 _CORNERS = {"up": "h100l-50 50z", "down": "m0 100h100l-50-50z", "right": "m100 0v100l-50-50z", "left": "v100l50-50z"}
 _CORNERS["stay"] = "m34 34h32v32h-32z"
@@ -47,22 +54,39 @@ def numbers(values: Floats, where: Flags, scale: Scale, decimals: int = 1) -> st
     parts = []
     for r, c in np.argwhere(where).tolist():
         ink = PAPER if scale.is_dark(values[r, c]) else INK
-        parts.append(svg.text(number(values[r, c], decimals), *svg.centre((r, c)), 29, fill=ink))
+        parts.append(
+            svg.text(number(values[r, c], decimals), *svg.centre((r, c)), 29, fill=ink, class_="ml-cell-number")
+        )
     return "".join(parts)
 
 
 def bands(by_agent: Floats, where: Flags, scale: Scale) -> str:
-    """Cells split into a band for each agent, with its number and its value."""
-    height, parts = UNIT / len(by_agent), []
+    """Cells split into bands, each of which says whose it is and its value."""
+    parts = []
     for r, c in np.argwhere(where).tolist():
-        for agent, value in enumerate(by_agent[:, r, c].tolist()):
-            x, y = c * UNIT, r * UNIT + agent * height
+        shares = _shares(by_agent[:, r, c].tolist())
+        height = UNIT / len(shares)
+        for i, (whose, value) in enumerate(shares):
+            x, y = c * UNIT, r * UNIT + i * height
             colour = scale.colour(value)
             parts.append(svg.element("rect", x=x, y=y, width=UNIT, height=height, fill=colour, stroke=PAPER))
-            if max(where.shape) <= NUMBERED_SIDE:
-                ink, words = PAPER if scale.is_dark(value) else INK, f"{agent + 1}: {short(value)}"
-                parts.append(svg.text(words, x + UNIT / 2, y + height / 2, min(26, 0.8 * height), fill=ink))
+            if max(where.shape) <= NUMBERED_SIDE and len(shares) <= MOST_BANDS:
+                ink, words = PAPER if scale.is_dark(value) else INK, f"{whose}: {short(value)}"
+                size = min(26, 0.8 * height, 1.9 * UNIT / len(words))
+                parts.append(svg.text(words, x + UNIT / 2, y + height / 2, size, fill=ink))
     return svg.element("g", "".join(parts), class_="ml-bands") if parts else ""
+
+
+def _shares(values: list[float]) -> list[tuple[str, float]]:
+    """A band for each agent or, if there are many, for each value. The commonest comes last."""
+    if len(values) <= MOST_BANDS:
+        return [(str(n), value) for n, value in enumerate(values, 1)]
+    *rarer, commonest = sorted(dict.fromkeys(values), key=values.count)
+    shares = []
+    for value in rarer:
+        agents = [str(n) for n, own in enumerate(values, 1) if own == value]
+        shares.append((",".join(agents) if len(agents) <= 2 else f"{agents[0]},…", value))
+    return [*shares, ("rest", commonest)]
 
 
 def triangles(values: Floats, where: Flags, scale: Scale) -> str:
@@ -85,14 +109,32 @@ def arrows(policy: Floats, where: Flags, dark: Flags) -> str:
     shown = (policy > 0.08) & where[:, :, None]
     if where.size > CROWDED:
         shown &= policy >= np.maximum(policy.max(axis=2, keepdims=True), 0.4)
-    pieces: dict[str, list[str]] = {INK: [], PAPER: []}
+    pieces: dict[tuple[str, str], list[str]] = {}
+    likeliest = policy.argmax(axis=2)
     for r, c, a in np.argwhere(shown).tolist():
         (x, y), (dy, dx), chance = svg.centre((r, c)), OFFSETS[ACTIONS[a]], policy[r, c, a]
         length = 12 + 32 * chance
         arrow = svg.arrow((x, y), (x + dx * length, y + dy * length), 4 + 12 * chance)
         piece = arrow if dx or dy else svg.ring((x, y), round(5 + 14 * chance))
-        pieces[PAPER if dark[r, c] else INK].append(piece)
-    return "".join(svg.stroke(drawn, ink, 5, class_="ml-policy") for ink, drawn in pieces.items())
+        kind = "ml-policy" if a == likeliest[r, c] else "ml-policy ml-rarer"  # which a small map leaves out
+        pieces.setdefault((PAPER if dark[r, c] else INK, kind), []).append(piece)
+    by_cell = "".join(svg.stroke(drawn, ink, 5, class_=kind) for (ink, kind), drawn in pieces.items())
+    if max(where.shape) <= ARROWED_SIDE:
+        return by_cell
+    return svg.element("g", by_cell, class_="ml-by-cell") + _block_arrows(policy * where[:, :, None])
+
+
+def _block_arrows(policy: Floats) -> str:
+    """The mean move in each block of cells. It is hidden, but for a map too small for an arrow in each cell."""
+    moves = policy @ np.array([OFFSETS[action] for action in ACTIONS[: policy.shape[2]]])
+    side, pieces = math.ceil(max(policy.shape[:2]) / BLOCKS), []
+    for r, c in product(range(0, policy.shape[0], side), range(0, policy.shape[1], side)):
+        block = np.s_[r : r + side, c : c + side]
+        if acting := policy[block].sum():
+            dy, dx = 0.5 * side * UNIT * moves[block].sum(axis=(0, 1)) / acting
+            x, y = UNIT * (c + moves[block].shape[1] / 2), UNIT * (r + moves[block].shape[0] / 2)
+            pieces.append(svg.arrow((x - dx, y - dy), (x + dx, y + dy), 0.6 * math.hypot(dx, dy)))
+    return svg.stroke(pieces, INK, 8 * side, class_="ml-by-block", display="none")
 
 
 NO_EVIDENCE_KEY = (hatch(np.ones((1, 1), bool)), "no evidence")

@@ -167,6 +167,7 @@ class GridRewardsView(AgentsView):
             caption = weights.caption(_named_weights(agent), uncertain) or caption
         names, badge = world.actions if shown.ndim == 3 else (tab.lower(),), self.badge(n, options)
         drawn = MapView(f"Agent {n + 1}", world.shape, colours, overlay, caption, numbers, names, n, badge)
+        drawn = replace(drawn, worth=None if tab == "Value" else _goal_worth(agent))
         return _with_margins(drawn, numbers, agent) if tab == "Reward" and options.checked else drawn
 
 
@@ -220,4 +221,4 @@ def _top_pairs_table(agent: AgentResult) -> TextTable:
         for rank, (cells, action, weight) in enumerate(pairs, 1)
     ]
     header = ["", *(f"{n + 1} at" for n in placed), "goes", "weight"]
-    return TextTable(header, rows, f"Agent {agent.index + 1}'s top pairs (row,col)")
+    return TextTable(header, rows, f"Agent {agent.index + 1}'s top pairs (row,col)", agent.index)

@@ -57,11 +57,12 @@ def inverse_hessian(problem: InverseProblem, policy: Floats, visits: Floats) -> 
     q_gradient = amounts.reshape(pairs, len(kept)) + transitions.reshape(pairs, len(cells)) @ value_gradient
     hessian = q_gradient.T @ (covariance @ q_gradient.reshape(amounts.shape)).reshape(pairs, len(kept))
     hessian[np.diag_indices(len(kept))] += ridge + 1e-12 * hessian.trace() + spread[:-1]
-    factor = scipy.linalg.cho_factor(hessian, check_finite=False)
+    factor, _ = scipy.linalg.cho_factor(hessian, check_finite=False)
+    cho_solve = scipy.linalg.lapack.dpotrs  # SciPy's own wrapper takes longer than the solve
 
     def divide(vector: Floats) -> Floats:
         result = vector / (ridge + use)
-        result[kept] = scipy.linalg.cho_solve(factor, vector[kept], check_finite=False)
+        result[kept] = cho_solve(factor, vector[kept])[0] if len(kept) else ()
         return result
 
     return divide

@@ -80,7 +80,7 @@ def minimise(loss: Loss, start: Estimate, known: Curvature) -> Iterator[Estimate
     """Yield each step towards the best weights. The last is the answer."""
     finest = float(np.clip(loss.problem.l2 * WEIGHT_TOLERANCE, 1e-9, 1e-5))
     # A later fit starts near its answer, where a rougher gradient would spoil the first pair in `memory`.
-    point = loss.at(start.weights, start.value, finest)
+    point = loss.at(start.weights, start.value, finest if known.inverse_hessian else 10 * finest)
     memory, costly = known.memory, curvature.is_sparse(loss.problem.mdp)
     for number in range(MAX_STEPS):
         slope = _size(point.gradient)
@@ -102,8 +102,8 @@ def minimise(loss: Loss, start: Estimate, known: Curvature) -> Iterator[Estimate
             memory.clear()
             continue
         s, y = better.estimate.weights - point.estimate.weights, better.gradient - point.gradient
-        if s @ y > 0:
-            memory.append((s, y))
+        if (bend := s @ y) > 0:
+            memory.append((s / bend**0.5, y / bend**0.5))
         point, known.travelled = better, known.travelled + _size(s)
         yield point.estimate
     if not known.inverse_hessian:  # then there are weights for every state, too many to keep for each agent
@@ -116,19 +116,20 @@ def _direction(
 ) -> Floats:
     """L-BFGS's two loops (Nocedal and Wright, Numerical Optimization, Algorithm 7.4).
 
-    `memory` holds their pairs (s, y): a recent step, and the change that it made in the gradient.
+    `memory` holds their pairs (s, y): a recent step, and the change that it made in the gradient. Both are scaled
+    so that s · y = 1, which makes their ρ 1.
     """
     step, shares = -gradient, []
     for s, y in reversed(memory):
-        shares.append(s @ step / (s @ y))
+        shares.append(s @ step)
         step -= shares[-1] * y
     if inverse_hessian:
         step = inverse_hessian(step)
     elif memory:
-        s, y = memory[-1]
-        step *= s @ y / (y @ y)
+        _, y = memory[-1]
+        step /= y @ y
     for (s, y), share in zip(memory, reversed(shares), strict=True):
-        step += (share - y @ step / (s @ y)) * s
+        step += (share - y @ step) * s
     return step
 
 

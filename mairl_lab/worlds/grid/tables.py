@@ -150,7 +150,11 @@ class States:
 
     def by_move(self, policy: Floats) -> Floats:
         """The first agent's policy (S, A), as chances of its own moves (S, K)."""
-        return self.mdp(np.empty((0, 0)), 0.0).by_move(policy)
+        return self._own_moves.by_move(policy)
+
+    @cached_property
+    def _own_moves(self) -> Mdp:
+        return self.mdp(np.empty((0, 0)), 0.0)
 
     def mdp(self, others: Floats, gamma: float) -> Mdp:
         """The first agent's problem, given the chances (S, W) of the others' joint moves."""

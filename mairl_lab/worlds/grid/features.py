@@ -155,10 +155,13 @@ def _fill_events(
     first = ways + 2 if by_cell else 2  # after the table's columns, and `step`
     by_move = np.empty((moves, count))
     for s in range(len(row)):
+        anything = 0  # in most states the agents are far apart, and nothing can befall them
+        for entry in range(moves * width):
+            anything |= befallen[uint64(s * moves * width + entry)]
         for k in range(moves):
             for event in range(count):
                 total = 0.0
-                for w in range(width):
+                for w in range(width if anything else 0):
                     total += others[uint64(s * width + w)] * (
                         befallen[uint64((s * moves + k) * width + w)] >> event & 1
                     )

@@ -50,6 +50,13 @@ class Likelihood(Solver):
             start, self._known[agent] = start._replace(weights=self.model.centres[agent]), Curvature()
         return minimise(loss, start, self._known[agent] if loss.keeps_hessian else Curvature())
 
+    def damped(self, last: Floats, new: Floats) -> Floats:
+        """Not in the paper. Undamped, stand-ins can swing between two answers for ever."""
+        return (last + new) / 2
+
+    def note_pass(self, moves: Floats) -> None:
+        """Hear how each weight has moved in a pass through all the agents."""
+
     def restart_lingerers(self, policies: Sequence[Floats]) -> bool:
         """Not in the paper. A few demos, above all ones that stop short, fit as well to an agent that lingers for ever.
 
@@ -68,12 +75,6 @@ class Likelihood(Solver):
                 model.centres[n] = PRESUMED_STEP * (np.arange(model.weight_counts[n]) == model.step_columns[n])
                 self._restarting.add(n)
         return bool(self._restarting)
-
-
-class PairwiseLikelihood(Likelihood):
-    def stand_in(self, agent: int, estimate: Estimate) -> Floats:
-        """Its weights. From those, each other agent works out its complemented policy wherever the two may meet."""
-        return estimate.weights
 
 
 def minimise(loss: Loss, start: Estimate, known: Curvature) -> Iterator[Estimate]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...basics import Floats
 from ...mdp import Estimate
 from ...worlds import AnyScenario, Coupling, OwnFeatures, Settings
 from ..method import Method, Phase, RewardMethod
@@ -12,7 +13,8 @@ from ..results.agents import AgentsResult
 from ..results.pairwise import PairwiseRewards
 from ..results.result import Ability, Result
 from .algorithm import Matching, Solver, multi_agent_mdce, select
-from .likelihood import Likelihood, PairwiseLikelihood
+from .likelihood import Likelihood
+from .pairwise import PairwiseLikelihood
 from .sampled import Sampled
 
 SOLVERS: dict[str, type[Solver]] = {"likelihood": Likelihood, "matching": Matching, "sampled": Sampled}
@@ -88,12 +90,13 @@ def _snapshots(start: AgentsResult) -> Iterator[AgentsResult]:
             return
         if phase == "complement":
             now = now.measured()
-            if by_likelihood and iteration > pass_length:  # undamped, stand-ins can swing between two answers for ever
+            if isinstance(solver, Likelihood) and iteration > pass_length:
                 for n in chosen:
-                    stand_ins[n] = (last_stand_ins[n] + stand_ins[n]) / 2
+                    stand_ins[n] = solver.damped(last_stand_ins[n], stand_ins[n])
             last_stand_ins = list(stand_ins)
             if isinstance(solver, Likelihood) and iteration % pass_length == 0:
-                if _largest_move(before_pass, estimates) <= SETTLED and not solver.restart_lingerers(now.policies):
+                solver.note_pass(moves := _moves(before_pass, estimates))
+                if np.abs(moves).max(initial=0.0) <= SETTLED and not solver.restart_lingerers(now.policies):
                     yield _with_last_stand_ins(replace(now, status="converged"), solver)
                     return
                 before_pass = now.estimates
@@ -109,9 +112,8 @@ def _with_last_stand_ins(result: AgentsResult, solver: Solver) -> AgentsResult:
     return replace(result, stand_ins=tuple(solver.stand_in(*each) for each in enumerate(result.estimates)))
 
 
-def _largest_move(before: Sequence[Estimate], after: Sequence[Estimate]) -> float:
-    moves = (np.abs(new.weights - old.weights).max(initial=0.0) for old, new in zip(before, after, strict=True))
-    return float(max(moves))
+def _moves(before: Sequence[Estimate], after: Sequence[Estimate]) -> Floats:
+    return np.concatenate([new.weights - old.weights for old, new in zip(before, after, strict=True)])
 
 
 def _advice(scenario: AnyScenario) -> str:

@@ -20,6 +20,8 @@ from .world import ACTIONS, Cell, Cells, World
 SHORT_ROUTE = 5
 # The widest priors, as multiples of the usual one: for sureness alone, of all, and for agents that plan jointly.
 SURE_PRIOR, WIDEST_PRIOR, WIDEST_JOINT_PRIOR = 8.0, 100.0, 3.0
+# With this many floor cells each, pairwise agents seldom meet.
+ROOMY = 50
 
 
 class Truth(AnyTruth[World, Demo]):
@@ -165,10 +167,18 @@ class Scenario(AnyScenario):
         steps = max(*walked, *shortest)
         drawn = steps > SHORT_ROUTE and all(map(self._wastes_no_move, self.used_demos))
         for_shortcuts = max(1.0, 2.0 * saved if drawn else saved / 2)
-        if len(walked) > 1 and self.settings.coupling != "independent":
+        if len(walked) > 1 and self._agents_may_swing:
             return min(for_shortcuts, WIDEST_JOINT_PRIOR)
         for_sureness = min(steps - SHORT_ROUTE + 1, SURE_PRIOR) if drawn else 1.0
         return min(max(for_shortcuts, for_sureness), WIDEST_PRIOR)
+
+    @property
+    def _agents_may_swing(self) -> bool:
+        """Whether they plan around each other, and meet often enough for that to matter."""
+        coupling, world = self.settings.coupling, self.world
+        if self.coupling_under(self.settings) == "pairwise":
+            return budget.joint_table_is_small(world) or len(world.floor) < ROOMY * len(world.agents)
+        return coupling != "independent"
 
     def _wastes_no_move(self, demo: Demo) -> bool:
         """No agent turns back, or walks into a wall."""

@@ -128,8 +128,8 @@ def _expand(rule: Rule, first_ends_it: bool, codes: Ints, first: int, steps_left
 
 @borrowing
 def _tabulate(
-    rule: Rule, first_ends_it: bool, steps_left: int, found: tuple[Ints, Ints, int, int], step: tuple[Ints, Ints, Flags],
-    successors: Ints, befallen: Ints,
+    rule: Rule, first_ends_it: bool, steps_left: int, found: tuple[Ints, Ints, int, int],
+    step: tuple[Ints, Ints, Flags], successors: Ints, befallen: Ints,
 ) -> int:  # fmt: skip
     """Play every pair of moves in each state of `known[first:count]`, and return the new `count`."""
     ((positions, targets, _, _), goals, swaps), (slots, known, first, count), (here, there, bumped) = rule, found, step

@@ -11,7 +11,6 @@ from ..evidence import Tally, own_chances
 from ..world import World
 from .meetings import Pair
 
-
 # With a third agent, a pair's cells are not the whole state, and most are seen only once or twice. A stand-in that
 # copied those outright would foretell the very step being judged. So its policy counts for this many steps beside them.
 STEPS_OF_POLICY = 10

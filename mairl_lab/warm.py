@@ -7,6 +7,7 @@ from .methods import fit
 def warm() -> None:
     for solver in ("likelihood", "sampled"):
         fit(load("gw2"), solver=solver, features="cell", iterations=1, updates=1).play()
+    fit(load("corridor"), coupling="pairwise", iterations=1).play()
     fit(load("hidden-shares"), iterations=1).plot()  # matplotlib lists the fonts once
 
 

@@ -24,6 +24,9 @@ FORMAT = 1
 PRESETS = {
     "crossing": "Crossing",
     "door": "Narrow door",
+    "four-way": "Four-way crossing",
+    "six-at-a-door": "Six at a door",
+    "corridor": "Three in a corridor",
     "puddles": "Puddles (one agent)",
     "gw1": "GW1",
     "gw2": "GW2",

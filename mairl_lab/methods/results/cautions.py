@@ -22,7 +22,7 @@ FEW_DEMOS, OFTEN, OFTEN_BESIDE_MANY, OFTEN_BUMPING = 10, 0.02, 0.05, 0.25
 MANY_DEMOS, LONG_WAIT = 50, 4
 
 ALONE = "The agents plan as if alone, and get in each other's way: try another coupling."
-PAIRWISE = "Pairwise agents look {} ahead, at one neighbour at a time: raise the look-ahead, or add demos."
+PAIRWISE = "Pairwise agents look {} ahead, at one neighbour at a time: add demos, or try a longer look-ahead."
 LOOPING = "The experts may wait or loop, which no reward for a place explains."
 WAITING = "The experts wait, and a reward for a place cannot say for how long."
 

@@ -30,7 +30,8 @@ def test_without_a_scen_agents_are_placed_where_they_can_reach_their_goals():
 
 
 def test_a_large_map_comes_ready_to_fit():
-    assert read("\n".join(["." * 64] * 64)).settings.coupling == "independent"
+    scenario = read("\n".join(["." * 64] * 64))
+    assert scenario.resolved.coupling == "pairwise" and not scenario.cost().is_over_limit
 
 
 @pytest.mark.parametrize("text", ["1.b\n.#.\na.2", "1 . B\n. # .\n\nA . 2\n", "1,.,B\n.,#,.\nA,.,2"])
@@ -129,9 +130,8 @@ def test_a_bad_scen_line_is_blamed_on_the_scen(old, new, message, tmp_path):
         ("1.A", None, 3, "draws 1 agent"),
         ("1.3", None, None, "start 3 is agent 2"),
         ("1.##\n..A#", SCEN, None, "give way"),
-        ("\n".join(["." * 64] * 64), None, None, "coupling is set to independent"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_what_a_map_leaves_to_the_lab_is_said(text, scen, agents, said):
     with pytest.warns(ml.LabWarning, match=said):

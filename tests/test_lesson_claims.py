@@ -1,5 +1,6 @@
 """Every number and claim in the built-in lessons, worked out here from the Python API and not from their facts."""
 
+import math
 import re
 
 import numpy as np
@@ -147,3 +148,21 @@ def test_constraints():
     says("6-constraints", 2, together.disagreement[-1], false_cells(together), false_cells(apart))
     assert sum(held) == 10 and false_cells(together) < false_cells(apart)
     assert sorted(together.forbidden) == sorted(ml.fit(central(shares)).forbidden)
+
+
+def test_the_cost_of_joint_states():
+    corridor = ml.load("corridor")
+    joint, alone, pairwise = (ml.fit(corridor, coupling=each) for each in ("joint", "independent", "pairwise"))
+    lost = [fit.scores()["return_lost"] for fit in (joint, alone, pairwise)]
+    states = 10 * 9 * 8 + 2 * 10 * 9 + 10  # with neither of the others arrived, one, or both
+    assert len(corridor.world.floor) == 10 and 0.8 * states < len(joint.model.game.states[0]) <= states
+    says("7-many-agents", 0, 30, 100, 1, 0, states)  # the third choice is 1,000
+    says("7-many-agents", 1, 10, *lost[:2])
+    says("7-many-agents", 2, lost[2], lost[0], 10 + 2 * 10**2, states)
+    assert lost[0] < lost[2] < lost[1] / 5
+
+    door = ml.load("six-at-a-door")
+    bump, floor = [agent.bump for agent in ml.fit(door).agents], len(door.world.floor)
+    says("7-many-agents", 3, 25, 2, 4, 6, *bump[1::2], *bump[::2], floor + 5 * floor**2)
+    assert math.perm(floor, 6) > 25e9 and max(bump[1::2]) < min(bump[::2])
+    assert [reward.bump for reward in door.truth.rewards] == [-1, -5] * 3

@@ -5,6 +5,7 @@ import datetime
 import io
 import re
 import zipfile
+from unittest.mock import patch
 
 import openpyxl
 import pytest
@@ -258,3 +259,26 @@ def test_saving_says_what_the_table_lacks_and_writes_nothing_unreadable(tmp_path
         with pytest.raises(ml.LabError, match=message):
             ml.save_demos(unwritable, tmp_path / name)
     assert [path.name for path in tmp_path.iterdir()] == ["log.csv"]
+
+
+@given(worlds(), st.integers(0, 99), st.sampled_from([5, 6]))
+def test_a_table_reads_the_same_in_any_size_of_batch_and_part(world, seed, column_count):
+    scenario = ml.Scenario(world, wandering(world, 5, seed))
+    content = "\n".join(",".join(row.split(",")[:column_count]) for row in demos_csv(scenario).splitlines())
+    with patch("mairl_lab.files.tables.columns.BATCH", 3), patch("mairl_lab.files.tables.rows.ROWS_AT_ONCE", 20):
+        in_pieces = read(content, scenario)
+    assert in_pieces == read(content, scenario)
+    assert [demo.cells for demo in in_pieces[0]] == [demo.cells for demo in scenario.demos]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("1,0,4,0,jump\n1,1,3,0,\n2,0,9,9,", "row 2 .*'jump' is not one of"),
+        ("1,0,4,0,up\n1,2,3,0,\n2,0,4,0,jump\n2,1,3,0,", "demo 1 has no row for agent 1 at step 1"),
+        ("1,0,4,0,up\n1,1,3,0,\n2,0,4,0.5,", "row 4: row and col must be whole numbers"),
+    ],
+)
+def test_the_first_demo_with_a_fault_is_the_one_named(rows, message):
+    with pytest.raises(ml.LabError, match=message):
+        read(f"demo,step,row,col,action\n{rows}", CORNER)

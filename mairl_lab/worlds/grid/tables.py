@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from .rules import settle_clashes
 from .world import ACTIONS, OFFSETS, Cell, Cells, World
 
 _ENTRIES_PER_CALL = 2_000_000
+# As Python objects, rows take several times the memory.
+_ROWS_AT_ONCE = 10_000
 
 
 class Moves(NamedTuple):
@@ -62,7 +65,8 @@ def _surroundings(world: World, positions: Ints, directions: Sequence[str]) -> t
 
 def alike_rows(rows: np.ndarray) -> tuple[Ints, Ints]:
     """Where each distinct row first occurs, in that order, and which of those each row is."""
-    as_bytes = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel().tolist()
+    packed = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+    as_bytes = chain.from_iterable(part.tolist() for part in np.array_split(packed, 1 + len(rows) // _ROWS_AT_ONCE))
     first_at: dict[bytes, int] = {}
     first = np.fromiter(map(first_at.setdefault, as_bytes, range(len(rows))), np.intp, len(rows))
     is_first = first == np.arange(len(rows))

@@ -89,7 +89,7 @@ class Family:
 
     def features(self, mdp: Mdp, policies: Sequence[Floats]) -> Features:
         """F, the expected features of each state and action, while the others follow the `policies` of `mdp`."""
-        amounts = np.ones(self._columns.shape)
+        amounts = np.ones(self._columns.shape) if self.by_state else np.empty(self._columns.shape)
         if self.extra:
             amounts[:, :, -len(self.extra) :] = self.extra_amounts
         if "others" in self.axes:
@@ -155,33 +155,41 @@ def _fill_events(
     first = ways + 2 if by_cell else 2  # after the table's columns, and `step`
     by_move = np.empty((moves, count))
     for s in range(len(row)):
-        anything = 0  # in most states the agents are far apart, and nothing can befall them
+        # First as if nothing could befall the agent. That is so in most states, where the agents are far apart.
+        p, anything = row[s], 0
+        for a in range(actions):
+            if by_cell:
+                for j in range(ways):
+                    amounts[s, a, j] = chance[p, a, j]
+            amounts[s, a, first - 2] = 0.0 if by_cell else 1.0
+            amounts[s, a, first - 1] = 1.0
+            for event in range(count):
+                amounts[s, a, first + event] = 0.0
         for entry in range(moves * width):
             anything |= befallen[uint64(s * moves * width + entry)]
+        if not anything:
+            continue
         for k in range(moves):
             for event in range(count):
                 total = 0.0
-                for w in range(width if anything else 0):
+                for w in range(width):
                     total += others[uint64(s * width + w)] * (
                         befallen[uint64((s * moves + k) * width + w)] >> event & 1
                     )
                 by_move[k, event] = total
-        p = row[s]
         for a in range(actions):
             for event in range(count):
-                total = 0.0
                 for j in range(ways):
-                    total += chance[p, a, j] * by_move[move[p, a, j], event]
-                amounts[s, a, first + event] = total
+                    amounts[s, a, first + event] += chance[p, a, j] * by_move[move[p, a, j], event]
             if by_cell:
                 for j in range(ways):
-                    amounts[s, a, j] = chance[p, a, j] * (1 - by_move[move[p, a, j], BUMP])
+                    amounts[s, a, j] *= 1 - by_move[move[p, a, j], BUMP]
                 amounts[s, a, ways] = amounts[s, a, first + BUMP]
 
 
 @kernel
 def _expect_events(own: OwnMoves, befallen: Ints, others: Floats, amounts: Floats, by_cell: bool, count: int) -> None:
-    """Fill `amounts` with the chance of each of `count` events and, `by_cell`, that of each cell entered."""
+    """Fill `amounts` with the chance of paying each weight: the table's, `step`, and those of `count` events."""
     sizes = (count, befallen.shape[1], befallen.shape[2], own.move.shape[1], own.move.shape[2])
     if by_cell and sizes == (2, 4, 4, 4, 1):
         _fill_events(own, befallen.reshape(-1), others.reshape(-1), amounts, True, (2, 4, 4, 4, 1))

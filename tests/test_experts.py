@@ -5,6 +5,7 @@ from helpers import EXPECTED, JUNCTION, grid, reference
 import mairl_lab as ml
 from mairl_lab.experts.grid import soft_equilibrium, soft_experts
 from mairl_lab.experts.nash import mirrors
+from mairl_lab.mdp import soft
 from mairl_lab.worlds.grid import Family, Game, reward_weights
 
 UP, DOWN, RIGHT, LEFT = range(4)
@@ -110,3 +111,27 @@ def test_an_agent_with_its_own_reward_is_no_mirror_image():
     world, (reward, _) = JUNCTION.world, JUNCTION.truth.rewards
     assert [mirror.agents for mirror in mirrors(world, (reward, reward))] == [(1, 0)]
     assert not list(mirrors(world, (reward, reward.replace(step=-3.0))))
+
+
+def exactly_damped(families, weights):
+    """Halfway to each best response, with every pass solved to the full."""
+    game = families[0].game
+    policies = [game.uniform_policy(n) for n in game.agents]
+    for _ in range(400):
+        for n, family in enumerate(families):
+            mdp = game.mdp(n, policies)
+            best = soft.solve(mdp, family.features(mdp, policies).reward(weights[n]), tolerance=1e-11)
+            policies[n] = (policies[n] + best.policy) / 2
+    return policies
+
+
+@pytest.mark.parametrize("slip", [0.0, 0.1])
+def test_rough_passes_break_a_symmetry_as_exact_ones_do(slip):
+    game = Game(grid(4, 4, [(3, 0), (0, 3)], [(3, 3), (0, 0)], slip=slip), True, 0.95)
+    families = [Family(game, n, "cell") for n in game.agents]
+    weights = [reward_weights(game.world, ml.Reward(step=-2.0, bump=-5.0))] * 2
+    found, wanted = soft_equilibrium(families, weights), exactly_damped(families, weights)
+    assert found.settled
+    for n, estimate in enumerate(found.estimates):
+        visits = soft.visits(game.mdp(n, wanted), wanted[n], game.start(n)).sum(axis=1)
+        assert np.average(np.abs(estimate.policy - wanted[n]).max(axis=1), weights=visits) < 1e-4

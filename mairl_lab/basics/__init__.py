@@ -2,7 +2,7 @@
 
 from .arrays import Flags, Floats, Ints, as_floats
 from .interrupt import Stopped, checkpoint, watched_by
-from .jit import borrowing, inlined, kernel
+from .jit import borrowing, inlined, kernel, strict
 from .lazy import Figure, cached_property, pandas, scipy
 from .messages import LabError, LabWarning, Tell, counted, listed, warn
 from .plotting import Pictured, Plottable, as_svg, figure_of

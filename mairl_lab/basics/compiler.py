@@ -20,7 +20,7 @@ def compile_function(
     function: Callable[..., object], helper: dict[str, object], sources: list[Path]
 ) -> Callable[..., object]:
     """A `helper` has options of its own. A kernel is cached until any of `sources` changes, not only its own file."""
-    compiled = numba.njit(**OPTIONS, **helper)(function)
+    compiled = numba.njit(**OPTIONS | helper)(function)
     if not helper:  # where `cache=True` would put numba's own
         compiled._cache = SharedCache(function, hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest())
     return compiled

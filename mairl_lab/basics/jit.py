@@ -35,6 +35,12 @@ def borrowing(function: Function) -> Function:
     return function
 
 
+def strict(function: Function) -> Function:
+    """A borrowing helper whose arithmetic is not reordered, so that it rounds just as it does when NumPy runs it."""
+    _OPTIONS[function] = {"_nrt": False, "forceinline": True, "fastmath": False}
+    return function
+
+
 @cache
 def _compiled(function: FunctionType) -> Callable[..., object]:
     from .compiler import compile_function

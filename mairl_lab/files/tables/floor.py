@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
 from ...basics import Floats, LabError, Tell, counted
-from ...worlds.floor import HEADINGS, Floor, Path, Track, first_fault, stroke_to_path
+from ...worlds.floor import HEADINGS, Floor, Path, Track, check_together, first_fault, paths_of, stroke_to_path
 from ...worlds.scenario import MAX_DEMO_STEPS
 from .header import FLOOR_PLACES
 from .rows import AgentRows, OtherReading, Table
@@ -49,17 +50,51 @@ def demos_of(floor: Floor, table: Table, tell: Tell) -> Iterator[Track]:
     """Rows that give headings are steps already. Without them, the rows are a line, at any rate of sampling."""
     _check_table(floor, table)
     notes: Counter[str] = Counter()
-    for number, learner in enumerate(table.demo_learners()):
-        by_agent = table.by_agent(number, len(floor.agents))
-        track = Track(tuple(_path(floor, n, rows, notes) for n, rows in enumerate(by_agent)), learner=learner)
-        if fault := first_fault(floor, track):
-            rows, point = by_agent[fault.agent], track.paths[fault.agent].points[fault.step]
-            nearest = int(np.linalg.norm(np.subtract(rows.places, point), axis=1).argmin())
-            raise rows.error(fault.step if any(rows.actions) else nearest, f"agent {fault.agent + 1} {fault.deed}")
-        yield track
+    for part in table.in_parts():
+        tracks: list[Track] = []
+        try:
+            for track in _tracks(floor, part, notes):
+                tracks.append(track)
+        finally:  # a fault in an earlier demo is told before whatever stopped the reading
+            _check_tracks(floor, part, tracks)
+        yield from tracks
     for name, note in _NOTES.items():
         if notes[name]:
             tell(note.format(counted(notes[name], "path"), stride=floor.step_length))
+
+
+def _tracks(floor: Floor, table: Table, notes: Counter[str]) -> Iterator[Track]:
+    plain, agents, blank = _plain_paths(table), range(len(floor.agents)), Track(())
+    for number, learner in enumerate(table.demo_learners()):
+        paths = [plain.get((number, n)) for n in agents]
+        by_agent = [] if all(paths) else table.by_agent(number, len(agents))
+        if learner != blank.learner:
+            blank = Track((), learner=learner)
+        yield blank.with_paths(tuple(path or _path(floor, n, by_agent[n], notes) for n, path in enumerate(paths)))
+
+
+def _plain_paths(table: Table) -> dict[tuple[int, int], Path]:
+    """By demo and agent, the legs with a heading on every row but the last. They need no note, and no second look."""
+    numbers = [HEADINGS.index(name.upper()) if name.upper() in HEADINGS else -1 for name in table.action_names]
+    headings, blank = np.array(numbers)[table.actions], np.array([not name for name in table.action_names])
+    without_heading = np.add.reduceat(headings < 0, table.firsts, dtype=int)
+    plain = blank[table.actions[table.lasts]] & (without_heading == 1)
+    if not plain.any():
+        return {}
+    demos = np.searchsorted(table.demo_edges, table.firsts, "right") - 1
+    legs = zip(demos.tolist(), table.agents[table.firsts].tolist(), strict=True)
+    paths = paths_of(table.places, headings, [*table.firsts.tolist(), len(headings)])
+    return dict(compress(zip(legs, paths, strict=True), plain))
+
+
+def _check_tracks(floor: Floor, table: Table, tracks: list[Track]) -> None:
+    check_together(floor, tracks)
+    for number, track in enumerate(tracks):
+        if fault := first_fault(floor, track):
+            rows = table.by_agent(number, len(floor.agents))[fault.agent]
+            point = track.paths[fault.agent].points[fault.step]
+            nearest = int(np.linalg.norm(np.subtract(rows.places, point), axis=1).argmin())
+            raise rows.error(fault.step if any(rows.actions) else nearest, f"agent {fault.agent + 1} {fault.deed}")
 
 
 def _check_table(floor: Floor, table: Table) -> None:

@@ -38,6 +38,7 @@ class Reading(NamedTuple):
 
 
 _PLAIN = re.compile(r"[+-]?(?:\d+([.,])?\d*|([.,])\d+)(?:e[+-]?\d+)?", re.ASCII)
+_BARE_DECIMALS = re.compile(r"(?:\d{1,20}+(?:\.\d{1,30}+)?+\n)++", re.ASCII)
 _IN_DOUBT = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _CLOCK = re.compile(r"(?:(\d+[./-]\w+[./-]\d+),? +)?(\d{1,4}(?::[0-5]\d){1,2})([.,]\d+)?\s*([ap]m)?")
@@ -63,6 +64,11 @@ class NumberColumn:
 
     def extend(self, cells: Sequence[str]) -> None:
         distinct, which = distinct_cells(cells)
+        values, forms = _bare_decimals(distinct) or self._read_each(distinct, cells)
+        self._values.frombytes(np.array(values, float)[which].tobytes())
+        self._forms.frombytes(np.array(forms, np.int8)[which].tobytes())
+
+    def _read_each(self, distinct: list[str], cells: Sequence[str]) -> tuple[list[float], list[Form]]:
         read, values, forms = _number_or_time if self.takes_times else _number, [], []
         for cell in distinct:
             if (reading := read(cell)) is None:
@@ -75,8 +81,7 @@ class NumberColumn:
                     doubt = f"the date {reading.date!r} may give the day or the month first"
                     raise self._error(cells, cell, f"{doubt}; write dates as 2024-05-01")
                 self._date = reading.date
-        self._values.frombytes(np.array(values, float)[which].tobytes())
-        self._forms.frombytes(np.array(forms, np.int8)[which].tobytes())
+        return values, forms
 
     def _error(self, cells: Sequence[str], cell: str, fault: str) -> LabError:
         """At the first row that holds this cell, among the latest `cells`."""
@@ -161,6 +166,22 @@ def _undecided(doubts: Mapping[NumberColumn, Flags], mark: str) -> LabError:
 
 def _as_written(value: float, mark: str) -> str:
     return f"{value:.3f}".replace(".", mark)
+
+
+def _bare_decimals(cells: list[str]) -> tuple[list[float], Ints] | None:
+    """The values and forms that `_number` would give, all at once, if every cell is as simple as 12 or 3.25."""
+    lines = "\n".join(cells) + "\n"
+    if lines.count("\n") != len(cells) or not _BARE_DECIMALS.fullmatch(lines):
+        return None
+    letters = np.frombuffer(lines.encode(), np.uint8)
+    ends, points = np.flatnonzero(letters == ord("\n")), np.flatnonzero(letters == ord("."))
+    marked, forms = ends.searchsorted(points), np.full(len(cells), Form.WHOLE)
+    forms[marked] = Form.POINT
+    # As in _IN_DOUBT: one to three digits, of which the first is not 0, then the point and three more.
+    firsts = np.append(0, ends + 1)[marked]
+    in_doubt = (points - firsts <= 3) & (letters[firsts] != ord("0")) & (ends[marked] - points == 4)
+    forms[marked[in_doubt]] = Form.POINT_IN_DOUBT
+    return list(map(float, cells)), forms
 
 
 @lru_cache(maxsize=2**12)

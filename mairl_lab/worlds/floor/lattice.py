@@ -10,14 +10,15 @@ import numpy as np
 
 from ...basics import Floats, Ints, as_count, as_generator, checkpoint
 from ...mdp import Evidence, Features, InverseProblem, Mdp, OwnMoves, soft
+from ...mdp import kernels as mdp_kernels
 from .. import Places
 from ..scenario import LONGEST_MATCHED
+from . import kernels
 from .tracks import Track
-from .world import HEADINGS, Floor, Path, Point
+from .world import HEADINGS, Floor, Path, Point, paths_of
 
 # In strides, and for the width in spacings.
 GAUSSIAN_SPACING, GAUSSIAN_WIDTH = 0.75, 0.55
-_CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 Basis = Callable[[Floats], tuple[Ints, Floats]]
 """The numbers and heights (..., K) of the features at each of some points (..., 2)."""
@@ -61,22 +62,21 @@ class Lattice:
         live = np.flatnonzero(floor.is_free(every) & ~floor.has_arrived(agent, every))
         live = live[np.argsort(np.linalg.norm(every[live] - floor.agents[agent].goal, axis=1), kind="stable")]
         self.nodes = every[live]
-        self._numbers = np.full(len(every), -1)
-        self._numbers[live] = np.arange(len(live))
+        numbers = np.full(len(every), -1, np.int64)
+        numbers[live] = np.arange(len(live))
+        spacing, goal = tuple(self.spacing.tolist()), floor.agents[agent].goal_disc
+        self._table = kernels.Nodes(numbers.reshape(self.counts), len(live) - 1, spacing, goal)
 
     def around(self, points: Floats) -> tuple[Ints, Floats]:
         """The nodes (..., 4) round `points` (..., 2), −1 for "over", and their weights. Solids hide nodes."""
-        scaled = points / self.spacing
-        corners = np.minimum(scaled.astype(int), self.counts - 2)[..., None, :] + _CORNERS
-        weights = np.prod(1 - np.abs(scaled[..., None, :] - corners), axis=-1).clip(0) + 1e-12
-        for obstacle in self.floor.obstacles:
-            weights[obstacle.crossed(points[..., None, :], corners * self.spacing)] = 0.0
-        numbers = self._numbers[corners[..., 0] * self.counts[1] + corners[..., 1]]
-        numbers[self.floor.has_arrived(self.agent, points)] = -1
-        # In a crack that sees no node, the value is that of the node furthest from the goal.
-        hidden = weights.sum(axis=-1) == 0
-        numbers[hidden], weights[hidden] = len(self.nodes) - 1, 1.0
-        return numbers, weights / weights.sum(axis=-1, keepdims=True)
+        numbers, weights = kernels.around(self.floor.room, self._table, kernels.in_rows(points))
+        shape = (*points.shape[:-1], 4)
+        return numbers.reshape(shape), weights.reshape(shape)
+
+    def read(self, values: Floats, points: Floats) -> Floats:
+        """(...): the nodes' `values`, which end with the 0 of "over", at `points` (..., 2)."""
+        found = kernels.values_at(self.floor.room, self._table, values, kernels.in_rows(points))
+        return found.reshape(points.shape[:-1])
 
     def mdp(self, landings: Floats) -> Mdp:
         """For states whose headings lead to `landings` (S, A, 2): the nodes, then any others."""
@@ -128,20 +128,14 @@ class Planner:
 
     def value(self, points: Floats) -> Floats:
         """V (...) at `points` (..., 2)."""
-        numbers, weights = self.lattice.around(points)
-        return (self._values[numbers] * weights).sum(axis=-1)
+        return self.lattice.read(self._values, points)
 
     def policy(self, points: Floats) -> Floats:
         """The chances (P, A) of each heading at `points` (P, 2)."""
-        landings, gamma = self.lattice.floor.landings(points), self.lattice.gamma
-        pay, ahead = self.pay(landings), self.value(landings)
-        # Between nodes, a place may seem better than any move from it. An agent would then push at a wall for ever.
-        stopped = (landings == points[:, None]).all(axis=2)
-        stopped &= ~stopped.all(axis=1, keepdims=True)
-        moving_on = np.where(stopped, -np.inf, pay + gamma * ahead).max(axis=1, keepdims=True)
-        q = pay + gamma * np.where(stopped, np.minimum(ahead, moving_on), ahead)
-        odds = np.exp(q - q.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        points = kernels.in_rows(points)
+        landings = self.lattice.floor.landings(points)
+        q = kernels.look_ahead(points, landings, self.pay(landings), self.value(landings), self.lattice.gamma)
+        return mdp_kernels.soften(q)[1]
 
     def judged(self, tracks: Sequence[Track]) -> tuple[float, float]:
         """The log-likelihood of this agent's headings in some tracks, and how many there are."""
@@ -151,20 +145,24 @@ class Planner:
 
     def walk(self, start: Point, count: int, rng: np.random.Generator, limit: int) -> list[Path]:
         """Episodes of at most `limit` steps."""
-        floor, agent = self.lattice.floor, self.lattice.agent
-        points, headings, lengths = [np.tile(np.array(start, float), (count, 1))], [], np.zeros(count, int)
+        floor = self.lattice.floor
+        goal = floor.agents[self.lattice.agent].goal_disc
+        runs, here = np.arange(count), np.tile(np.array(start, float), (count, 1))
+        # For each time: the runs that are still on, where they are, and by which heading they came.
+        record = [(runs, here, np.zeros(count, int))]
         for _ in range(limit):
             checkpoint()
-            if not (going := ~floor.has_arrived(agent, points[-1])).any():
+            going = kernels.outside(goal, here)
+            runs, here = runs[going], here.compress(going, axis=0)
+            if not len(runs):
                 break
-            here, chosen, after = points[-1][going], np.zeros(count, int), points[-1].copy()
-            chosen[going] = (self.policy(here).cumsum(axis=1)[:, :-1] < rng.random((len(here), 1))).sum(axis=1)
-            after[going] = floor.stepped(here, chosen[going], rng)
-            points.append(after)
-            headings.append(chosen)
-            lengths += going
-        by_run = np.stack(points, axis=1), np.array(headings, int).reshape(-1, count).T
-        return [Path(run[: t + 1].tolist(), turns[:t].tolist()) for run, turns, t in zip(*by_run, lengths, strict=True)]
+            chosen = kernels.drawn_from(self.policy(here), rng.random(len(runs)))
+            here = floor.stepped(here, chosen, rng)
+            record.append((runs, here, chosen))
+        owners, points, came_by = map(np.concatenate, zip(*record, strict=True))
+        by_run = np.argsort(owners, kind="stable")
+        edges = [0, *np.bincount(owners).cumsum().tolist()]
+        return paths_of(points.take(by_run, axis=0), came_by[by_run[1:]], edges)
 
 
 def walk_together(
@@ -176,4 +174,5 @@ def walk_together(
     longest = max((demo.length for demo in demos), default=0)
     limit = max(round(5 * sum(floor.size) / floor.step_length), min(2 * longest, LONGEST_MATCHED))
     paths = [planner.walk(at, count, rng, limit) for planner, at in zip(planners, start, strict=True)]
-    return [Track(own, generated=True) for own in zip(*paths, strict=True)]
+    blank = Track((), generated=True)
+    return [blank.with_paths(own) for own in zip(*paths, strict=True)]

@@ -10,6 +10,7 @@ import numpy as np
 from ...basics import Flags, Floats, Ints, cached_property, scipy
 from ...mdp import InverseProblem
 from .. import Model
+from . import kernels
 from .lattice import Gaussians, Lattice
 from .scenario import FloorScenario
 from .world import PIXELS_PER_STRIDE, Path
@@ -40,14 +41,12 @@ class Ground:
 
     def pixel_under(self, points: Floats) -> tuple[Ints, Ints]:
         """The row (...) and the column (...) of the pixel under each of the `points` (..., 2)."""
-        counts = np.array(self.floor.pixels.shape[1::-1])
-        under = np.minimum((points / self.floor.size * counts).astype(int), counts - 1)
-        return under[..., 1], under[..., 0]
+        return np.divmod(self.spot_under(points), self.floor.pixels.shape[1])
 
     def spot_under(self, points: Floats) -> Ints:
         """The number (...) of the pixel under each of the `points` (..., 2), in reading order."""
-        row, col = self.pixel_under(points)
-        return row * self.floor.pixels.shape[1] + col
+        rows, columns, _ = self.floor.pixels.shape
+        return kernels.spots(self.floor.room, rows, columns, kernels.in_rows(points)).reshape(points.shape[:-1])
 
     def strides_from_lines(self, paths: Iterable[Path]) -> Floats:
         """(rows, columns): how far each pixel is from the nearest path."""
@@ -109,7 +108,7 @@ class FloorModel(Model):
     def features_at(self, agent: int, points: Floats) -> tuple[Ints, Floats]:
         """The numbers and heights (..., 10) of the features at `points` (..., 2), `step` apart."""
         numbers, heights = self.ground.gaussians.at(points)
-        untrodden = self.untrodden[agent][self.ground.pixel_under(points)][..., None]
+        untrodden = self.untrodden[agent].take(self.ground.spot_under(points))[..., None]
         return np.insert(numbers, 9, self.ground.gaussians.size, axis=-1), np.concatenate([heights, untrodden], axis=-1)
 
     def _widths(self) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...basics import LabError, as_type, cached_property
 from .. import BASE_BYTES, AnyScenario, AnyTruth, AnyWorld, Cost, OwnFeatures
-from .tracks import Track
+from .tracks import Track, check_together
 from .world import Floor, Obstacle, Walker, check_obstacle_count, inside_any
 
 
@@ -86,3 +86,7 @@ class FloorScenario(AnyScenario):
             min((len(path.headings) for path in paths if self.world.finishes(n, path)), default=0)
             for n, paths in enumerate(by_agent)
         ]
+
+    def _check(self) -> None:
+        check_together(self.world, self.used_demos)
+        super()._check()

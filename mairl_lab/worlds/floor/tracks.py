@@ -3,17 +3,19 @@
 import itertools
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...basics import Flags, Floats
+from ...basics import Flags, Floats, checkpoint
 from .. import AnyDemo, Places, Trip, without
-from .world import HEADINGS, Floor, Path, Point
+from .geometry import is_within, length
+from .world import HEADINGS, Floor, Path, Point, x_and_y
+
+POINTS_AT_ONCE = 20_000
 
 
-class Track(AnyDemo[Floor]):
+class Track(AnyDemo[Floor], dict=True):
     """A demo on a floor: `paths` has one for each agent. Agents do not meet there, so each is true by itself."""
 
     paths: tuple[Path, ...]
@@ -30,6 +32,10 @@ class Track(AnyDemo[Floor]):
     def landed_on(self) -> Floats:
         """(steps, 2): where each step of each agent ended."""
         return np.array([point for path in self.paths for point in path.points[1:]]).reshape(-1, 2)
+
+    def with_paths(self, paths: tuple[Path, ...]) -> Self:
+        """A copy with other paths, whose types are taken on trust."""
+        return self._unchecked(paths=paths)
 
     def why_impossible(self, floor: Floor) -> str | None:
         if len(self.paths) != len(floor.agents):
@@ -75,33 +81,66 @@ class Fault(NamedTuple):
     deed: str
 
 
-@lru_cache(maxsize=2**12)
 def first_fault(floor: Floor, track: Track) -> Fault | None:
-    for agent, path in enumerate(track.paths):
-        points = np.array(path.points).reshape(-1, 2)
-        if (off := ~floor.contains(points)).any():
-            return Fault(int(off.argmax()), agent, "is off the floor")
-        faults = {
-            "is inside a solid obstacle": ~floor.is_free(points),
-            "goes through a solid obstacle": _pierces(floor, points[:-1], points[1:]),
-            "goes on after arriving": floor.has_arrived(agent, points[:-1]),
-            "jumps too far": np.linalg.norm(np.diff(points, axis=0), axis=1)
-            > floor.step_length * (2 + 8 * floor.noise),
-        }
-        for deed, where in faults.items():
-            if where.any():
-                return Fault(int(where.argmax()), agent, deed)
-    return None
+    """For a track with a path for each of the floor's agents."""
+    if not _was_checked_in(floor, track):
+        _check_batch(floor, [track])
+    return vars(track)["verdict"][1]
 
 
-def _pierces(floor: Floor, tails: Floats, tips: Floats) -> Flags:
-    """Which steps (T,) no bend gets round a solid. A drawn line's may cut a corner that the hand went round."""
-    if not floor.obstacles:
-        return np.zeros(len(tails), bool)
-    moves = tips - tails
-    aside = moves[:, ::-1] * (1, -1)
-    bends = np.array([tails + on * moves + off * aside for on in (0, 0.5, 1) for off in (0, 0.25, -0.25, 0.6, -0.6)])
-    return np.asarray((floor.is_stopped(tails, bends) | floor.is_stopped(bends, tips)).all(axis=0))
+def check_together(floor: Floor, tracks: Sequence[Track]) -> None:
+    """Find `first_fault` for all these tracks, which then remember it: every copy of a scenario asks again."""
+    new = [track for track in tracks if len(track.paths) == len(floor.agents) and not _was_checked_in(floor, track)]
+    batches = np.cumsum([track.length + 1 for track in new]) * (1 + len(floor.obstacles)) // POINTS_AT_ONCE
+    for _, batch in itertools.groupby(zip(batches.tolist(), new, strict=True), key=lambda pair: pair[0]):
+        checkpoint()
+        _check_batch(floor, [track for _, track in batch])
+
+
+def _was_checked_in(floor: Floor, track: Track) -> bool:
+    checked_in, _ = vars(track).get("verdict", (None, None))
+    return checked_in is floor or checked_in == floor
+
+
+def _check_batch(floor: Floor, tracks: Sequence[Track]) -> None:
+    faults: dict[int, Fault] = {}
+    for agent in range(len(floor.agents)):
+        lines = [track.paths[agent].points for track in tracks]
+        points = _as_array(lines)
+        owners = np.repeat(np.arange(len(lines)), [len(line) for line in lines])
+        for deed, where in _deeds(floor, agent, points, owners[:-1] == owners[1:]).items():
+            for row in where.nonzero()[0].tolist():
+                if (owner := int(owners[row])) not in faults:
+                    faults[owner] = Fault(row - int(owners.searchsorted(owner)), agent, deed)
+    for number, track in enumerate(tracks):
+        vars(track)["verdict"] = floor, faults.get(number)
+
+
+def _deeds(floor: Floor, agent: int, points: Floats, goes_on: Flags) -> dict[str, Flags]:
+    """At which `points` each fault is made, the gravest first. `goes_on` says if the next is of the same path."""
+    on_the_floor = floor.contains(points)
+    points = np.where(on_the_floor[:, None], points, 0.0)  # the others may not even be finite
+    tails, tips = points[:-1], points[1:]
+    return {
+        "is off the floor": ~on_the_floor,
+        "is inside a solid obstacle": ~floor.is_free(points),
+        "goes through a solid obstacle": _pierces(floor, tails, tips, goes_on),
+        "goes on after arriving": goes_on & floor.has_arrived(agent, tails),
+        "jumps too far": goes_on & (length(*x_and_y(tips - tails)) > floor.step_length * (2 + 8 * floor.noise)),
+    }
+
+
+def _pierces(floor: Floor, tails: Floats, tips: Floats, asked: Flags) -> Flags:
+    """Which `asked` steps (T,) no bend gets round a solid. A drawn line's may cut a corner that the hand went round."""
+    pierces = asked & (floor.is_stopped(tails, tails) | floor.is_stopped(tails, tips))
+    if pierces.any():
+        tails, tips = tails[pierces], tips[pierces]
+        moves = tips - tails
+        aside = moves[:, ::-1] * (1, -1)
+        shifts = itertools.product((0, 0.5, 1), (0, 0.25, -0.25, 0.6, -0.6))
+        bends = np.array([tails + on * moves + off * aside for on, off in shifts])
+        pierces[pierces.nonzero()] = (floor.is_stopped(tails, bends) | floor.is_stopped(bends, tips)).all(axis=0)
+    return pierces
 
 
 def stroke_to_path(floor: Floor, agent: int, stroke: Sequence[Point]) -> Path:
@@ -110,22 +149,29 @@ def stroke_to_path(floor: Floor, agent: int, stroke: Sequence[Point]) -> Path:
     Each step takes the nearest heading, and passes what that misses on to the next. Otherwise a
     straight line between two headings would seem to shun one of them.
     """
-    points = list(stroke[:1])
+    points, stride, goal = list(stroke[:1]), floor.step_length, floor.agents[agent].goal_disc
     for tail, tip in itertools.pairwise(stroke):
-        while math.dist(points[-1], tip) >= floor.step_length * (1 - 1e-9):
-            tail = _leaves_circle(tail, tip, points[-1], floor.step_length)
+        while math.dist(points[-1], tip) >= stride * (1 - 1e-9):
+            tail = _leaves_circle(tail, tip, points[-1], stride)
             points.append(tail)
-    if len(stroke) > 1 and floor.has_arrived(agent, np.array(stroke[-1])):  # in what is left of a stride, perhaps
+    if len(stroke) > 1 and is_within(goal, *stroke[-1]):  # in what is left of a stride, perhaps
         points.append(stroke[-1])
-    kept = floor.rounded(np.array(points).reshape(-1, 2)).clip(0, floor.size)
+    kept = np.minimum(np.maximum(floor.rounded(_as_array([points])), 0.0), floor.size)
     if (arrived := floor.has_arrived(agent, kept)).any():
         kept = kept[: arrived.argmax() + 1]
-    headings, missed = [], 0.0
-    for across, down in np.diff(kept, axis=0).tolist():
-        wanted = math.atan2(down, across) / (2 * math.pi) * len(HEADINGS) + missed
-        headings.append(round(wanted) % len(HEADINGS))
-        missed = wanted - round(wanted)
-    return Path(tuple(map(tuple, kept.tolist())), tuple(headings))
+    places, headings, missed = tuple(zip(*kept.T.tolist(), strict=True)), [], 0.0
+    for (x, y), (to_x, to_y) in itertools.pairwise(places):
+        wanted = math.atan2(to_y - y, to_x - x) / math.tau * len(HEADINGS) + missed
+        nearest = round(wanted)
+        headings.append(nearest % len(HEADINGS))
+        missed = wanted - nearest
+    return Path(places, tuple(headings))
+
+
+def _as_array(lines: Sequence[Sequence[Point]]) -> Floats:
+    """(points, 2): the lines end to end."""
+    joined = itertools.chain.from_iterable
+    return np.fromiter(joined(joined(lines)), float).reshape(-1, 2)
 
 
 def _leaves_circle(tail: Point, tip: Point, centre: Point, radius: float) -> Point:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import msgspec
 import numpy as np
 
 from ...basics import Flags, Floats, Ints, LabError, Value, as_type, cached_property
 from .. import AnyWorld, Places
+from . import geometry, kernels
 
 Point = tuple[float, float]
 
@@ -16,7 +18,6 @@ DIRECTIONS = np.array([(math.cos(k * math.pi / 4), math.sin(k * math.pi / 4)) fo
 STRIDES_ACROSS, MAX_STRIDES_ACROSS = 16, 64
 MAX_OBSTACLES = 100
 PIXELS_PER_STRIDE = 5
-HAIR = 1e-9
 # In strides: a hand does not begin exactly on the start.
 AT_THE_START = 1.5
 
@@ -28,26 +29,18 @@ class Obstacle(Value):
     radius: float | None = None
     size: Point | None = None
 
+    @property
+    def shape(self) -> geometry.Shape:
+        width, height = self.size or (0.0, 0.0)
+        return *self.centre, self.radius or 0.0, width / 2, height / 2
+
     def clearance(self, points: Floats) -> Floats:
         """The distance (...) of `points` (..., 2) from the obstacle's edge, which is negative inside it."""
-        offset = np.abs(points - self.centre)
-        if self.radius is not None:
-            return np.hypot(offset[..., 0], offset[..., 1]) - self.radius
-        beyond = offset - np.divide(self.size or 0, 2)
-        return np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(axis=-1), 0)
+        return geometry.clearance(self.shape, *x_and_y(points))
 
     def crossed(self, tails: Floats, tips: Floats) -> Flags:
         """Which (...) of the straight moves from `tails` to `tips`, both (..., 2), touch the inside."""
-        tails, moves = tails - self.centre, tips - tails
-        if self.radius is not None:
-            along = np.clip(-(tails * moves).sum(axis=-1) / np.maximum((moves**2).sum(axis=-1), 1e-300), 0, 1)
-            return np.linalg.norm(tails + along[..., None] * moves, axis=-1) < self.radius
-        # A move along a side counts, or there would be a way between a solid and whatever it touches.
-        half = np.divide(self.size or 0, 2) + np.where(np.abs(moves) < HAIR, HAIR, 0.0)
-        moves = np.where(moves == 0, 1e-30, moves)
-        one, other = (-half - tails) / moves, (half - tails) / moves
-        enters, leaves = np.minimum(one, other).max(axis=-1), np.maximum(one, other).min(axis=-1)
-        return np.maximum(enters, 0) < np.minimum(leaves, 1)
+        return geometry.crosses(self.shape, *x_and_y(tails), *x_and_y(tips))
 
     def _check(self) -> None:
         if (self.radius is None) == (self.size is None):
@@ -64,6 +57,10 @@ class Walker(Value):
     start: Point
     goal: Point
     radius: float
+
+    @property
+    def goal_disc(self) -> tuple[float, float, float]:
+        return *self.goal, self.radius
 
 
 class _KindIsOptional(msgspec.StructMeta):
@@ -116,6 +113,10 @@ class Floor(AnyWorld, tag_field="kind", tag="floor", metaclass=_KindIsOptional):
         return self.obstacles
 
     @cached_property
+    def room(self) -> geometry.Room:
+        return geometry.Room(*self.size, shapes_of(self.obstacles))
+
+    @cached_property
     def pixels(self) -> Floats:
         """(rows, columns, 2): the (x, y) at which maps of this floor are drawn and scored."""
         counts = np.rint(np.divide(self.size, self.step_length) * PIXELS_PER_STRIDE).astype(int)
@@ -134,50 +135,57 @@ class Floor(AnyWorld, tag_field="kind", tag="floor", metaclass=_KindIsOptional):
         while len(front):
             if self.has_arrived(agent, front).any():
                 return strides
-            landings = self.landings(front).reshape(-1, 2)
-            landings = landings[np.argsort(np.linalg.norm(landings - self.agents[agent].goal, axis=1))]
-            squares, first = np.unique((landings / square).astype(int) @ (reached.shape[1], 1), return_index=True)
-            front, strides = landings[first[~reached.flat[squares]]], strides + 1
+            # Not by `landings`, whose kernel would load numba when a file is opened.
+            tails, tips = front[:, None], front[:, None] + self._strides
+            landings = np.where(self.is_stopped(tails, tips)[..., None], tails, tips).reshape(-1, 2)
+            squares = (landings / square).astype(int) @ (reached.shape[1], 1)
+            new = np.flatnonzero(~reached.take(squares))
+            new = new[np.argsort(geometry.length(*x_and_y(landings.take(new, axis=0) - self.goals[agent])))]
+            squares, first = np.unique(squares[new], return_index=True)
+            front, strides = landings.take(new[first], axis=0), strides + 1
             reached.flat[squares] = True
         return None
 
     def contains(self, points: Floats) -> Flags:
-        return np.asarray(((points >= 0) & (points <= self.size)).all(axis=-1))
+        return np.asarray(geometry.contains(self.room, *x_and_y(points)))
 
     def is_free(self, points: Floats) -> Flags:
         return self.contains(points) & ~inside_any(self.obstacles, points)
 
     def is_stopped(self, tails: Floats, tips: Floats) -> Flags:
-        stopped = ~self.contains(tips)
-        for obstacle in self.obstacles:
-            stopped = stopped | obstacle.crossed(tails, tips)
-        return stopped
+        return geometry.is_stopped(self.room, *x_and_y(tails), *x_and_y(tips))
 
     def stepped(self, points: Floats, headings: Ints, rng: np.random.Generator) -> Floats:
         """The step rule: `points` (P, 2) after a noisy stride on `headings` (P,), unless an edge or solid stops it."""
-        moves = self.step_length * (DIRECTIONS[headings] + self.noise * rng.normal(size=points.shape))
-        return self._unless_stopped(points, self.rounded(points + moves))
+        points, directions = kernels.in_rows(points), DIRECTIONS.take(headings, axis=0)
+        draws = rng.standard_normal(points.shape)
+        return kernels.stepped(self.room, points, directions, draws, self.step_length, self.noise, self._rounding)
 
     def landings(self, points: Floats) -> Floats:
         """(P, headings, 2): where each heading leads from `points` (P, 2), before noise."""
-        return self._unless_stopped(points[:, None], points[:, None] + self.step_length * DIRECTIONS)
+        return kernels.landings(self.room, kernels.in_rows(points), self._strides)
 
     def rounded(self, points: Floats) -> Floats:
         """To under a hundredth of a stride, which keeps files small."""
-        return np.round(points, 2 - math.floor(math.log10(self.step_length)))
+        return geometry.rounded(points, self._rounding)
 
-    def _unless_stopped(self, tails: Floats, tips: Floats) -> Floats:
-        return np.where(self.is_stopped(tails, tips)[..., None], tails, tips)
+    @cached_property
+    def _strides(self) -> Floats:
+        return self.step_length * DIRECTIONS
+
+    @cached_property
+    def _rounding(self) -> tuple[float, float]:
+        decimals = 2 - math.floor(math.log10(self.step_length))
+        return 10.0 ** max(-decimals, 0), 10.0 ** max(decimals, 0)
 
     def has_arrived(self, agent: int, points: Floats) -> Flags:
-        walker = self.agents[agent]
-        return np.linalg.norm(points - walker.goal, axis=-1) <= walker.radius
+        return geometry.is_within(self.agents[agent].goal_disc, *x_and_y(points))
 
     def is_at_start(self, agent: int, points: Floats) -> Flags:
-        return np.linalg.norm(points - self.starts[agent], axis=-1) <= AT_THE_START * self.step_length
+        return geometry.is_within((*self.starts[agent], AT_THE_START * self.step_length), *x_and_y(points))
 
     def finishes(self, agent: int, path: "Path") -> bool:
-        return bool(path.points) and bool(self.has_arrived(agent, np.array(path.points[-1])))
+        return bool(path.points) and bool(geometry.is_within(self.agents[agent].goal_disc, *path.points[-1]))
 
     def checked_start(self, start: Places | None) -> tuple[Point, ...]:
         """Where a caller wants the agents to begin, or their own starts for None."""
@@ -217,8 +225,27 @@ class Path(Value):
     def _check(self) -> None:
         if len(self.headings) != max(len(self.points) - 1, 0):
             raise LabError(f"a path of {len(self.points)} points cannot have {len(self.headings)} headings")
-        if not all(0 <= heading < len(HEADINGS) for heading in self.headings):
+        if self.headings and not 0 <= min(self.headings) <= max(self.headings) < len(HEADINGS):
             raise LabError(f"headings are numbered from 0, east, clockwise to {len(HEADINGS) - 1}")
+
+
+def paths_of(points: Floats, headings: Ints, edges: Sequence[int]) -> list[Path]:
+    """The rows from each of `edges` up to the next as a path, which leaves out its last row's heading.
+
+    No path may be empty. The `points` (rows, 2) and the `headings` (rows,) are taken on trust.
+    """
+    places, turns, empty = tuple(zip(*points.T.tolist(), strict=True)), tuple(headings.tolist()), Path()
+    return [empty._unchecked(points=places[a:b], headings=turns[a : b - 1]) for a, b in pairwise(edges)]
+
+
+def x_and_y(points: Floats) -> tuple[Floats, Floats]:
+    points = np.asarray(points)
+    return points[..., 0], points[..., 1]
+
+
+def shapes_of(obstacles: Sequence[Obstacle]) -> Floats:
+    """(obstacles, 5): as kernels take them."""
+    return np.array([obstacle.shape for obstacle in obstacles], float).reshape(-1, 5)
 
 
 def inside_any(obstacles: Sequence[Obstacle], points: Floats) -> Flags:

@@ -102,7 +102,9 @@ class AnyScenario(Value, Pictured, dict=True):
             theirs, implied = self.expert_gamma, self._discount_under(settings)
             if implied != self._discount_under(self.settings):
                 changes["truth"] = self.truth.replace(gamma=None if theirs == implied else theirs)
-        return super().replace(**changes)
+        if "world" in changes or "demos" in changes:
+            return super().replace(**changes)
+        return super().replace(demos=(), **changes)._unchecked(demos=self.demos)  # they are as true as they were
 
     def _discount_under(self, settings: Settings) -> float:
         usual = CONSTRAINED_GAMMA if self.truth and self.truth.only_forbids else settings.chosen_method.gamma

@@ -176,7 +176,7 @@ def _pull(
     successors: Ints, others: Floats, mix: Floats, gamma: float,
     source: Floats, x: Floats, change: Floats, moves: int, width: int,
 ) -> None:  # fmt: skip
-    for s in range(len(x) - 1):
+    for s in range(len(others) // width):
         total = 0.0
         for k in range(moves):
             total += mix[uint64(s * moves + k)] * _ahead(successors, others, x, s, k, moves, width)

@@ -27,13 +27,15 @@ class Mdp:
 
     First an action becomes an `own` move k. The other agents make their joint move w, one of W, with the chance
     `others_policy[s, w]`. The two lead to state `successors[s, k, w]`, where the number S means "over".
-    States are numbered outwards from the goal, the order in which values settle.
+    States are numbered outwards from the goal, the order in which values settle. If only the first so many are
+    ever `led_to`, as on a floor, the values of the rest need no sweeps.
     """
 
     own: OwnMoves
     successors: Ints
     others_policy: Floats
     gamma: float
+    led_to: int | None = None
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -116,12 +116,14 @@ def _relax(mdp: Mdp, mix: Floats, forwards: bool, source: Floats, x: Floats, tol
     cycles = min(_TRUSTED_CYCLES, 1 + _ENTRIES_PER_CALL // (kernels.CYCLE * mdp.successors.size + 1))
     eliminable = len(mix) <= _SMALL_SYSTEM or mdp.successors[0].size <= 5
     whole_source = source.copy() if forwards and eliminable else source
+    swept = slice(None if forwards else mdp.led_to)
+    tables = mdp.successors[swept], mdp.others_policy[swept], mix[swept]
     for done in range(0, _CYCLES_BEFORE_ELIMINATION if eliminable else _MOST_CYCLES, cycles):
         checkpoint()
         accelerate = done // _TRUSTED_CYCLES % 2 == 0
-        if kernels.relax(
-            mdp.successors, mdp.others_policy, mix, mdp.gamma, forwards, source, x, tolerance, cycles, accelerate
-        ):
+        if kernels.relax(*tables, mdp.gamma, forwards, source, x, tolerance, cycles, accelerate):
+            if swept.stop is not None:
+                kernels.pull(mdp.successors, mdp.others_policy, mix, mdp.gamma, source, x, np.empty(len(x)))
             return x
     if not eliminable:
         raise OutOfSight(mdp.gamma)

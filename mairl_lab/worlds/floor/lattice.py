@@ -84,9 +84,8 @@ class Lattice:
         states = len(landings)
         successors = np.where(numbers < 0, states, numbers).astype(np.uint32).reshape(states, 4 * len(HEADINGS), 1)
         move = np.tile(np.arange(successors.shape[1], dtype=np.uint32), states).reshape(weights.shape)
-        return Mdp(
-            OwnMoves(np.arange(states, dtype=np.uint32), move, weights), successors, np.ones((states, 1)), self.gamma
-        )
+        own, led_to = OwnMoves(np.arange(states, dtype=np.uint32), move, weights), len(self.nodes)
+        return Mdp(own, successors, np.ones((states, 1)), self.gamma, led_to if led_to < states else None)
 
     def landings(self, tracks: Sequence[Track]) -> Floats:
         """(S, A, 2): where each heading leads from the nodes, then from the places where it stood in `tracks`."""

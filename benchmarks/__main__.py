@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 PARTS = (
-    "solvers", "operations", "sizes", "screen", "startup", "room", "constraints", "layouts", "floors", "hand_like",
+    "solvers", "pairwise", "operations", "sizes", "screen", "startup", "room", "constraints", "layouts", "floors", "hand_like",
     "coverage",
 )  # fmt: skip
 

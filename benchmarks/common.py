@@ -13,6 +13,9 @@ def crossing(side: int, agents: int = 2, **rules: Any) -> ml.Scenario:
     """An open square that agents cross from its edges. A tenth of the cells are costly."""
     last, half = side - 1, side // 2
     starts = [(last, 0), (last, last), (0, 0), (0, last), (half, 0), (0, half), (half, last), (last, half)][:agents]
+    if agents > 8:  # two more on each side
+        quarters = [(place, edge) for place in (side // 4, last - side // 4) for edge in (0, last)]
+        starts += [*quarters, *(cell[::-1] for cell in quarters)][: agents - 8]
     world = ml.World(("." * side,) * side, tuple(ml.Agent((r, c), (last - r, last - c)) for r, c in starts), **rules)
     costs = np.where(np.random.default_rng(0).random((side, side)) < 0.1, -4.0, 0.0)
     rewards = (ml.Reward(costs.tolist(), step=-2.0, bump=-3.0),) * agents

@@ -1,4 +1,4 @@
-"""How quickly the page answers, in Chromium: two agents on 9 × 9, and eight on 64 × 64."""
+"""How quickly the page answers, in Chromium: with few agents and with many."""
 
 import statistics
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ NOTE_CLICKS = "document.addEventListener('pointerdown', () => (window.pressed = 
 def main() -> None:
     cases = {
         "2 agents, 9 × 9": ml.demonstrate(crossing(9), 40),
+        "16 agents, 12 × 12": ml.demonstrate(crossing(12, 16), 20),
         "8 agents, 64 × 64": with_lone_experts(crossing(64, 8), 10).with_settings(coupling="independent"),
     }
     with sync_playwright() as playwright, lab_server() as server:

@@ -34,11 +34,15 @@ def _cases() -> Iterator[tuple[str, Any]]:
 
     yield "2 agents, 8 × 8, 40 demos", generated(8, 40)
     yield "Ten times the demos", generated(8, 400)
-    yield "Ten times the states: 14 × 14", generated(14, 40)
-    yield "2 agents, 15 × 15", generated(15, 40)
-    yield "2 agents, 20 × 20", generated(20, 40)
-    yield "3 agents, 6 × 6", generated(6, 40, 3)
-    yield "4 agents, 4 × 4, one pass", generated(4, 40, 4, iterations=4)
+    yield "Ten times the states: 14 × 14", generated(14, 40, coupling="joint")
+    yield "2 agents, 15 × 15", generated(15, 40, coupling="joint")
+    yield "2 agents, 20 × 20", generated(20, 40, coupling="joint")
+    yield "3 agents, 6 × 6", generated(6, 40, 3, coupling="joint")
+    yield "4 agents, 4 × 4, one pass", generated(4, 40, 4, iterations=4, coupling="joint")
+    yield "2 agents, 20 × 20, pairwise", ml.demonstrate(crossing(20), 40)
+    yield "8 agents, 12 × 12, pairwise", ml.demonstrate(crossing(12, 8), 40)
+    yield "16 agents, 32 × 32, pairwise, 20 demos", ml.demonstrate(crossing(32, 16), 20)
+    yield "16 agents, 64 × 64, pairwise, 10 demos", ml.demonstrate(crossing(64, 16), 10)
     yield "8 agents, 64 × 64, independent", generated(64, 10, 8, coupling="independent")
     yield "1 agent, 128 × 128", drawn(crossing(128, 1))
     yield "The largest with slip and `stay`", _largest(FEW, slip=0.2, stay=True)
@@ -49,7 +53,7 @@ def _cases() -> Iterator[tuple[str, Any]]:
 
 def _largest(settings: dict[str, Any], **rules: Any) -> Any:
     """The largest two-agent square that is accepted by default."""
-    squares = (crossing(side, **rules).with_settings(**settings) for side in range(40, 4, -1))
+    squares = (crossing(side, **rules).with_settings(**{"coupling": "joint", **settings}) for side in range(40, 4, -1))
     scenario = next(each for each in squares if method_of(each).cost(each).bytes <= 1e9)
     return drawn(scenario, 4)
 

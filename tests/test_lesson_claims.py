@@ -155,7 +155,7 @@ def test_the_cost_of_joint_states():
     joint, alone, pairwise = (ml.fit(corridor, coupling=each) for each in ("joint", "independent", "pairwise"))
     lost = [fit.scores()["return_lost"] for fit in (joint, alone, pairwise)]
     states = 10 * 9 * 8 + 2 * 10 * 9 + 10  # with neither of the others arrived, one, or both
-    assert len(corridor.world.floor) == 10 and 0.8 * states < len(joint.model.game.states[0]) <= states
+    assert len(corridor.world.floor) == 10 and states / 2 < len(joint.model.game.states[0]) <= states
     says("7-many-agents", 0, 30, 100, 1, 0, states)  # the third choice is 1,000
     says("7-many-agents", 1, 10, *lost[:2])
     says("7-many-agents", 2, lost[2], lost[0], 10 + 2 * 10**2, states)

@@ -221,7 +221,7 @@ def _settings_in(varied: Mapping[str, object]) -> dict[str, object]:
 def _check_all_matter(scenario: AnyScenario, planned: Sequence[Varied]) -> None:
     chosen = [scenario.settings.replace(**_settings_in(varied)) for varied in planned]
     check_names_differ(each.chosen_method for each in chosen)
-    idle = [{**cast(Method, each.chosen_method).idle_settings(each), **scenario.fixed_settings} for each in chosen]
+    idle = [cast(Method, each.chosen_method).idle_settings(each) | scenario.idle_settings(each) for each in chosen]
     for name in planned[0]:
         if all(name in reasons for reasons in idle):
             raise LabError(f"{name} makes no difference here, since it is {idle[0][name]}; vary something else")

@@ -69,6 +69,13 @@ class AnyScenario(Value, Pictured, dict=True):
         """How agents would plan here with these settings."""
         return "independent"
 
+    def idle_settings(self, settings: Settings) -> dict[str, str]:
+        """Those that this world leaves without effect, given the others, each with the reason."""
+        unless_pairwise = (
+            {} if self.coupling_under(settings) == "pairwise" else {"lookahead": "only for pairwise coupling"}
+        )
+        return {**unless_pairwise, **self.fixed_settings}
+
     @abstractmethod
     def cost(self, learners: int | None = None) -> Cost:
         """Of a planner for each agent or, if there are `learners`, of so many that each plan for all the agents."""

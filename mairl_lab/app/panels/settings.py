@@ -38,10 +38,8 @@ def why_idle(session: Session, name: str) -> str:
     reason = method.idle_settings(scenario.settings).get(name, "")
     if name not in (*method.settings, *ALWAYS_IN_USE):
         return reason
-    if name == "lookahead" and scenario.resolved.coupling != "pairwise":
-        reason = "only for pairwise coupling"
     is_changed = getattr(scenario.settings, name) != getattr(DEFAULTS, name)
-    return "" if is_changed else scenario.fixed_settings.get(name, reason)
+    return "" if is_changed else scenario.idle_settings(scenario.settings).get(name, reason)
 
 
 def schedule_controls(row: Panel, session: Session) -> None:

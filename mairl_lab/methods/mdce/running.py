@@ -65,10 +65,7 @@ class Mdce(Method):
 
     def idle_settings(self, settings: Settings) -> dict[str, str]:
         unused = ("updates", "step_size") if settings.solver == "likelihood" else ()
-        idle = super().idle_settings(settings) | dict.fromkeys(unused, "only for the matching and sampled solvers")
-        if settings.coupling in ("joint", "independent") or "pairwise" not in self.couplings(settings):
-            idle["lookahead"] = "only for pairwise coupling"
-        return idle
+        return super().idle_settings(settings) | dict.fromkeys(unused, "only for the matching and sampled solvers")
 
 
 def _snapshots(start: AgentsResult) -> Iterator[AgentsResult]:

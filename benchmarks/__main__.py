@@ -3,10 +3,8 @@
 import sys
 from importlib import import_module
 
-PARTS = (
-    "solvers", "pairwise", "operations", "sizes", "screen", "startup", "room", "constraints", "layouts", "floors", "hand_like",
-    "coverage",
-)  # fmt: skip
+PARTS: tuple[str, ...] = ("solvers", "pairwise", "operations", "sizes", "screen", "startup", "room")
+PARTS += ("constraints", "layouts", "floors", "hand_like", "coverage")
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"there is no part {min(unknown)!r}; the parts are {', '.join(PARTS)}")

@@ -1,9 +1,10 @@
 """Pairwise coupling, against a plain reading of its equations, finite differences, and the joint model."""
 
+import json
 import pickle
 from collections import Counter
 from functools import cache
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -15,11 +16,12 @@ from oracles import outcomes
 import mairl_lab as ml
 from mairl_lab.app.state.session import Session
 from mairl_lab.experts import scores
-from mairl_lab.methods.mdce import running
+from mairl_lab.methods.mdce import likelihood
 from mairl_lab.methods.results import posterior
 from mairl_lab.study.equilibrium import best_responses
 from mairl_lab.study.sweeps import sweep
 from mairl_lab.study.validation import held_out
+from mairl_lab.views import Options, view_of
 from mairl_lab.worlds.grid import budget, edits
 from mairl_lab.worlds.grid.pairwise import PairwiseModel, policy
 from mairl_lab.worlds.grid.pairwise.steps import STEPS_OF_POLICY
@@ -32,12 +34,6 @@ FEATURES = st.sampled_from(["cell", "cell-action"])
 @cache
 def four_way():
     return ml.fit(FOUR_WAY)
-
-
-def mild_door():
-    """Meeting costs so little that the game has only one equilibrium."""
-    truth = ml.Truth((ml.Reward(step=-1.5, bump=-0.3, near=-0.3),) * 2)
-    return ml.demonstrate(ml.load("door").replace(truth=truth), 300)
 
 
 def with_any_weights(world, features, lookahead, complement=True):
@@ -131,6 +127,26 @@ def test_the_policy_is_that_of_the_equations(world, features, lookahead, complem
     assert_policy_is_plain(model, weights, [model.scenario.demos[0].cells[-2]])
 
 
+def test_a_barrier_before_a_wall_changes_nothing():
+    """It gives agents a fifth move, which no action makes."""
+    world = ml.World(("...#",), (ml.Agent((0, 0), (0, 2)), ml.Agent((0, 2), None)), (ml.Barrier((0, 2), (0, 3), 0.5),))
+    assert_policy_is_plain(*with_any_weights(world, "cell", 2), [world.starts])
+
+
+@settings(max_examples=40)
+@given(worlds(most_agents=4), FEATURES, st.sampled_from(["cyclic", "parallel"]), st.booleans())
+def test_any_world_fits_and_can_be_read(world, features, schedule, one_has_arrived):
+    if one_has_arrived and len(world.agents) > 1 and world.ends == "all":
+        world = world.with_agent(0, goal=world.starts[0])
+    truth = ml.Truth((ml.Reward(step=-1.0, bump=-1.0),) * len(world.agents), coupling="pairwise")
+    scenario = ml.demonstrate(ml.Scenario(world, truth=truth), 2)
+    fit = ml.fit(scenario, coupling="pairwise", features=features, schedule=schedule, iterations=6)
+    assert np.isfinite([*fit.error, *fit.scores().values()]).all() and json.dumps(fit.report(), allow_nan=False)
+    for tab in view_of(fit).tabs:
+        maps = view_of(fit.what_if(world)).picture(tab, 1.0, Options(world.starts, checked=True)).maps
+        assert all(np.isfinite(each.values).all() for each in maps)
+
+
 @pytest.mark.parametrize("ends", ["all", "any"])
 def test_what_is_left_out_as_too_far_apart_makes_no_difference(ends):
     model, weights = with_any_weights(grid(1, 9, [(0, 0), (0, 8)], [(0, 7), (0, 4)], ends=ends), "cell", 2)
@@ -167,11 +183,11 @@ def test_the_slopes_behind_the_intervals_match_finite_differences(features):
 
 @pytest.mark.parametrize(
     ("name", "changes"),
-    [("door", {}), ("crossing", {"schedule": "parallel"}), ("mild", {"complement": False}), ("guard", {})],
+    [("door", {}), ("crossing", {"schedule": "parallel"}), ("guard", {"complement": False}), ("guard", {})],
 )
 def test_two_agents_with_a_long_look_ahead_are_the_joint_model(monkeypatch, name, changes):
-    monkeypatch.setattr(running, "SETTLED", 0.002)  # so that both come to rest, and not just near it
-    scenario = (mild_door() if name == "mild" else ml.load(name)).with_settings(**changes)
+    monkeypatch.setattr(likelihood, "SETTLED", 0.002)  # so that both come to rest, and not just near it
+    scenario = ml.load(name).with_settings(**changes)
     joint, pairwise = ml.fit(scenario, coupling="joint"), ml.fit(scenario, coupling="pairwise", lookahead=100)
     for one, other in zip(joint.agents, pairwise.agents, strict=True):
         assert other.weights == pytest.approx(one.weights, abs=0.02)
@@ -195,12 +211,17 @@ def test_where_either_could_give_way_a_long_look_ahead_finds_an_equilibrium_too(
 
 
 @pytest.mark.parametrize("features", ["cell", "cell-action"])
-def test_the_maps_for_a_placement_are_the_joint_ones(features):
-    scenario = mild_door().with_settings(features=features, complement=False)
-    joint, pairwise = ml.fit(scenario).agents[0], ml.fit(scenario, coupling="pairwise", lookahead=40).agents[0]
-    for other in ((2, 3), (1, 5), (2, 0)):  # in the door, beyond it, and arrived
-        for own, expected in zip(pairwise.at(((0, 0), other)), joint.at(((0, 0), other)), strict=True):
-            assert own == pytest.approx(expected, abs=0.02)
+def test_the_maps_for_a_placement_are_the_joint_ones(monkeypatch, features):
+    """In a zero-sum game, since that has only one equilibrium."""
+    monkeypatch.setattr(likelihood, "SETTLED", 0.002)
+    scenario = ml.load("guard").with_settings(features=features, complement=False)
+    fits = ml.fit(scenario), ml.fit(scenario, coupling="pairwise", lookahead=100)
+    for n, cell in product((0, 1), scenario.world.floor):
+        joint, pairwise = (fit.agents[n].at((cell, cell)) for fit in fits)
+        acts = joint[1].any(axis=2)
+        assert (pairwise[1].any(axis=2) == acts).all()
+        for own, expected in zip(pairwise, joint, strict=True):
+            assert own[acts] == pytest.approx(expected[acts], abs=0.02, rel=0.01)
 
 
 def test_planted_near_weights_are_told_apart_among_eight():

@@ -16,6 +16,8 @@ from ...worlds import Model
 from .algorithm import Solver
 
 WEIGHT_TOLERANCE = 5e-4
+# A run has converged once no weight moves further than this in a pass.
+SETTLED = 0.01
 MAX_STEPS = 2000
 MEMORY = 12
 # No weight moves further in one step, nor in total before the Hessian is worked out again.
@@ -54,8 +56,9 @@ class Likelihood(Solver):
         """Not in the paper. Undamped, stand-ins can swing between two answers for ever."""
         return (last + new) / 2
 
-    def note_pass(self, moves: Floats) -> None:
-        """Hear how each weight has moved in a pass through all the agents."""
+    def has_settled(self, moves: Floats) -> bool:
+        """Called after each pass, in which every agent is fitted once, with how each weight has moved in it."""
+        return _size(moves) <= SETTLED
 
     def restart_lingerers(self, policies: Sequence[Floats]) -> bool:
         """Not in the paper. A few demos, above all ones that stop short, fit as well to an agent that lingers for ever.

@@ -11,8 +11,6 @@ from .likelihood import Curvature, Likelihood, minimise
 
 # A fit ends once its steps are this small a share of how far it has come. The others' next fits undo anything finer.
 ROUGHLY = 0.1
-# The weights swing if a pass moves them hardly less than the last one did, and not the same way, by the cosine.
-HARDLY_LESS, SAME_WAY = 0.75, 0.5
 SLOWEST_PACE = 1 / 8
 
 
@@ -41,9 +39,16 @@ class PairwiseLikelihood(Likelihood):
         """The look-ahead halves its own swings, so stand-ins are slowed only once the weights swing."""
         return last + self._pace * (new - last)
 
-    def note_pass(self, moves: Floats) -> None:
-        last, self._last_moves = self._last_moves, moves
-        if last is not None:
-            size, last_size = np.linalg.norm(moves), np.linalg.norm(last)
-            if size > HARDLY_LESS * last_size and moves @ last < SAME_WAY * size * last_size:
-                self._pace = max(self._pace / 2, SLOWEST_PACE)
+    def has_settled(self, moves: Floats) -> bool:
+        """Slowed stand-ins move the weights less, which must not pass for coming to rest."""
+        settled = super().has_settled(moves / min(2 * self._pace, 1.0))
+        if self._last_moves is not None and _swings(self._last_moves, moves):
+            self._pace = max(self._pace / 2, SLOWEST_PACE)
+        self._last_moves = moves
+        return settled
+
+
+def _swings(before: Floats, after: Floats) -> bool:
+    """Whether a pass has moved the weights hardly less than the one before, and over 60° from the same way."""
+    size_before, size_after = np.linalg.norm(before), np.linalg.norm(after)
+    return bool(size_after > 0.75 * size_before and before @ after < 0.5 * size_before * size_after)

@@ -18,8 +18,6 @@ from .pairwise import PairwiseLikelihood
 from .sampled import Sampled
 
 SOLVERS: dict[str, type[Solver]] = {"likelihood": Likelihood, "matching": Matching, "sampled": Sampled}
-# A run has converged once no weight moves further than this in a pass, in which every agent is fitted once.
-SETTLED = 0.01
 STILL_MOVING = "The weights were still moving at the end. Allow more iterations, or try the other schedule."
 UNHELD = "Nothing holds the weights back. Raise the L2 penalty, or set it to auto."
 OVERSHOT = "The weights grew without end. Try a smaller step size, or the likelihood solver."
@@ -92,8 +90,7 @@ def _snapshots(start: AgentsResult) -> Iterator[AgentsResult]:
                     stand_ins[n] = solver.damped(last_stand_ins[n], stand_ins[n])
             last_stand_ins = list(stand_ins)
             if isinstance(solver, Likelihood) and iteration % pass_length == 0:
-                solver.note_pass(moves := _moves(before_pass, estimates))
-                if np.abs(moves).max(initial=0.0) <= SETTLED and not solver.restart_lingerers(now.policies):
+                if solver.has_settled(_moves(before_pass, estimates)) and not solver.restart_lingerers(now.policies):
                     yield _with_last_stand_ins(replace(now, status="converged"), solver)
                     return
                 before_pass = now.estimates

@@ -5,6 +5,9 @@ In a row of the evidence, an action's Q then changes by the u of the cell that i
 and by its own weight and those of EVENTS. What bumps further ahead do to u is left out.
 """
 
+from collections.abc import Iterator
+from itertools import product
+
 import numpy as np
 
 from ....basics import Floats, Ints, kernel, scipy
@@ -12,6 +15,9 @@ from ....mdp import curvature
 from ..events import EVENTS
 from ..tables import Moves
 from .plans import Planner
+
+Block = tuple[Ints, Ints, Floats]
+"""Rows, columns and amounts of a sparse matrix, which broadcast together."""
 
 
 @kernel
@@ -50,44 +56,49 @@ def by_own_cell(moves: Moves, cells: Ints, weight: Floats, policy: Floats, bumps
 
 
 def inverse_hessian(planner: Planner, lone_policy: Floats, sums: Floats, ridge: float) -> curvature.Divide:
-    """From the `sums` of `by_own_cell`, where v = Σ π (F x + γ T v) under the `lone_policy` (S, A)."""
-    states, features, mdp, family = planner.states, planner.features, planner.mdp, planner.family
-    size, count, actions = features.size, len(states), mdp.shape[1]
-    seen = np.flatnonzero(sums.any(axis=(1, 2)))
-    entered = np.column_stack([states.moves.targets[seen], seen])
-    # Each of the L parts is up to two of the unknowns (x, v): a weight, and γ times a value. The last is for "none".
-    none = size + count
-    by_action = np.full((len(seen), actions), none)
-    by_cell, by_event = entered, np.tile(np.arange(size - len(EVENTS), size), (len(seen), 1))
-    if family.by_action:
-        by_cell, by_action = np.full(entered.shape, none), actions * seen[:, None] + np.arange(actions)
-    weights = np.hstack([by_cell, by_action, by_event])
-    values = np.full(weights.shape, none)
-    values[:, : entered.shape[1]] = size + states.rows[entered]
-    rows, columns, amounts = [], [], []
-    for one, one_share in ((weights, 1.0), (values, mdp.gamma)):
-        for other, other_share in ((weights, 1.0), (values, mdp.gamma)):
-            rows.append(np.broadcast_to(one[:, :, None], sums[seen].shape).ravel())
-            columns.append(np.broadcast_to(other[:, None], sums[seen].shape).ravel())
-            amounts.append(one_share * other_share * sums[seen].ravel())
-    # The constraint, and its transpose.
-    after = mdp.successors[np.arange(count)[:, None, None], mdp.own.move[mdp.own.row], 0]
-    equation = np.arange(count)[:, None, None] + none + 1
-    for unknown, amount in (
-        (features.columns, lone_policy[:, :, None] * features.amounts),
-        (size + after, mdp.gamma * lone_policy[:, :, None] * mdp.own.chance[mdp.own.row]),
-        (size + np.arange(count)[:, None, None], -np.ones((count, 1, 1))),
-    ):
-        own = np.broadcast_to(equation, unknown.shape).ravel()
-        rows += [own, unknown.ravel()]
-        columns += [unknown.ravel(), own]
-        amounts += [amount.ravel()] * 2
-    r, c, x = map(np.concatenate, (rows, columns, amounts))
-    kept = (r != none) & (c != none) & (x != 0)
-    diagonal = np.repeat([ridge, 1e-6 * ridge, -1e-7], [size, count + 1, count])
-    every = np.arange(len(diagonal))
-    system = scipy.sparse.csc_array(
-        (np.append(x[kept], diagonal), (np.append(r[kept], every), np.append(c[kept], every)))
-    )
+    """Newton's x minimises the quadratic of `sums`, from `by_own_cell`, where v = Σ π (F x + γ T v) when alone.
+
+    The unknowns are x, then v with one for "over", then a multiplier for each of those equations.
+    """
+    size, states = planner.features.size, len(planner.states)
+    # With the diagonal nudged the matrix is quasi-definite, and needs no pivoting.
+    diagonal = np.repeat([ridge, 1e-6 * ridge, -1e-7], [size, states + 1, states])
+    every, over = np.arange(len(diagonal)), size + states
+    blocks = [np.broadcast_arrays(*block) for block in (*_curvature(planner, sums), *_equations(planner, lone_policy))]
+    rows, columns, amounts = (np.concatenate([each.ravel() for each in part]) for part in zip(*blocks, strict=True))
+    kept = (rows != over) & (columns != over) & (amounts != 0)
+    places = np.append(rows[kept], every), np.append(columns[kept], every)
+    system = scipy.sparse.csc_array((np.append(amounts[kept], diagonal), places))
     factors = scipy.sparse.linalg.splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options={"SymmetricMode": True})
-    return lambda vector: factors.solve(np.append(vector, np.zeros(2 * count + 1)))[:size]
+    return lambda vector: factors.solve(np.append(vector, np.zeros(2 * states + 1)))[:size]
+
+
+def _curvature(planner: Planner, sums: Floats) -> Iterator[Block]:
+    """Each of the L parts is a weight, γ times a value, or both. Where it is not one of these, "over" stands in."""
+    states, size, actions = planner.states, planner.features.size, planner.mdp.shape[1]
+    seen, over = np.flatnonzero(sums.any(axis=(1, 2))), size + len(states)
+    entered = np.column_stack([states.moves.targets[seen], seen])
+    weights, values = np.full((2, len(seen), sums.shape[1]), over)
+    first_action = entered.shape[1]
+    if planner.family.by_action:
+        weights[:, first_action : -len(EVENTS)] = actions * seen[:, None] + np.arange(actions)
+    else:
+        weights[:, :first_action] = entered
+    weights[:, -len(EVENTS) :] = np.arange(size - len(EVENTS), size)
+    values[:, :first_action] = size + states.rows[entered]
+    for (one, one_share), (other, other_share) in product([(weights, 1.0), (values, planner.mdp.gamma)], repeat=2):
+        yield one[:, :, None], other[:, None], one_share * other_share * sums[seen]
+
+
+def _equations(planner: Planner, lone_policy: Floats) -> Iterator[Block]:
+    """Σ π (F x + γ T v) − v = 0 for each state, and the transpose."""
+    mdp, features, policy = planner.mdp, planner.features, lone_policy[:, :, None]
+    state = np.arange(len(policy))[:, None, None]
+    equation, after = features.size + len(policy) + 1 + state, mdp.successors[state, mdp.own.move[mdp.own.row], 0]
+    for unknown, amount in (
+        (features.columns, policy * features.amounts),
+        (features.size + after, mdp.gamma * policy * mdp.own.chance[mdp.own.row]),
+        (features.size + state, np.array(-1.0)),
+    ):
+        yield equation, unknown, amount
+        yield unknown, equation, amount

@@ -4,11 +4,13 @@
     Qʰ = θ·F + γ Tʰ Vʰ⁻¹,     Vʰ = log mean exp Qʰ,     πʰ ∝ exp Qʰ,     for h = 1 … H
     Q(s, a) = Q_alone(sₙ, a) + Σₘ [Qᴴ(sₙ, sₘ, a) − Q_alone(sₙ, a)]
 
-In Tʰ, m follows its stand-in π̃ʰ⁻¹ for this pair. π̃⁰ is its lone policy, and π̃ʰ lies halfway from π̃ʰ⁻¹ to its own πʰ.
-With complement, it leans on the demos wherever they show the two on these cells. So a stand-in follows from the
-weights, and no table of all the pairs' states is ever kept. With two agents and a large H, this is the joint model.
+In Tʰ, m follows its stand-in π̃ʰ⁻¹ for this pair. π̃⁰ is its lone policy, and π̃ʰ lies halfway from π̃ʰ⁻¹ to its own πʰ,
+or 1 / √h of the way if that is less, since a pursuit would otherwise swing for ever. With complement, it leans on the
+demos wherever they show the two on these cells. So a stand-in follows from the weights, and need never be stored.
+With two agents and a large H, this is the joint model.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +47,7 @@ def stand_ins_of(
     worths = (_first_worth(sides[0], pays[0], gamma), _first_worth(sides[1], pays[1], gamma))
     last_q = np.empty((2, edges[-1] - edges[-2], believed.shape[2]))
     for h in range(len(edges) - 1):
-        first, end = edges[h], edges[h + 1]
+        first, end, pace = edges[h], edges[h + 1], min(0.5, 1 / math.sqrt(h + 1))
         for i in range(2):
             others[i, first:end] = _by_move(sides[1 - i], states[first:end], moves, believed[1 - i][states[first:end]])
         for i in range(2):
@@ -59,7 +61,7 @@ def stand_ins_of(
                 s = states[first + row]
                 for a in range(q.shape[1]):
                     complemented = copied[i, s, a] + uncopied[s] * policy[row, a]
-                    believed[i, s, a] = (believed[i, s, a] + complemented) / 2
+                    believed[i, s, a] += pace * (complemented - believed[i, s, a])
     return others, last_q
 
 
@@ -135,10 +137,16 @@ def _note_worth(side: Side, states: Ints, pay: Pay, gamma: float, value: Floats,
         worth[2 * len(pay.value) + states[row]] = pay.on_entering[side.cells[states[row]]] + gamma * value[row]
 
 
+@inlined
+def _is_direct(moves: Moves) -> bool:
+    """Whether every action is its own move, as where nothing slips."""
+    return moves.move.shape[2] == 1 and moves.move.shape[1] == moves.targets.shape[1]
+
+
 @kernel
 def _by_move(side: Side, states: Ints, moves: Moves, by_action: Floats) -> Floats:
     """Amounts by action (states, A) as amounts by own move (states, K)."""
-    if moves.move.shape[2] == 1:  # nothing slips, so every action is its own move
+    if _is_direct(moves):
         return by_action
     return mix_moves(side.cells[states], moves.move, moves.chance, by_action, moves.targets.shape[1])
 
@@ -166,13 +174,11 @@ def _action_values(side: Side, states: Ints, moves: Moves, pay: Pay, others: Flo
         _gather(side, states, pay.by_events, others.reshape(-1), worth, q.reshape(-1), 4)
     else:
         _gather(side, states, pay.by_events, others.reshape(-1), worth, q.reshape(-1), 5)
-    if moves.move.shape[2] > 1:
+    if not _is_direct(moves):
         q = mean_by_action(cells[states], moves.move, moves.chance, q)
     for row in range(len(states)):
-        for a in range(4):
+        for a in range(q.shape[1]):
             q[row, a] += by_action[cells[states[row]], a]
-        if q.shape[1] > 4:
-            q[row, 4] += by_action[cells[states[row]], 4]
     return q
 
 

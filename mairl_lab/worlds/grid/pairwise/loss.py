@@ -57,9 +57,8 @@ class PairwiseLoss(Loss):
         problem, evidence, policies = self.problem, self.evidence, self.room_for_policies()
         alone = soft.solve(problem.mdp, problem.features.reward(weights), value, tolerance)
         solution = self.solution(self.planner.pay(weights, alone.value), alone.q, policies)
-        pull = evidence.discounted[:, None] * solution.policy - evidence.visits(
-            solution.policy
-        )  # the loss's slope in Q
+        # The loss's slope in Q: μ(s) π − μ.
+        pull = evidence.discounted[:, None] * solution.policy - evidence.visits(solution.policy)
         gradient, visits = self.passed_back(pull, alone.policy, policies, 0.01 * tolerance)
         loss = problem.l2 / 2 * np.sum((weights - problem.centre) ** 2) - evidence.log_likelihood(solution)
         self._note(Fit(weights, float(np.linalg.norm(gradient)), evidence.agreement(solution.policy)))

@@ -41,11 +41,12 @@ class Planner:
     def pay(self, weights: Floats, value: Floats) -> Pay:
         """For `weights` (size,) and the lone `value` (S + 1,)."""
         table, (step, *by_event) = self.family.table(weights), self.family.named(weights).values()
-        floor, actions = len(table), self.mdp.shape[1]
-        by_action, on_entering = (
-            (table, np.zeros(floor)) if self.family.by_action else (np.zeros((floor, actions)), table)
-        )
-        return Pay(by_action + step, on_entering.copy(), _IN_BITS @ by_event, value[self.states.rows])
+        by_action, on_entering = np.full((len(table), self.mdp.shape[1]), step), np.zeros(len(table))
+        if self.family.by_action:
+            by_action += table
+        else:
+            on_entering += table
+        return Pay(by_action, on_entering, _IN_BITS @ by_event, value[self.states.rows])
 
     def no_pay(self) -> Pay:
         return self.pay(np.zeros(self.family.size), np.zeros(len(self.states) + 1))

@@ -15,6 +15,7 @@ from oracles import outcomes
 
 import mairl_lab as ml
 from mairl_lab.app.state.session import Session
+from mairl_lab.basics import watched_by
 from mairl_lab.experts import scores
 from mairl_lab.methods.mdce import likelihood
 from mairl_lab.methods.results import posterior
@@ -266,7 +267,7 @@ def test_pairwise_is_refused_where_it_has_no_meaning(changes):
         ml.fit(CORRIDOR, coupling="pairwise", **changes)
 
 
-@pytest.mark.parametrize("side", [5, 12, 32, 64])
+@pytest.mark.parametrize("side", [5, 12, 32, 128])
 def test_adding_agents_never_leads_to_a_refusal(side):
     world = grid(side, side, [(0, 0), (side - 1, side - 1)])
     while len(world.agents) < 16:
@@ -294,6 +295,13 @@ def test_played_episodes_are_true_of_the_world_and_follow_the_policy():
     assert [firsts[name] / 1500 for name in world.actions] == pytest.approx(
         moved.agents[0].policy_at(world.starts)[4, 0], abs=0.04
     )
+
+
+def test_long_play_says_how_far_it_has_got():
+    shares = []
+    with watched_by(lambda: None, shares.append):
+        four_way().play(1500)
+    assert shares == sorted(shares) and shares[0] == 0 and 0.8 < shares[-1] < 1 and len(set(shares)) > 20
 
 
 def test_what_if_keeps_the_coupling_when_walls_shrink_the_table():

@@ -28,11 +28,17 @@ def left_side(main: Panel, session: Session) -> None:
     options.group("ml-stack", lambda: editor.mode == "Record", partial(_own_controls, place="Record"))
     options.group("ml-stack", lambda: editor.mode == "Experts", _experts)
     options.group("ml-stack", lambda: editor.mode == "Watch", _watch)
-    side.markup(lambda: escape(editor.hint), "ml-hint", announced=True)
+    side.markup(lambda: _hint(session), "ml-hint", announced=True)
     demos, below = DemoList(session), side.group("ml-below")
     below.markup(demos.html, "ml-demos", demos.actions)
     below.markup(lambda: _cost(session), "ml-cost")
     side.drawer("World", "left", _world_drawer)
+
+
+def _hint(session: Session) -> str:
+    if (job := session.generating.job) and session.editor.mode == "Experts":
+        return "Generating the demos… " + svg.element("progress", **({"value": job.progress} if job.progress else {}))
+    return escape(session.editor.hint)
 
 
 def _own_controls(panel: Panel, session: Session, place: str) -> None:

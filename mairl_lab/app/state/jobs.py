@@ -16,13 +16,13 @@ class Job(Generic[Answer]):
         self.value: Answer | None = None
         self.error: Exception | None = None
         self.progress = 0.0
-        self.done = self.cancelled = False
+        self.done = self.cancelled = self._reports = False
         self._go = threading.Event()
         self._go.set()
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def report(self, done: int, planned: int) -> None:
-        self.progress = done / planned
+        self.progress, self._reports = done / planned, True
 
     def hold(self, held: bool) -> None:
         """A held job waits at its next checkpoint."""
@@ -41,6 +41,11 @@ class Job(Generic[Answer]):
         if error:
             raise error
 
+    def _hear(self, share_done: float) -> None:
+        """Work that reports its own progress knows better than a loop inside it."""
+        if not self._reports:
+            self.progress = round(share_done, 2)
+
     def _checkpoint(self) -> None:
         self._go.wait()
         if self.cancelled:
@@ -48,7 +53,7 @@ class Job(Generic[Answer]):
 
     def _run(self, work: Callable[["Job[Answer]"], Answer]) -> None:
         try:
-            with watched_by(self._checkpoint):
+            with watched_by(self._checkpoint, self._hear):
                 self.value = work(self)
         except Stopped:
             pass

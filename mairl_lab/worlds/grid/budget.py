@@ -15,6 +15,7 @@ from .world import World
 SMALL_TABLE = 300_000
 # Pairwise agents keep the meetings that the demos lead to, and a table of all their corrections, up to these sizes.
 MOST_KEPT_BYTES, MOST_CORRECTION_BYTES = 120e6, 50e6
+MOST_PICTURE_BYTES = 250_000_000
 STEPS_SAMPLED = 2000
 
 
@@ -92,7 +93,8 @@ def _reward_bytes(world: World, team: int, features: str) -> int:
     # Held for one agent at a time: two MDPs and their features, the solver's arrays, the optimiser's memory.
     working = 24 * moves ** (team - 1) + 16 * actions * width + 8 * (10 * actions + 16 + 32 * weights)
     if team == 1:  # the sparse Hessian's factors, and pictures of a map that may be large
-        working, kept = working + (5000 if features == "cell" else 15_000), kept + 2000
+        pictures = min(2000 * len(world.agents), MOST_PICTURE_BYTES // len(world.floor))
+        working += (5000 if features == "cell" else 15_000) + pictures
     return len(world.agents) * kept + working
 
 

@@ -29,15 +29,18 @@ class Moment(NamedTuple):
 
 
 def moments(
-    world: World, chances: Callable[[Ints, Ints], Floats], starts: Ints, limit: int, dice: Callable[[], Floats]
-) -> Iterator[Moment]:
+    world: World, chances: Callable[[Ints, Ints], Floats], starts: Ints, limit: int, dice: Callable[[], Floats],
+    share: tuple[float, float] = (0.0, 1.0),
+) -> Iterator[Moment]:  # fmt: skip
     """At most `limit` steps from `starts` (episodes, agents). `chances` is also told which episodes it is asked of.
 
-    `dice` gives (2, episodes, agents) numbers from 0 to 1, for the actions, and for slip and barriers.
+    `dice` gives (2, episodes, agents) numbers from 0 to 1, for the actions, and for slip and barriers. These episodes
+    take the whole work from one `share` done to the other.
     """
     goals, episodes, here = np.array(world.numbered(world.goals)), np.arange(len(starts)), starts
-    for _ in range(limit):
-        checkpoint()
+    usual = max(trip or limit for trip in world.trips)
+    for time in range(limit):
+        checkpoint(share[0] + (share[1] - share[0]) * time / max(1.5 * usual, time + 5))
         arrived = here == goals
         going = ~(arrived.any(axis=1) if world.ends == "any" else arrived.all(axis=1))
         if not going.any():
@@ -56,15 +59,20 @@ def play_in_lockstep(
 ) -> list[Demo]:
     """As `play_episodes`."""
     rng, count, first = as_generator(seed), as_count(count), world.numbered(checked_start(world, start))
-    batches = (min(EPISODES_AT_ONCE, count - done) for done in range(0, count, EPISODES_AT_ONCE))
-    return [
-        demo for size in batches for demo in _played(world, chances, np.array([first] * size, np.int32), limit, rng)
-    ]
+    demos: list[Demo] = []
+    while len(demos) < count:
+        starts = np.array([first] * min(EPISODES_AT_ONCE, count - len(demos)), np.int32)
+        demos += _played(world, chances, starts, limit, rng, (len(demos) / count, (len(demos) + len(starts)) / count))
+    return demos
 
 
-def _played(world: World, chances: Chances, starts: Ints, limit: int, rng: np.random.Generator) -> list[Demo]:
+def _played(
+    world: World, chances: Chances, starts: Ints, limit: int, rng: np.random.Generator, share: tuple[float, float]
+) -> list[Demo]:
     cells, actions, lengths = [starts], [], np.zeros(len(starts), np.intp)
-    for moment in moments(world, lambda here, _: chances(here), starts, limit, lambda: rng.random((2, *starts.shape))):
+    for moment in moments(
+        world, lambda here, _: chances(here), starts, limit, lambda: rng.random((2, *starts.shape)), share
+    ):
         cells.append(cells[-1].copy())
         actions.append(np.full(starts.shape, NO_ACTION, np.int8))
         cells[-1][moment.episodes], actions[-1][moment.episodes] = moment.there, moment.actions

@@ -10,8 +10,8 @@ from itertools import product
 
 import numpy as np
 
-from ....basics import Floats, Ints, kernel, scipy
-from ....mdp import curvature
+from ....basics import Flags, Floats, Ints, kernel, scipy
+from ....mdp import curvature, soft
 from ..events import EVENTS
 from ..tables import Moves
 from .plans import Planner
@@ -64,13 +64,25 @@ def inverse_hessian(planner: Planner, lone_policy: Floats, sums: Floats, ridge: 
     # With the diagonal nudged the matrix is quasi-definite, and needs no pivoting.
     diagonal = np.repeat([ridge, 1e-6 * ridge, -1e-7], [size, states + 1, states])
     every, over = np.arange(len(diagonal)), size + states
-    blocks = [np.broadcast_arrays(*block) for block in (*_curvature(planner, sums), *_equations(planner, lone_policy))]
+    matters = _within_reach(planner, lone_policy, sums)
+    blocks = [
+        np.broadcast_arrays(*block)
+        for block in (*_curvature(planner, sums), *_equations(planner, lone_policy * matters))
+    ]
     rows, columns, amounts = (np.concatenate([each.ravel() for each in part]) for part in zip(*blocks, strict=True))
     kept = (rows != over) & (columns != over) & (amounts != 0)
     places = np.append(rows[kept], every), np.append(columns[kept], every)
     system = scipy.sparse.csc_array((np.append(amounts[kept], diagonal), places))
     factors = scipy.sparse.linalg.splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options={"SymmetricMode": True})
     return lambda vector: factors.solve(np.append(vector, np.zeros(2 * states + 1)))[:size]
+
+
+def _within_reach(planner: Planner, lone_policy: Floats, sums: Floats) -> Flags:
+    """(S, 1): the states to which the agent may go from beside its demos. On a large map, most have no say."""
+    states = planner.states
+    beside = states.rows[states.moves.targets[sums.any(axis=(1, 2))]]
+    source = np.bincount(beside.ravel(), minlength=len(states) + 1)[:-1].astype(float)
+    return soft.visits(planner.mdp, lone_policy, source, 1e-5).sum(axis=1, keepdims=True) > 1e-3
 
 
 def _curvature(planner: Planner, sums: Floats) -> Iterator[Block]:

@@ -80,7 +80,9 @@ def test_an_impossible_demo_that_is_left_out_opens():
 def test_a_joint_table_that_is_too_large_is_refused_with_the_cure(monkeypatch):
     world = grid(12, 12, *([(0, n), (11, n)] for n in range(4)))
     scenario = ml.Scenario(world, tuple(wandering(world))).with_settings(coupling="joint")
-    with pytest.raises(ml.LabError, match=r"[\d,]+ states.* GB; the limit is 1.00 GB.*pairwise or independent"):
+    with pytest.raises(
+        ml.LabError, match=r"[\d,]+ states.* GB; the limit is 1.00 GB.*coupling: pairwise, coupling: independent"
+    ):
         ml.fit(scenario)
     assert ml.fit(scenario, coupling="independent").status == "converged"
     monkeypatch.setenv(LIMIT_VARIABLE, "1e6")

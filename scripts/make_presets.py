@@ -42,7 +42,7 @@ spills = costly(rooms, [(3, 2), (2, 6), (4, 6)])
 pushy, patient = ml.Reward(spills, step=-2.5, bump=-1.0), ml.Reward(spills, step=-2.0, bump=-5.0, near=-1.0)
 write("six-at-a-door", ml.demonstrate(ml.Scenario(rooms, truth=ml.Truth((pushy, patient) * 3, coupling="pairwise"))))
 
-corridor = open_grid(2, 8, [(1, 0), (1, 7)], [(1, 1), (1, 6)], [(1, 7), (1, 0)])
+corridor = open_grid(2, 8, [(1, 0), (1, 5)], [(1, 2), (1, 6)], [(1, 7), (1, 1)])
 corridor = corridor.replace(map=("##.##.##", "........"), stay=True)
 write("corridor", ml.demonstrate(ml.Scenario(corridor, truth=ml.Truth((ml.Reward(step=-2.0, bump=-3.0),) * 3))))
 

@@ -156,13 +156,14 @@ def test_the_cost_of_joint_states():
     lost = [fit.scores()["return_lost"] for fit in (joint, alone, pairwise)]
     states = 10 * 9 * 8 + 2 * 10 * 9 + 10  # with neither of the others arrived, one, or both
     assert len(corridor.world.floor) == 10 and states / 2 < len(joint.model.game.states[0]) <= states
-    says("7-many-agents", 0, 30, 100, 1, 0, states)  # the third choice is 1,000
-    says("7-many-agents", 1, 10, *lost[:2])
-    says("7-many-agents", 2, lost[2], lost[0], 10 + 2 * 10**2, states)
-    assert lost[0] < lost[2] < lost[1] / 5
+    divergence = [fit.scores()["policy_divergence"] for fit in (joint, alone, pairwise)]
+    says("7-many-agents", 0, divergence[0], states)
+    says("7-many-agents", 1, 10, lost[1])
+    says("7-many-agents", 2, divergence[2], divergence[0], 10 + 2 * 10**2, states)
+    assert abs(lost[0]) < 0.5 and lost[2] < lost[1] / 5 and divergence[0] < divergence[2] < divergence[1] / 2
 
     door = ml.load("six-at-a-door")
     bump, floor = [agent.bump for agent in ml.fit(door).agents], len(door.world.floor)
-    says("7-many-agents", 3, 25, 2, 4, 6, *bump[1::2], *bump[::2], floor + 5 * floor**2)
-    assert math.perm(floor, 6) > 25e9 and max(bump[1::2]) < min(bump[::2])
+    says("7-many-agents", 3, 25, 2, 4, 6, *bump[1::2], *bump[::2], *divmod(floor + 5 * floor**2, 1000))
+    assert math.perm(floor, 6) > 25e9 and max(bump[1::2]) < min(bump[::2]) - 2
     assert [reward.bump for reward in door.truth.rewards] == [-1, -5] * 3

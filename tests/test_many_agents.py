@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from crowds import crowd, shown_crowd
-from helpers import learned, opened, press, stroke
+from helpers import grid, learned, opened, press, stroke
 
 import mairl_lab as ml
 from mairl_lab.app.panels import gallery as gallery_html
@@ -16,6 +16,8 @@ from mairl_lab.app.state.gallery import Gallery
 from mairl_lab.app.state.run import INSTANT
 from mairl_lab.app.state.session import Session
 from mairl_lab.files import lessons, maps
+from mairl_lab.study.sweep_pictures import sweep_picture
+from mairl_lab.study.sweeps import sweep
 from mairl_lab.views import AGENT_COLOURS, MapView, Scale, markers, weights
 from mairl_lab.views.boards import frames, marks
 from mairl_lab.views.boards import grid as board
@@ -157,3 +159,26 @@ def test_a_typed_map_says_how_to_get_a_ninth_agent():
 def test_a_lesson_may_name_any_agent():
     assert all(map(lessons._RESULT_FACT.fullmatch, ["step.16", "reward.10.2.3", "copied.wall_hits.9"]))
     assert not any(map(lessons._RESULT_FACT.fullmatch, ["step.0", "step.17"]))
+
+
+def test_routes_that_would_clash_are_marked_as_they_are_drawn():
+    session = opened(grid(5, 5, [(2, 0), (2, 4)], [(0, 2), (4, 2)]))
+    session.editor.set_mode("Record")
+    session.editor.choose_tool("Routes")
+    stroke(session, (2, 0), (2, 4))
+    stroke(session, (0, 2), (1, 2))
+    assert session.editor.routes.clash is None
+    stroke(session, (1, 2), (2, 2))
+    assert session.editor.routes.clash == ([0, 1], (2, 2)) and "Agents 1 and 2 clash" in session.editor.hint
+    assert ">clash<" in session.editor.layers().actors
+    session.editor.routes.take_back()
+    assert session.editor.routes.clash is None
+
+
+def test_a_sweeps_weights_have_a_row_for_each_of_many_agents():
+    runs = sweep(ml.load("corridor"), {"complement": [True, False]}, progress=False)
+    header, rows, *_ = sweep_picture(runs).tables[1]
+    assert header == ["weights", "step", "bump", "near"] and len(rows) == 6
+    assert rows[2][0] == "agent 2, complement" and float(rows[2][1].replace("−", "-")) == round(
+        runs.table["step_2"][0], 2
+    )

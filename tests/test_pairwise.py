@@ -89,9 +89,14 @@ class PlainPair:
         odds = np.exp(self.q(i, cells, h))
         return (self.stand_in(i, cells, h - 1) + self.complemented(i, cells, odds / odds.sum())) / 2
 
+    def are_alone_on(self, cells, at):
+        thirds = [cell for n, cell in enumerate(at) if n not in self.agents and cell != self.whole.goals[n]]
+        disturbed = any(np.abs(np.subtract(own, third)).sum() <= 3 for own in cells for third in thirds)
+        return tuple(at[n] for n in self.agents) == cells and not disturbed
+
     def complemented(self, i, cells, own_policy):
         steps = (step for demo in self.model.scenario.demos for step in demo.steps())
-        seen = Counter(did[self.agents[i]] for at, did, _ in steps if tuple(at[n] for n in self.agents) == cells)
+        seen = Counter(did[self.agents[i]] for at, did, _ in steps if self.are_alone_on(cells, at))
         if not seen or not self.model.scenario.settings.complement:
             return own_policy
         trust = STEPS_OF_POLICY if len(self.whole.agents) > 2 else 0
@@ -215,7 +220,7 @@ def test_where_either_could_give_way_a_long_look_ahead_finds_an_equilibrium_too(
 def test_the_maps_for_a_placement_are_the_joint_ones(monkeypatch, features):
     """In a zero-sum game, since that has only one equilibrium."""
     monkeypatch.setattr(likelihood, "SETTLED", 0.002)
-    scenario = ml.load("guard").with_settings(features=features, complement=False)
+    scenario = ml.load("guard").with_settings(features=features, complement=False, iterations=400)
     fits = ml.fit(scenario), ml.fit(scenario, coupling="pairwise", lookahead=100)
     for n, cell in product((0, 1), scenario.world.floor):
         joint, pairwise = (fit.agents[n].at((cell, cell)) for fit in fits)
@@ -223,6 +228,77 @@ def test_the_maps_for_a_placement_are_the_joint_ones(monkeypatch, features):
         assert (pairwise[1].any(axis=2) == acts).all()
         for own, expected in zip(pairwise, joint, strict=True):
             assert own[acts] == pytest.approx(expected[acts], abs=0.02, rel=0.01)
+
+
+def test_complement_leans_on_the_demos_where_a_third_agent_is_far_off():
+    world = grid(2, 9, [(0, 0), (0, 3)], [(1, 2), (1, 0)], [(0, 8), (1, 7)])
+    model, weights = with_any_weights(world, "cell", 2)
+    assert_policy_is_plain(model, weights, [world.starts])
+    without = with_any_weights(world, "cell", 2, complement=False)[0]
+    assert model.loss(0, weights).at(weights[0]).loss != without.loss(0, weights).at(weights[0]).loss
+
+
+def test_a_crowd_at_a_door_gives_back_its_true_weights():
+    door = ml.demonstrate(ml.load("six-at-a-door"), 400, seed=3)
+    for agent, true in zip(ml.fit(door).agents, door.truth.rewards, strict=True):
+        assert (agent.bump, agent.near) == pytest.approx((true.bump, true.near), rel=0.2, abs=0.2)
+    # On these demos the other schedule comes to another resting point, where `near` is up to 0.45 out.
+    in_parallel = [agent.bump for agent in ml.fit(door, schedule="parallel").agents]
+    assert in_parallel == pytest.approx([true.bump for true in door.truth.rewards], rel=0.2, abs=0.2)
+
+
+def test_an_episode_that_another_ends_is_no_sign_of_lingering():
+    corners = [(0, 0), (0, 5), (5, 0), (5, 5)]
+    world = grid(6, 6, *([(r, c), (5 - r, 5 - c)] for r, c in corners), [(2, 2), (3, 3)], ends="any")
+    truth = ml.Truth((ml.Reward(step=-2.0, bump=-3.0),) * 5)
+    for agent in ml.fit(ml.demonstrate(ml.Scenario(world, truth=truth), 100)).agents:
+        low, high = agent.intervals["step"]
+        assert low < -2 < high
+
+
+def test_a_run_that_keeps_shifting_is_given_up_and_says_why(monkeypatch):
+    monkeypatch.setattr(likelihood, "SETTLED", -1.0)
+    monkeypatch.setattr("mairl_lab.methods.mdce.pairwise._swings", lambda *_: True)
+    fit = ml.fit(CORRIDOR, coupling="pairwise")
+    assert fit.status == "not settled" and fit.iteration < 100 and "keep shifting" in fit.cautions[0]
+    assert ml.fit(CORRIDOR, coupling="pairwise", iterations=120).iteration == 120
+
+
+@pytest.mark.parametrize(
+    ("changes", "cure"),
+    [
+        ({"coupling": "joint"}, "Use coupling: pairwise, "),
+        ({"solver": "matching"}, "Use the likelihood solver with cell features, "),
+        ({"method": "cloning", "coupling": "joint"}, "Use coupling: independent, "),
+    ],
+)
+def test_a_refusal_gives_a_cure_that_works(changes, cure):
+    with pytest.raises(ml.LabError, match=cure):
+        ml.fit(FOUR_WAY, **changes)
+
+
+def test_agents_that_can_only_plan_alone_are_not_told_to_try_another_coupling():
+    said = " ".join(ml.fit(FOUR_WAY, method="d-icrl", iterations=5).cautions)
+    assert "plan as if alone" in said and "another coupling" not in said
+
+
+def test_demos_without_actions_are_not_said_to_have_no_bumps():
+    door = ml.load("six-at-a-door")
+    unseen = (d.replace(actions=[[a and "?" for a in own] for own in d.actions]) for d in door.demos[:30])
+    assert not any("agents bump in" in each for each in ml.fit(door.with_demos(unseen)).cautions)
+
+
+def test_best_response_says_beforehand_that_it_needs_the_joint_table():
+    assert "joint table" in Session(FOUR_WAY).checking.why_no_best_response("learned")
+    assert not Session(CORRIDOR.with_settings(coupling="pairwise")).checking.why_no_best_response("learned")
+
+
+def test_sixteen_agents_with_the_usual_hundred_demos_are_accepted():
+    world = grid(32, 32, [(0, 0), (31, 31)])
+    while len(world.agents) < 16:
+        world = edits.add_agent(world)
+    truth = ml.Truth((ml.Reward(step=-2.0),) * 16, coupling="independent")
+    assert not ml.demonstrate(ml.Scenario(world, truth=truth), 100).cost().is_over_limit
 
 
 def test_planted_near_weights_are_told_apart_among_eight():

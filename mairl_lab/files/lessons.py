@@ -169,6 +169,8 @@ def filled_in(text: str, facts: Facts) -> str:
         known = facts(found[1])
         if isinstance(known, float):
             return f"{known:z.2f}".replace("-", "−")
+        if type(known) is int:
+            return f"{known:,}"
         return "?" if known is None else str(known)
 
     return _QUOTED.sub(value, text)

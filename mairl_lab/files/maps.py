@@ -86,7 +86,8 @@ def _stripped(lines: Lines) -> Lines:
 def _with_drawn_agents(rows: tuple[str, ...], drawn: list[Agent], wanted: int | None, tell: Tell) -> World:
     if not drawn:
         world = _with_agents_placed(rows, wanted or DEFAULT_AGENTS)
-        tell(f"It gives no starts or goals, so the lab placed {counted(len(world.agents), 'agent')}.")
+        no_room = f", since there is no room for {wanted}" if len(world.agents) < (wanted or 0) else ""
+        tell(f"It gives no starts or goals, so the lab placed {counted(len(world.agents), 'agent')}{no_room}.")
         return world
     if wanted not in (None, len(drawn)):
         tell(f"It draws {counted(len(drawn), 'agent')}, so that is how many there are, not {wanted}.")

@@ -48,8 +48,7 @@ def sweep_picture(sweep: Sweep) -> Picture:
     tables = [TextTable(["", "runs", *columns.values()], rows)]
     if named := [name for name in measured if name.rpartition("_")[0] in NAMED]:
         weighed = {label: own for label, own in groups.items() if _values(own, named[0])}
-        rows = [[label, *(_spread(own, name) for name in named)] for label, own in weighed.items()]
-        tables.append(TextTable(["weights", *(name.replace("_", " of agent ") for name in named)], rows))
+        tables.append(_weights_table(weighed, named))
     failures = "".join(html.paragraph(words, "ml-failed") for words in _failures(sweep))
     remark = "Mean ± standard deviation over seeds."
     if not any(trial.seeded for trial in sweep.trials):
@@ -58,6 +57,22 @@ def sweep_picture(sweep: Sweep) -> Picture:
     terms += [*names, *columns.values(), *(name.rpartition("_")[0] for name in named)]
     charts = [overlaid(name, curves[name], sweep.unit) for name in names]
     return Picture(charts=charts, terms=terms, tables=tables, remark=remark, markup=failures)
+
+
+def _weights_table(groups: dict[str, list[Trial]], named: list[str]) -> TextTable:
+    """`named` are like "step_1". Up to two agents stand side by side, and more each have a row."""
+    features, agents = (
+        list(dict.fromkeys(part)) for part in zip(*(name.rsplit("_", 1) for name in named), strict=True)
+    )
+    if len(agents) <= 2:
+        rows = [[label, *(_spread(own, name) for name in named)] for label, own in groups.items()]
+        return TextTable(["weights", *(name.replace("_", " of agent ") for name in named)], rows)
+    rows = [
+        [f"agent {agent}, {label}", *(_spread(own, f"{feature}_{agent}") for feature in features)]
+        for agent in agents
+        for label, own in groups.items()
+    ]
+    return TextTable(["weights", *features], rows)
 
 
 def _with_curves(sweep: Sweep) -> list[str]:

@@ -1,11 +1,11 @@
 """Tools that record demos on a grid: step by step, or by route."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
-from ...basics import LabError
+from ...basics import LabError, listed
 from ...views import AGENT_COLOURS
 from ...views.boards import grid as board
 from ...worlds.grid import Demo, Outcome, follow_routes, rules, waiting_action
@@ -166,7 +166,23 @@ class Routes(Recorder):
         return sorted(agents, key=lambda n: n != self._agent)
 
     @property
+    def clash(self) -> tuple[list[int], Cell] | None:
+        """The first agents that would hold each other up, if nothing slipped, and where."""
+        routes, goals = self.routes, self.world.goals
+        for t in range(1, max(map(len, routes))):
+            going = [n for n, route in enumerate(routes) if t < len(route)]
+            aims, bumped = [routes[n][t] for n in going], [False] * len(going)
+            here = tuple(routes[n][t - 1] for n in going)
+            rules.settle_clashes(here, aims, [goals[n] for n in going], self.world.swaps, bumped)
+            if clashing := list(compress(going, bumped)):
+                return clashing, routes[clashing[0]][t]
+        return None
+
+    @property
     def hint(self) -> str:
+        if clash := self.clash:
+            cure = "wait a step, by a click on its route's end" if self.world.stay else "go another way"
+            return f"Agents {listed([str(n + 1) for n in clash[0]])} clash where marked. Take back, and let one {cure}."
         if self.unfinished:
             return f"Drag or click agent {self.unfinished[0] + 1}'s route. To switch, click the end of another's."
         return "The routes are drawn. Record them, once or many times."
@@ -240,6 +256,9 @@ class Routes(Recorder):
                 self.world, n, routes[n][-1]
             )
         return picture + board.trails(routes, bold=in_hand)
+
+    def over(self) -> str:
+        return board.note(self.world, clash[1], "clash") if (clash := self.clash) else ""
 
 
 def _walkable(world: World, agent: int, route: Cells) -> Cells:

@@ -100,6 +100,8 @@ class Checking(Study):
         scenario = self.workspace.scenario
         if not method_of(scenario).can("best responses", scenario):
             return "best responses are for Rewards on a grid, where agents have rewards of their own and meet"
+        if scenario.resolved.coupling == "pairwise" and scenario.with_settings(coupling="joint").cost().is_over_limit:
+            return "best responses are worked out on the joint table, and so many agents' is too large"
         return self.why_no_truth() if under == "true" else ""
 
     def why_no_intervals(self) -> str:

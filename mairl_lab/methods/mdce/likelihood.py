@@ -60,6 +60,11 @@ class Likelihood(Solver):
         """Called after each pass, in which every agent is fitted once, with how each weight has moved in it."""
         return _size(moves) <= SETTLED
 
+    @property
+    def why_given_up(self) -> str:
+        """Why more passes would be of no use, if that has become clear."""
+        return ""
+
     def restart_lingerers(self, policies: Sequence[Floats]) -> bool:
         """Not in the paper. A few demos, above all ones that stop short, fit as well to an agent that lingers for ever.
 

@@ -11,13 +11,18 @@ from .likelihood import Curvature, Likelihood, minimise
 
 # A fit ends once its steps are this small a share of how far it has come. The others' next fits undo anything finer.
 ROUGHLY = 0.1
-SLOWEST_PACE = 1 / 8
+# A run is given up after so many swings at the slowest pace.
+SLOWEST_PACE, PATIENCE = 1 / 8, 6
+SHIFTING = (
+    "The weights keep shifting, since the demos fit several ways of giving way about as well. "
+    "Add demos, or give the agents more room."
+)
 
 
 class PairwiseLikelihood(Likelihood):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self._pace = 1.0
+        self._pace, self._slowest_swings = 1.0, 0
         self._last_moves: Floats | None = None
 
     def mdce(self, agent: int, start: Estimate, stand_ins: Sequence[Floats]) -> Iterator[Estimate]:
@@ -43,9 +48,18 @@ class PairwiseLikelihood(Likelihood):
         """Slowed stand-ins move the weights less, which must not pass for coming to rest."""
         settled = super().has_settled(moves / min(2 * self._pace, 1.0))
         if self._last_moves is not None and _swings(self._last_moves, moves):
+            self._slowest_swings += self._pace == SLOWEST_PACE
             self._pace = max(self._pace / 2, SLOWEST_PACE)
         self._last_moves = moves
         return settled
+
+    @property
+    def why_given_up(self) -> str:
+        return SHIFTING if self._slowest_swings >= PATIENCE and not self.settings.iterations else ""
+
+    def restart_lingerers(self, policies: Sequence[Floats]) -> bool:
+        """A lone plan need not arrive where another agent's arrival ends the episode."""
+        return self.model.scenario.world.ends == "all" and super().restart_lingerers(policies)
 
 
 def _swings(before: Floats, after: Floats) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...basics import Floats
 from ...mdp import Estimate
-from ...worlds import AnyScenario, Coupling, OwnFeatures, Settings
+from ...worlds import AnyScenario, Cost, Coupling, OwnFeatures, Settings
 from ..method import Method, Phase, RewardMethod
 from ..results.agents import AgentsResult
 from ..results.pairwise import PairwiseRewards
@@ -34,6 +34,14 @@ class Mdce(Method):
         result_type = PairwiseRewards if scenario.resolved.coupling == "pairwise" else self.results[type(scenario)]
         start = result_type.before_learning(scenario, extra)
         return _snapshots(replace(start, advice=_advice(scenario)))
+
+    def cost(self, scenario: AnyScenario) -> Cost:
+        cost = super().cost(scenario)
+        if not scenario.resolved.joint or len(scenario.world.agents) == 1:
+            return cost
+        can_be_pairwise = "pairwise" in self.couplings(scenario.settings)
+        cure = "coupling: pairwise" if can_be_pairwise else "the likelihood solver with cell features"
+        return cost._replace(cure=f"{cure}, {cost.cure}")
 
     def couplings(self, settings: Settings) -> tuple[Coupling, Coupling]:
         by_cell = settings.features in ("cell", "cell-action")
@@ -94,8 +102,9 @@ def _snapshots(start: AgentsResult) -> Iterator[AgentsResult]:
                     yield _with_last_stand_ins(replace(now, status="converged"), solver)
                     return
                 before_pass = now.estimates
-            if iteration == model.resolved.iterations:
-                unsettled = replace(now, status="not settled", why_unsettled=STILL_MOVING)
+            given_up = solver.why_given_up if isinstance(solver, Likelihood) else ""
+            if given_up or iteration == model.resolved.iterations:
+                unsettled = replace(now, status="not settled", why_unsettled=given_up or STILL_MOVING)
                 yield _with_last_stand_ins(unsettled, solver) if by_likelihood else replace(now, status="finished")
                 return
         yield now

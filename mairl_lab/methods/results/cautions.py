@@ -21,7 +21,7 @@ FEW_DEMOS, OFTEN, OFTEN_BESIDE_MANY, OFTEN_BUMPING = 10, 0.02, 0.05, 0.25
 # More demos than this are not too few. An expert that stands still for this many steps in a row is waiting.
 MANY_DEMOS, LONG_WAIT = 50, 4
 
-ALONE = "The agents plan as if alone, and get in each other's way: try another coupling."
+ALONE = "The agents plan as if alone, and get in each other's way"
 PAIRWISE = "Pairwise agents look {} ahead, at one neighbour at a time: add demos, or try a longer look-ahead."
 LOOPING = "The experts may wait or loop, which no reward for a place explains."
 WAITING = "The experts wait, and a reward for a place cannot say for how long."
@@ -150,7 +150,8 @@ class _Check:
 
     def bumps(self) -> Iterator[str]:
         own, theirs = self._bumping
-        if _more_often(own, theirs, OFTEN_BUMPING):
+        # Where actions were not seen, a bump can look like two agents who chose to stand still.
+        if _more_often(own, theirs, OFTEN_BUMPING) and not any(demo.unseen_actions for demo in self.demos):
             cause = self._why_bumping()
         elif _beyond_chance(own.opposite(), theirs.opposite()):
             alone = self.scenario.resolved.coupling == "independent"
@@ -192,7 +193,7 @@ class _Check:
 
     def _why_bumping(self) -> str:
         if self.scenario.resolved.coupling == "independent":
-            return ALONE
+            return f"{ALONE}{': try another coupling' if _can_meet(self.scenario) else ''}."
         if self.fit.why_bumping:
             return self.fit.why_bumping
         if self.scenario.experts_take_turns():
@@ -233,6 +234,13 @@ class _Check:
     def _shares(self, happens: Callable[[AnyDemo], bool]) -> list[Share]:
         """In learned play, and in the demos."""
         return [Share(sum(map(happens, episodes)), len(episodes)) for episodes in (self.played, self.demos)]
+
+
+def _can_meet(scenario: AnyScenario) -> bool:
+    """Whether the scenario's method has a coupling, within the memory limit, in which agents see each other."""
+    settings = scenario.settings
+    joint_fits = not scenario.with_settings(coupling="joint").cost().is_over_limit
+    return joint_fits or "pairwise" in settings.chosen_method.couplings(settings)
 
 
 def _trips_by_agent(world: AnyWorld, episodes: Sequence[AnyDemo]) -> list[list[Trip]]:

@@ -33,7 +33,7 @@ def estimate(
     states = _placements_without_clash(floor, team)
     per_state = _reward_bytes(world, team, features) if learners is None else _constraint_bytes(world, team, learners)
     tables = states * per_state + floor**team * (4 * agents + 12 * team)
-    cures = ["coupling: independent" if learners else "coupling: pairwise or independent"] if team > 1 else []
+    cures = ["coupling: independent"] if team > 1 else []
     if demos > tables / 10:
         cures.insert(0 if demos > tables else len(cures), "fewer demos")
     return Cost(states, BASE_BYTES + tables + demos, ", ".join([*cures, "a smaller world or fewer agents"]))
@@ -43,9 +43,11 @@ def pairwise_estimate(world: World, settings: Settings, in_company: Floats, demo
     """The lone agents' tables, and their meetings. `in_company` is from `steps_in_company`."""
     alone, lookahead = estimate(world, False, settings.features, demos=demos), settings.lookahead
     agents, floor, reach = len(world.agents), len(world.floor), 2 * lookahead + 1
-    in_reach = floor if world.ends == "any" else min(floor, 2 * reach * (reach + 1))
-    # A meeting has the states that its demos' steps lead to, and a state is in about half of the backups.
-    states = np.minimum(floor * in_reach, 4 * lookahead**2 * in_company)
+    offsets = floor if world.ends == "any" else 2 * reach * (reach + 1)
+    in_reach = min(floor, offsets)
+    # A meeting has the states that its demos' steps lead to. Since they lead to the same ones again and again, a third
+    # of those in reach is more than any demos were seen to come to. A state is in about half of the backups.
+    states = np.minimum(floor * min(floor, offsets / 3), 2 * lookahead**2 * in_company)
     backups = lookahead if reach > sum(world.shape) else (lookahead + 1) / 2
     tables, by_backup = 5 * world.move_count**2 + 4, 8 * (world.move_count + 2 * len(world.actions))
     kept = min(states.sum() * (tables + 2 * backups), MOST_KEPT_BYTES)

@@ -6,7 +6,7 @@
 
 In Tʰ, m follows its stand-in π̃ʰ⁻¹ for this pair. π̃⁰ is its lone policy, and π̃ʰ lies halfway from π̃ʰ⁻¹ to its own πʰ,
 or 1 / √h of the way if that is less, since a pursuit would otherwise swing for ever. With complement, it leans on the
-demos wherever they show the two on these cells. So a stand-in follows from the weights, and need never be stored.
+demos wherever they show the two, undisturbed, on these cells. So a stand-in follows from the weights alone.
 With two agents and a large H, this is the joint model.
 """
 

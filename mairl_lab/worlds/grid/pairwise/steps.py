@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....basics import Floats, Ints
+from ....basics import Flags, Floats, Ints
 from ....mdp import Evidence
 from ..episodes import NO_ACTION
 from ..evidence import Tally, own_chances
@@ -14,6 +14,8 @@ from .meetings import Pair
 # With a third agent, a pair's cells are not the whole state, and most are seen only once or twice. A stand-in that
 # copied those outright would foretell the very step being judged. So its policy counts for this many steps beside them.
 STEPS_OF_POLICY = 10
+# Agents up to this many cells apart can be `near` after one step.
+ONE_STEP_APART = 3
 
 
 class Shown(NamedTuple):
@@ -49,9 +51,13 @@ class SeenSteps:
         return (self.acting[:, agent].cumsum() - 1)[steps]
 
     def shown(self, pair: Pair) -> Shown | None:
-        """Algorithm 3's shares, by the pair's cells. An action that was not seen is shared out by its chances."""
+        """Algorithm 3's shares, by the pair's cells. An action that was not seen is shared out by its chances.
+
+        Steps with a third agent close by are left out. What the two do then is an answer to it, not to each other.
+        """
         cells = self.placements.T[list(pair.agents)]
-        if not len(rows := np.flatnonzero(pair.can_meet(*cells))):
+        rows = np.flatnonzero(pair.can_meet(*cells))
+        if not len(rows := rows[self._left_alone(pair, rows)]):
             return None
         codes, which = np.unique(pair.code(*cells[:, rows]), return_inverse=True)
         counts = np.zeros((2, len(codes), self.evidence[0].shape[1]))
@@ -60,3 +66,11 @@ class SeenSteps:
             np.add.at(own, which, self._counts[rows, None] * chances / chances.sum(axis=1, keepdims=True))
         others_matter = self.placements.shape[1] > 2
         return Shown(codes, counts / (counts.sum(axis=2, keepdims=True) + others_matter * STEPS_OF_POLICY))
+
+    def _left_alone(self, pair: Pair, steps: Ints) -> Flags:
+        """Whether, in each of these steps, no third agent could meet either of the two."""
+        at = pair.rule.moves.positions[self.placements[steps]]
+        apart = np.abs(at[:, list(pair.agents), None] - at[:, None]).sum(axis=3).min(axis=1)
+        close = (apart <= ONE_STEP_APART) & self.acting[steps]
+        close[:, list(pair.agents)] = False
+        return np.asarray(~close.any(axis=1))

@@ -84,23 +84,15 @@ class PlainPair:
         return own + step + bump * outcome.bumped[i] + near * is_near
 
     def stand_in(self, i, cells, h):
-        if h == 0:
-            return self.complemented(i, cells, self.lone(i, cells[i])[1])
-        odds = np.exp(self.q(i, cells, h))
-        return (self.stand_in(i, cells, h - 1) + self.complemented(i, cells, odds / odds.sum())) / 2
-
-    def are_alone_on(self, cells, at):
-        thirds = [cell for n, cell in enumerate(at) if n not in self.agents and cell != self.whole.goals[n]]
-        disturbed = any(np.abs(np.subtract(own, third)).sum() <= 3 for own in cells for third in thirds)
-        return tuple(at[n] for n in self.agents) == cells and not disturbed
-
-    def complemented(self, i, cells, own_policy):
         steps = (step for demo in self.model.scenario.demos for step in demo.steps())
-        seen = Counter(did[self.agents[i]] for at, did, _ in steps if self.are_alone_on(cells, at))
-        if not seen or not self.model.scenario.settings.complement:
-            return own_policy
-        trust = STEPS_OF_POLICY if len(self.whole.agents) > 2 else 0
-        return (np.array([seen[name] for name in self.actions]) + trust * own_policy) / (seen.total() + trust)
+        seen = Counter(did[self.agents[i]] for at, did, _ in steps if tuple(at[n] for n in self.agents) == cells)
+        counts = np.array([seen[name] for name in self.actions]) * self.model.scenario.settings.complement
+        if counts.any() and len(self.whole.agents) == 2:
+            return counts / counts.sum()
+        if h == 0:
+            return (counts + STEPS_OF_POLICY * self.lone(i, cells[i])[1]) / (counts.sum() + STEPS_OF_POLICY)
+        odds = np.exp(self.q(i, cells, h))
+        return (self.stand_in(i, cells, h - 1) + odds / odds.sum()) / 2
 
 
 def plain_policy(model, weights, agent, cells):
@@ -230,7 +222,7 @@ def test_the_maps_for_a_placement_are_the_joint_ones(monkeypatch, features):
             assert own[acts] == pytest.approx(expected[acts], abs=0.02, rel=0.01)
 
 
-def test_complement_leans_on_the_demos_where_a_third_agent_is_far_off():
+def test_complement_has_a_say_among_three_agents_too():
     world = grid(2, 9, [(0, 0), (0, 3)], [(1, 2), (1, 0)], [(0, 8), (1, 7)])
     model, weights = with_any_weights(world, "cell", 2)
     assert_policy_is_plain(model, weights, [world.starts])
@@ -238,13 +230,11 @@ def test_complement_leans_on_the_demos_where_a_third_agent_is_far_off():
     assert model.loss(0, weights).at(weights[0]).loss != without.loss(0, weights).at(weights[0]).loss
 
 
-def test_a_crowd_at_a_door_gives_back_its_true_weights():
+@pytest.mark.parametrize("schedule", ["cyclic", "parallel"])
+def test_a_crowd_at_a_door_gives_back_its_true_weights(schedule):
     door = ml.demonstrate(ml.load("six-at-a-door"), 400, seed=3)
-    for agent, true in zip(ml.fit(door).agents, door.truth.rewards, strict=True):
+    for agent, true in zip(ml.fit(door, schedule=schedule).agents, door.truth.rewards, strict=True):
         assert (agent.bump, agent.near) == pytest.approx((true.bump, true.near), rel=0.2, abs=0.2)
-    # On these demos the other schedule comes to another resting point, where `near` is up to 0.45 out.
-    in_parallel = [agent.bump for agent in ml.fit(door, schedule="parallel").agents]
-    assert in_parallel == pytest.approx([true.bump for true in door.truth.rewards], rel=0.2, abs=0.2)
 
 
 def test_an_episode_that_another_ends_is_no_sign_of_lingering():

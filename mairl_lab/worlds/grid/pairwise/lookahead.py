@@ -5,9 +5,9 @@
     Q(s, a) = Q_alone(sₙ, a) + Σₘ [Qᴴ(sₙ, sₘ, a) − Q_alone(sₙ, a)]
 
 In Tʰ, m follows its stand-in π̃ʰ⁻¹ for this pair. π̃⁰ is its lone policy, and π̃ʰ lies halfway from π̃ʰ⁻¹ to its own πʰ,
-or 1 / √h of the way if that is less, since a pursuit would otherwise swing for ever. With complement, it leans on the
-demos wherever they show the two, undisturbed, on these cells. So a stand-in follows from the weights alone.
-With two agents and a large H, this is the joint model.
+or 1 / √h of the way if that is less, since a pursuit would otherwise swing for ever. Complement makes π̃⁰ lean on
+the demos, wherever they show the two on these cells. With only two agents, π̃ copies them there in every backup.
+So a stand-in follows from the weights alone. With two agents and a large H, this is the joint model.
 """
 
 import math
@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from ....basics import Floats, Ints, borrowing, inlined, kernel
+from ....basics import Flags, Floats, Ints, borrowing, inlined, kernel
 from ....mdp.kernels import mean_by_action, mix_moves, soften
 from ..tables import Moves
 from .meetings import Backups, Side
@@ -35,11 +35,10 @@ class Pay(NamedTuple):
 @kernel
 def stand_ins_of(
     sides: tuple[Side, Side], backups: Backups, moves: Moves, gamma: float,
-    pays: tuple[Pay, Pay], believed: Floats, copied: Floats, uncopied: Floats,
+    pays: tuple[Pay, Pay], believed: Floats, fixed: Flags,
 ) -> tuple[Floats, Floats]:  # fmt: skip
-    """Both agents' backups, in step. `believed` (2, N, A) holds π̃⁰, and moves on.
+    """Both agents' backups, in step. `believed` (2, N, A) holds π̃⁰, and moves on but in the states that are `fixed`.
 
-    Complement makes a policy π into `copied` (2, N, A) + `uncopied` (N,) π.
     Returns what each takes the other's moves to be in every backup (2, backups' states, K), and Qᴴ (2, roots, A).
     """
     states, edges = backups
@@ -59,9 +58,9 @@ def stand_ins_of(
             _note_worth(sides[i], states[first:end], pays[i], gamma, value, worths[i])
             for row in range(end - first):
                 s = states[first + row]
-                for a in range(q.shape[1]):
-                    complemented = copied[i, s, a] + uncopied[s] * policy[row, a]
-                    believed[i, s, a] += pace * (complemented - believed[i, s, a])
+                if not fixed[s]:
+                    for a in range(q.shape[1]):
+                        believed[i, s, a] += pace * (policy[row, a] - believed[i, s, a])
     return others, last_q
 
 

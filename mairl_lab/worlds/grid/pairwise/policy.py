@@ -24,16 +24,15 @@ def meet(
     checkpoint()
     (one, other), (first, second) = (plans[n] for n in pair.agents), meeting.sides
     believed = np.stack([one.policy.take(first.cells, axis=0), other.policy.take(second.cells, axis=0)])
-    copied, uncopied = np.zeros(believed.shape), np.ones(len(first.cells))
+    fixed = np.zeros(len(first.cells), bool)
     if shown:
         codes = pair.code(first.cells, second.cells)
         found = np.minimum(shown.codes.searchsorted(codes), len(shown.codes) - 1)
         seen = np.flatnonzero(shown.codes[found] == codes)
-        copied[:, seen] = shown.shares[:, found[seen]]
-        uncopied[seen] -= copied[0, seen].sum(axis=1)
-        believed[:, seen] = copied[:, seen] + uncopied[seen, None] * believed[:, seen]
+        shares, fixed[seen] = shown.shares[:, found[seen]], shown.lasting
+        believed[:, seen] = shares + (1 - shares.sum(axis=2, keepdims=True)) * believed[:, seen]
     pays = (one.pay, other.pay)
-    return stand_ins_of(meeting.sides, meeting.backups, pair.rule.moves, gamma, pays, believed, copied, uncopied)
+    return stand_ins_of(meeting.sides, meeting.backups, pair.rule.moves, gamma, pays, believed, fixed)
 
 
 class PairwisePolicy:

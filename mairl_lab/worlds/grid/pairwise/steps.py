@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....basics import Flags, Floats, Ints
+from ....basics import Floats, Ints
 from ....mdp import Evidence
 from ..episodes import NO_ACTION
 from ..evidence import Tally, own_chances
@@ -12,20 +12,20 @@ from ..world import World
 from .meetings import Pair
 
 # With a third agent, a pair's cells are not the whole state, and most are seen only once or twice. A stand-in that
-# copied those outright would foretell the very step being judged. So its policy counts for this many steps beside them.
+# copied the demos there would foretell the very step being judged, and take answers to the third for answers to the
+# other. So the demos then only start it off, which says who gives way, and its lone policy counts for this many steps.
 STEPS_OF_POLICY = 10
-# Agents up to this many cells apart can be `near` after one step.
-ONE_STEP_APART = 3
 
 
 class Shown(NamedTuple):
     """The `codes` of the cells on which the demos show a pair, in order, and each one's shares (2, codes, A) there.
 
-    What the shares lack of 1 is left to the stand-in's own policy.
+    What the shares lack of 1 is left to the lone policy. If they are `lasting`, they hold in every backup.
     """
 
     codes: Ints
     shares: Floats
+    lasting: bool
 
 
 class SeenSteps:
@@ -51,26 +51,14 @@ class SeenSteps:
         return (self.acting[:, agent].cumsum() - 1)[steps]
 
     def shown(self, pair: Pair) -> Shown | None:
-        """Algorithm 3's shares, by the pair's cells. An action that was not seen is shared out by its chances.
-
-        Steps with a third agent close by are left out. What the two do then is an answer to it, not to each other.
-        """
+        """Algorithm 3's shares, by the pair's cells. An action that was not seen is shared out by its chances."""
         cells = self.placements.T[list(pair.agents)]
-        rows = np.flatnonzero(pair.can_meet(*cells))
-        if not len(rows := rows[self._left_alone(pair, rows)]):
+        if not len(rows := np.flatnonzero(pair.can_meet(*cells))):
             return None
         codes, which = np.unique(pair.code(*cells[:, rows]), return_inverse=True)
         counts = np.zeros((2, len(codes), self.evidence[0].shape[1]))
         for own, n in zip(counts, pair.agents, strict=True):
             chances = self.evidence[n].chances[self.rows_of(n, rows)]
             np.add.at(own, which, self._counts[rows, None] * chances / chances.sum(axis=1, keepdims=True))
-        others_matter = self.placements.shape[1] > 2
-        return Shown(codes, counts / (counts.sum(axis=2, keepdims=True) + others_matter * STEPS_OF_POLICY))
-
-    def _left_alone(self, pair: Pair, steps: Ints) -> Flags:
-        """Whether, in each of these steps, no third agent could meet either of the two."""
-        at = pair.rule.moves.positions[self.placements[steps]]
-        apart = np.abs(at[:, list(pair.agents), None] - at[:, None]).sum(axis=3).min(axis=1)
-        close = (apart <= ONE_STEP_APART) & self.acting[steps]
-        close[:, list(pair.agents)] = False
-        return np.asarray(~close.any(axis=1))
+        lasting = self.placements.shape[1] == 2
+        return Shown(codes, counts / (counts.sum(axis=2, keepdims=True) + (0 if lasting else STEPS_OF_POLICY)), lasting)

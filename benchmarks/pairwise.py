@@ -29,6 +29,7 @@ def main() -> None:
     table(("Look-ahead", *(name for name, _ in _for_look_aheads())), _by_look_ahead())
     table(("World", "Fit", "Iterations", "Cautions and intervals", "Scores", "Generating the demos"), _many_agents())
     table(("Planted `near`", "Lowest", "Mean", "Highest", "90% intervals that hold it"), _planted_near())
+    table(("`bump` at the door", *"123456"), _bumps_at_the_door())
 
 
 def scattered(seed: int) -> ml.Scenario:
@@ -66,17 +67,26 @@ def _against_joint() -> Iterator[tuple[str, ...]]:
     worlds = {"6 × 6, from three corners": crossing(6, 3)}
     worlds |= {f"6 × 6, random {seed}": scattered(seed) for seed in range(1, 7)}
     worlds |= {"6 × 6, between two": between_two(), "`corridor`": _preset("corridor")}
+    on_six_by_six = []
     for name, world in worlds.items():
-        try:
-            scenario, fresh = _split(world)
-        except ml.LabError as error:
-            yield name, str(error)
-            continue
+        scenario, fresh = _split(world)
         fits = [timed(lambda: ml.fit(scenario, coupling=each), 1 if each == "joint" else 5) for each in COUPLINGS]  # noqa: B023
-        alone, pairwise, joint = scores = [_per_step(fit, fresh) for _, fit in fits]
-        (quick, _), (slow, _) = fits[1:]
-        share = f"{(pairwise - alone) / (joint - alone):.0%}"
-        yield name, *(f"{each:.3f}" for each in scores), share, duration(quick), duration(slow), f"{slow / quick:.3g}"
+        measured = [_per_step(fit, fresh) for _, fit in fits] + [seconds for seconds, _ in fits[1:]]
+        if name.startswith("6 × 6"):
+            on_six_by_six.append(measured)
+        yield name, *_in_words(*measured)
+    yield "Mean of those on 6 × 6", *_in_words(*np.mean(on_six_by_six, axis=0))
+
+
+def _in_words(alone: float, pairwise: float, joint: float, quick: float, slow: float) -> tuple[str, ...]:
+    scores = (f"{each:.3f}" for each in (alone, pairwise, joint))
+    return (
+        *scores,
+        f"{(pairwise - alone) / (joint - alone):.0%}",
+        duration(quick),
+        duration(slow),
+        f"{slow / quick:.3g}",
+    )
 
 
 def _preset(name: str) -> ml.Scenario:
@@ -128,3 +138,12 @@ def _planted_near() -> Iterator[tuple[object, ...]]:
     for near, agents in found.items():
         weights, held = np.transpose(agents)
         yield near, *(f"{each(weights):.2f}" for each in (np.min, np.mean, np.max)), f"{held.sum():.0f} of {len(held)}"
+
+
+def _bumps_at_the_door() -> Iterator[tuple[str, ...]]:
+    """What complement does to the weights in a crowd: 400 demos of `six-at-a-door`."""
+    door = ml.demonstrate(_preset("six-at-a-door"), 400, seed=7)
+    assert door.truth
+    yield "True", *(f"{true.bump:.2f}" for true in door.truth.rewards)
+    for name, complement in (("With complement", True), ("Without", False)):
+        yield name, *(f"{agent.bump:.2f}" for agent in ml.fit(door, complement=complement).agents)

@@ -47,7 +47,7 @@ def test_an_edit_in_mid_run_is_stale_and_learn_as_i_draw_ends_on_a_fresh_fit(app
     expect(app.status).to_contain_text("Converged")
     app.press("Parallel")
     fresh = ml.fit(ml.loads(app.download("Save")))
-    expect(app.status).to_have_text(fresh.headline)
+    expect(app.status).to_have_text(f"{fresh.headline} Joint coupling.")
     expect(app.page.locator(".ml-stale")).to_have_count(0)
     expect(app.hover(0, 0.5, 0.5)).to_contain_text(f"{fresh.agents[0].cells[2, 2]:.2f}".replace("-", "−"))
 

@@ -34,9 +34,8 @@ def reward_scores(scenario: Scenario, game: Game, policies: Policies) -> dict[st
     if not scenario.true_rewards:
         return {}
     try:
-        divergences, losses = (_by_playing if is_scored_by_playing(scenario, game, policies) else _exactly)(
-            scenario, game, policies
-        )
+        score = _by_playing if is_scored_by_playing(scenario, game, policies) else _exactly
+        divergences, losses = score(scenario, game, policies)
     except LabError:
         return {}
     scores = {"policy_divergence": float(np.mean(divergences)), "return_lost": float(np.mean(losses))}
@@ -93,9 +92,8 @@ def _by_playing(scenario: Scenario, game: Game, policies: Policies) -> Floats:
         )
         if (experts := learner_in[moment.episodes] < 0).any():
             own = moment.policy[experts]
-            divergences += (weight[experts] * (own * _log_ratio(own, learned(moment.here[experts]))).sum(axis=2)).sum(
-                axis=0
-            )
+            by_step = (own * _log_ratio(own, learned(moment.here[experts]))).sum(axis=2)
+            divergences += (weight[experts] * by_step).sum(axis=0)
             steps += weight[experts].sum(axis=0)
     means = returns.reshape(-1, count, len(agents)).mean(axis=1)
     return np.array([divergences / np.maximum(steps, 1e-300), means[0] - means[1:].diagonal()])

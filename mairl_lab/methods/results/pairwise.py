@@ -52,16 +52,13 @@ class PairwiseRewards(GridRewards):
         game, rng = self.model.game, np.random.default_rng(self.scenario.settings.seed)
         world, beginnings, chances = game.world, self.model.tally.counted(game.world).beginnings, self.together.chances
         starts = beginnings[np.linspace(0, len(beginnings), affordable_episodes(world), endpoint=False).astype(int)]
-        limit, visits = (
-            episode_limit(world, self.learned.model.scenario.used_demos),
-            np.zeros((len(game.agents), len(world.floor))),
-        )
+        limit = episode_limit(world, self.learned.model.scenario.used_demos)
+        visits = np.zeros((len(game.agents), len(world.floor)))
         played = moments(world, lambda here, _: chances(here), starts, limit, lambda: rng.random((2, *starts.shape)))
         for time, moment in enumerate(played):
             for n in game.agents:
-                visits[n] += game.gamma**time * np.bincount(
-                    moment.here[:, n], moment.actions[:, n] >= 0, len(world.floor)
-                )
+                acts = moment.actions[:, n] >= 0
+                visits[n] += game.gamma**time * np.bincount(moment.here[:, n], acts, len(world.floor))
         return visits / len(starts)
 
     def _carried_to(self, model: GridModel) -> Self:

@@ -79,11 +79,9 @@ class PairwisePolicy:
         only_events = pay._replace(by_action=0 * pay.by_action, on_entering=0 * pay.on_entering)
         for pair, meeting in self._meetings(placements, agent):
             own, no_future = pair.agents.index(agent), 0.0
-            others = meet(pair, meeting, self._plans, self.gamma, self._shown.get(pair.agents))[0][own]
-            tables, policies = (
-                (meeting.sides[own], meeting.backups, pair.rule.moves),
-                np.empty((len(others), added.shape[1])),
-            )
+            others = self._meet(pair, meeting)[0][own]
+            tables = meeting.sides[own], meeting.backups, pair.rule.moves
+            policies = np.empty((len(others), added.shape[1]))
             added[meeting.rows] += look_ahead(*tables, no_future, only_events, others, policies, False)[meeting.roots]
         return added
 
@@ -94,9 +92,12 @@ class PairwisePolicy:
             if only in (None, n, m) and (meeting := pair.meeting(cells[n], cells[m])):
                 yield pair, meeting
 
+    def _meet(self, pair: Pair, meeting: Meeting) -> tuple[Floats, Floats]:
+        return meet(pair, meeting, self._plans, self.gamma, self._shown.get(pair.agents))
+
     def _corrections(self, pair: Pair, meeting: Meeting) -> list[Floats]:
         """Each one's Qᴴ − Q_alone, for the meeting's `rows`."""
-        q = meet(pair, meeting, self._plans, self.gamma, self._shown.get(pair.agents))[1]
+        q = self._meet(pair, meeting)[1]
         alone = (self._lone_q[n, side.cells[: q.shape[1]]] for n, side in zip(pair.agents, meeting.sides, strict=True))
         return [(own - lone)[meeting.roots] for own, lone in zip(q, alone, strict=True)]
 
